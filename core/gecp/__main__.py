@@ -1,0 +1,3 @@
+from gecp.cli import main
+
+main()

@@ -1,0 +1,105 @@
+"""Loading, scoring and aligning, as the package exports them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from gecp.corpus import Corpus
+from gecp.corrector import Corrector
+from gecp.edits import Edit
+from gecp.formats import read_corpus
+from gecp.overlap import read_seen, warn_of_overlap
+from gecp.scores import Score
+from gecp.scoring import Benchmark
+from gecp.store import Best, find_checkpoint, open_store
+from gecp.toolkit import Toolkit, guess_language
+
+Data = str | Path | Corpus
+
+
+def load(
+    ref: str | Path = "best",
+    lang: str | None = None,
+    *,
+    engine: str = "auto",
+    tokenizer: str | None = None,
+    aligner: str | None = None,
+) -> Corrector:
+    """Load `best`, a checkpoint's id or its folder."""
+    return Corrector.open(find_checkpoint(ref, lang), engine, tokenizer, aligner)
+
+
+def best(
+    lang: str | None = None,
+    *,
+    model: str | None = None,
+    data: Data | None = None,
+    metric: str | None = None,
+) -> Best:
+    """The registry's leading checkpoint on one benchmark: by default, the latest run's dev set."""
+    fingerprint = _corpus(data).stats.fingerprint if data else None
+    return open_store().best(lang, model=model, fingerprint=fingerprint, metric=metric)
+
+
+def score(
+    gold: Data,
+    hypotheses: str | Path | Sequence[str],
+    *,
+    metric: str | None = None,
+    lang: str | None = None,
+    tokenizer: str | None = None,
+    aligner: str | None = None,
+) -> Score:
+    """Score a file of output, or a list of sentences. Without `lang`, the gold's script tells."""
+    corpus = _corpus(gold)
+    benchmark = Benchmark(corpus, toolkit_for(corpus, lang, tokenizer, aligner), metric)
+    return benchmark.score(benchmark.read_output(hypotheses))
+
+
+def evaluate(
+    ref: str | Path,
+    data: Data,
+    *,
+    metric: str | None = None,
+    lang: str | None = None,
+    threshold: float | None = None,
+    engine: str = "auto",
+    tokenizer: str | None = None,
+    aligner: str | None = None,
+) -> Score:
+    """Correct a corpus with a checkpoint, score the result, and record it in the registry."""
+    corpus = _corpus(data)
+    if ref == "best" and lang is None:
+        lang = guess_language(example.source for example in corpus)
+    checkpoint = find_checkpoint(ref, lang)
+    # The language's own tokens, not the model's, so that all its checkpoints share a benchmark.
+    benchmark = Benchmark(
+        corpus, Toolkit.create(checkpoint.manifest.lang, tokenizer, aligner), metric
+    )
+    corrector = Corrector.open(checkpoint, engine)
+    warn_of_overlap(read_seen(checkpoint.path), corpus)
+    threshold = corrector.threshold if threshold is None else threshold
+    result = benchmark.evaluate(corrector, threshold, corpus.name)
+    store = open_store()
+    store.add_checkpoint(checkpoint)
+    store.add_score(
+        checkpoint.id, corpus, "test", result, {"threshold": threshold, "engine": engine}
+    )
+    return result
+
+
+def align(
+    source: str, target: str, lang: str, *, tokenizer: str | None = None, aligner: str | None = None
+) -> list[Edit]:
+    """The typed edits for which `apply(source, edits) == target`."""
+    return Toolkit.create(lang, tokenizer, aligner).align(source, target)
+
+
+def toolkit_for(
+    corpus: Corpus, lang: str | None, tokenizer: str | None, aligner: str | None
+) -> Toolkit:
+    lang = lang or guess_language(example.source for example in corpus)
+    return Toolkit.create(lang, tokenizer, aligner)
+
+
+def _corpus(data: Data) -> Corpus:
+    return data if isinstance(data, Corpus) else read_corpus(data)

@@ -1,0 +1,109 @@
+"""A checkpoint is an immutable folder that describes itself in `gecp.json`."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from gecp.corpus import Corpus
+from gecp.errors import GecpError
+
+MANIFEST = "gecp.json"
+FORMAT = 1
+
+
+class CorpusNote(BaseModel):
+    """A corpus that a checkpoint has learned from."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    fingerprint: str
+    sentences: int
+    licence: str
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "CorpusNote":
+        stats = corpus.stats
+        return cls(
+            name=corpus.name,
+            fingerprint=stats.fingerprint,
+            sentences=stats.sentences,
+            licence=corpus.licence,
+        )
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: int = FORMAT
+    id: str
+    model: str
+    """The name of a model plugin, never an import path."""
+    lang: str
+    tokenizer: str
+    aligner: str
+    threshold: float = Field(ge=0, le=1)
+    run: str | None = None
+    parent: str | None = None
+    corpora: tuple[CorpusNote, ...] = ()
+    files: dict[str, str]
+    """The SHA-256 of each other file in the folder."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    manifest: Manifest
+
+    @property
+    def id(self) -> str:
+        return self.manifest.id
+
+    @property
+    def digest(self) -> str:
+        """Equal for two checkpoints with the same model files."""
+        return hashlib.sha256(json.dumps(self.manifest.files, sort_keys=True).encode()).hexdigest()
+
+    @classmethod
+    def open(cls, path: Path) -> "Checkpoint":
+        file = path / MANIFEST
+        if not file.is_file():
+            raise GecpError(
+                f"{path} is not a checkpoint: it has no {MANIFEST}. "
+                "`gecp registry checkpoints` lists the known ones."
+            )
+        try:
+            data = json.loads(file.read_bytes())
+            if data["format"] > FORMAT:
+                raise GecpError(
+                    f"{path} has checkpoint format {data['format']}, and this gecp reads up to "
+                    f"{FORMAT}. Upgrade gecp."
+                )
+            return cls(path.resolve(), Manifest.model_validate(data))
+        except (ValidationError, ValueError, KeyError, TypeError) as error:
+            raise GecpError(f"{file} is damaged. Restore it from a copy.") from error
+
+    def verify(self) -> None:
+        """Refuse a folder whose files are not the ones that were saved."""
+        for name, expected in self.manifest.files.items():
+            file = self.path / name
+            if not file.is_file():
+                problem = "is missing"
+            elif _sha256(file) != expected:
+                problem = f"does not match its checksum in {MANIFEST}"
+            else:
+                continue
+            raise GecpError(f"Checkpoint {self.path}: {name} {problem}. Restore it or train again.")
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    files = sorted(file for file in folder.rglob("*") if file.is_file())
+    return {file.relative_to(folder).as_posix(): _sha256(file) for file in files}
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,62 @@
+"""The `gecp` command. Its modules parse arguments, call the API and print."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from gecp.catalog import catalog
+from gecp.cli import correct, data, plugins, score, train
+from gecp.errors import GecpError
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for command in (train.train, train.resume, correct.correct, score.score, score.evaluate):
+        app.command()(command)
+    app.add_typer(data.app, name="data")
+    app.add_typer(plugins.app, name="plugins")
+    for name, spec in catalog().specs("command").items():
+        # Only the plugin command that was asked for is imported.
+        mounted = catalog().load("command", name) if arguments[:1] == [name] else typer.Typer()
+        app.add_typer(mounted, name=name, help=spec.summary)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        build_app(arguments)(arguments, prog_name="gecp")
+    except GecpError as error:
+        _fail(str(error))
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        _fail(f"{where}{error.strerror or error}. Check the path, its permissions and free space.")
+
+
+def _fail(message: str) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    raise SystemExit(2)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"gecp {version('gecp')}")
+        raise typer.Exit
+
+
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Train, score and use grammatical error correctors.
+
+    Start with: gecp train --lang zh --method csa
+    """

@@ -1,0 +1,93 @@
+"""`gecp correct`."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import gecp
+from gecp.cli import options
+from gecp.cli.output import print_json
+from gecp.console import log
+from gecp.formats.m2 import format_m2
+from gecp.formats.textfile import TextFile, opened
+from gecp.gold import with_gold
+
+CHUNK = 512  # lines held in memory
+
+
+class Format(StrEnum):
+    text = "text"
+    jsonl = "jsonl"
+    m2 = "m2"
+    diff = "diff"
+
+
+def correct(
+    file: Annotated[str, Argument(help="A text file, or - for standard input.")] = "-",
+    lang: options.Lang = None,
+    checkpoint: Annotated[str, Option(metavar="REF", help="An id, a folder, or best.")] = "best",
+    tokenized: Annotated[
+        bool, Option("--tokenized", help="The input is split by spaces, and the output will be.")
+    ] = False,
+    threshold: options.Threshold = None,
+    engine: options.Engine = "auto",
+    protect: Annotated[
+        Path | None, Option(metavar="FILE", help="Words or phrases to leave alone, one a line.")
+    ] = None,
+    format: Annotated[Format, Option(help="How to print the result.")] = Format.text,
+    tokenizer: options.Tokenizer = None,
+    aligner: options.Aligner = None,
+    encoding: options.Encoding = None,
+    json: options.Json = False,
+) -> None:
+    """Correct text. Every byte outside an edit comes back unchanged."""
+    phrases = [line for _, line in TextFile.open(protect).lines()] if protect else []
+    if file == "-" and sys.stdin.isatty():
+        log.info("Type the text, then Ctrl-D on a line of its own.")
+    with opened(file, encoding) as source:
+        corrector = gecp.load(checkpoint, lang, engine=engine, tokenizer=tokenizer, aligner=aligner)
+
+        def results() -> Iterator[tuple[gecp.Correction, str]]:
+            """Each line's correction, and its line end."""
+            lines = source.raw_lines()
+            while chunk := list(islice(lines, CHUNK)):
+                texts = [line.rstrip("\r\n") for line in chunk]
+                done = corrector.correct(
+                    texts, tokenized=tokenized, threshold=threshold, protect=phrases
+                )
+                yield from ((c, line[len(c.source) :]) for c, line in zip(done, chunk, strict=True))
+
+        if json:
+            print_json([asdict(correction) for correction, _ in results()])
+        elif format is Format.text:
+            _write_text(source, results())
+        else:
+            for number, (correction, _) in enumerate(results(), 1):
+                if format is Format.jsonl:
+                    print_json(asdict(correction))
+                elif format is Format.m2:
+                    pair = gecp.Example("", correction.source, (correction.corrected,), tokenized)
+                    pair = with_gold(pair, corrector.toolkit)
+                    print(format_m2(pair.source.split(), pair.gold or ()), end="")
+                elif correction.edits:
+                    print(f"@@ -{number} +{number} @@")
+                    print(f"-{correction.source}\n+{correction.corrected}")
+
+
+def _write_text(source: TextFile, results: Iterator[tuple[gecp.Correction, str]]) -> None:
+    """Write in the input's own encoding, with its own line ends."""
+    out = sys.stdout.buffer
+    out.write(source.bom)
+    for number, (correction, end) in enumerate(results, 1):
+        try:
+            out.write((correction.corrected + end).encode(source.encoding))
+        except UnicodeEncodeError:
+            problem = f"{source.encoding} cannot hold its correction. Save the file as UTF-8."
+            raise source.error(number, problem) from None
+    out.flush()

@@ -1,0 +1,26 @@
+"""The options that several commands share."""
+
+from typing import Annotated
+
+from typer import Option
+
+DATA_HELP = "M2, TSV, MuCGEC, CSV or JSON Lines, or SOURCE,REFERENCE."
+_FILES = "Reading files (detected unless given)"
+
+Json = Annotated[bool, Option("--json", help="Print one JSON value.")]
+Lang = Annotated[str | None, Option(help="The language, such as en or zh.")]
+Tokenizer = Annotated[str | None, Option(help="Replace the language's tokenizer.")]
+Aligner = Annotated[str | None, Option(help="Replace the language's aligner.")]
+Metric = Annotated[str | None, Option(help="Replace the default metric.")]
+Threshold = Annotated[
+    float | None, Option(min=0, max=1, help="The least confidence of an edit. Default: as tuned.")
+]
+Engine = Annotated[str, Option(help="auto, or reference for plain float32.")]
+Layout = Annotated[
+    str | None, Option(help="m2, tsv, mucgec, csv, jsonl or parallel.", rich_help_panel=_FILES)
+]
+Tokenized = Annotated[
+    bool | None,
+    Option("--tokenized/--raw", help="Whether spaces split the tokens.", rich_help_panel=_FILES),
+]
+Encoding = Annotated[str | None, Option(help="Such as big5 or cp1251.", rich_help_panel=_FILES)]

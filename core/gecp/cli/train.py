@@ -1,0 +1,94 @@
+"""`gecp train` and `gecp resume`."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import gecp
+from gecp.cli import options
+from gecp.cli.output import percent, print_cycles, print_fields, print_json
+from gecp.settings import parse_overrides
+
+Text = str | None
+Texts = list[str] | None
+
+
+def train(
+    lang: options.Lang = None,
+    method: Annotated[Text, Option(help="supervised (the default) or csa.")] = None,
+    model: Annotated[Text, Option(help="The architecture. Default: tagger.")] = None,
+    backbone: Annotated[Text, Option(help="A pretrained model's hub name or folder.")] = None,
+    start: Annotated[Text, Option("--from", metavar="REF", help="Go on from a checkpoint.")] = None,
+    train: Annotated[Texts, Option(metavar="DATA", help=f"Pairs: {options.DATA_HELP}")] = None,
+    tune: Annotated[Text, Option(metavar="DATA", help="A small set of good pairs.")] = None,
+    dev: Annotated[Text, Option(metavar="DATA", help="Pairs to select on.")] = None,
+    text: Annotated[Texts, Option(metavar="FILE", help="Clean text, to pre-train on.")] = None,
+    budget: Annotated[Text, Option(help="The whole run's wall time, such as 15m.")] = None,
+    seed: Annotated[int | None, Option(help="Default: 0.")] = None,
+    recipe: Annotated[Text, Option(help="A recipe's name, or a TOML file.")] = None,
+    assignments: Annotated[
+        Texts, Option("--set", metavar="KEY=VALUE", help="Any setting, such as csa.cycles=3.")
+    ] = None,
+    tokenizer: options.Tokenizer = None,
+    aligner: options.Aligner = None,
+    metric: options.Metric = None,
+    layout: options.Layout = None,
+    tokenized: options.Tokenized = None,
+    encoding: options.Encoding = None,
+    json: options.Json = False,
+) -> None:
+    """Train a corrector. Without data, it learns from the language's starter corpus."""
+    flags = {"metric": metric, "layout": layout, "tokenized": tokenized, "encoding": encoding}
+    settings = {key: value for key, value in flags.items() if value is not None}
+    run = gecp.train(
+        lang,
+        method,
+        model=model,
+        backbone=backbone,
+        start=start,
+        train=train or (),
+        tune=tune,
+        dev=dev,
+        text=text or (),
+        budget=budget,
+        seed=seed,
+        tokenizer=tokenizer,
+        aligner=aligner,
+        recipe=recipe,
+        settings=settings | parse_overrides(assignments or ()),
+    )
+    _report(run, json)
+
+
+def resume(
+    run: Annotated[str, Argument(help="An id from `gecp registry runs`.")],
+    json: options.Json = False,
+) -> None:
+    """Finish a run that was interrupted."""
+    _report(gecp.resume(run), json)
+
+
+def _report(run: gecp.Run, json: bool) -> None:
+    if json:
+        print_json(run.to_json())
+        return
+    if run.cycles:
+        print_cycles(run.cycles, run.checkpoint)
+    if run.remark:
+        print(run.remark, end="\n\n")
+    for source, corrected in run.samples:
+        print(f"- {source}\n+ {corrected}", end="\n\n")
+    dev = f"{run.dev.metric} {percent(run.dev.value)}"
+    print_fields({"run": run.id, "checkpoint": run.checkpoint, "path": run.path, "dev": dev})
+    # Outside an activated environment, the bare name would not be found.
+    is_script = Path(sys.argv[0]).name == "gecp"
+    program = shlex.quote(sys.argv[0]) if is_script and not shutil.which("gecp") else "gecp"
+    sentence = shlex.quote(run.samples[0][0] if run.samples else "Your text")
+    print(
+        f"\nNext:\n  echo {sentence} | "
+        f"{program} correct --lang {run.lang} --checkpoint {run.checkpoint}"
+    )

@@ -1,0 +1,76 @@
+"""Notices, warnings and progress. They go to standard error, through the `gecp` logger."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+QUIET_SECONDS = 30  # between progress lines, where standard error is no terminal
+
+log = logging.getLogger("gecp")
+
+
+class _Stderr(logging.Handler):
+    """Looks the stream up for each line, because a progress bar replaces it while it runs."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+
+
+log.addHandler(_Stderr())
+log.setLevel(logging.INFO)
+log.propagate = False
+
+
+def clock(seconds: float) -> str:
+    """A duration as `m:ss` or `h:mm:ss`."""
+    minutes, rest = divmod(round(max(seconds, 0)), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes > 59 else f"{minutes}:{rest:02}"
+    )
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[float, str], None]]:
+    """Show the time left of a job. Call the yielded function with the share done and a remark."""
+    started = printed = time.monotonic()
+    first: float | None = None  # a resumed job does not start from zero
+
+    def time_left(done: float) -> str:
+        nonlocal first, started
+        if first is None:
+            first, started = done, time.monotonic()
+        if done <= first:
+            return ""
+        return f"{clock((time.monotonic() - started) * (1 - done) / (done - first))} left"
+
+    def print_line(done: float, remark: str) -> None:
+        nonlocal printed
+        left = time_left(done)
+        if time.monotonic() - printed >= QUIET_SECONDS:
+            printed = time.monotonic()
+            log.info(f"{title}: {done:.0%}  {remark}  {left}")
+
+    if not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
+        yield print_line
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TextColumn("{task.fields[remark]}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=2,
+    ) as bar:
+        task = bar.add_task(title, total=1, remark="")
+        yield lambda done, remark: bar.update(
+            task, completed=done, remark=f"{remark}  {time_left(done)}"
+        )

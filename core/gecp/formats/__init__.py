@@ -1,0 +1,108 @@
+"""Opens a corpus in any layout, detected from its content."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from gecp.console import log
+from gecp.corpus import Corpus, Example
+from gecp.errors import GecpError, unknown
+from gecp.formats.jsonl import read_jsonl
+from gecp.formats.m2 import is_source_line, read_m2
+from gecp.formats.plain import check_parallel, read_parallel, read_sentences
+from gecp.formats.records import looks_tokenized
+from gecp.formats.tables import TITLE_ROWS, Table
+from gecp.formats.textfile import TextFile
+
+LAYOUTS = ("m2", "tsv", "mucgec", "csv", "jsonl", "parallel")
+MAX_SENTENCE = 10_000  # characters
+
+Reader = Callable[[], Iterable[Example]]
+
+
+def read_corpus(
+    data: str | Path,
+    *,
+    layout: str | None = None,
+    tokenized: bool | None = None,
+    encoding: str | None = None,
+) -> Corpus:
+    """Open a file, or parallel files as `SOURCE,REFERENCE[,...]`. What is not given is detected."""
+    if layout is not None and layout not in LAYOUTS:
+        raise unknown("layout", layout, LAYOUTS)
+    files = [TextFile.open(path, encoding) for path in data_paths(data)]
+    name = ",".join(file.path.name for file in files)
+    if len(files) > 1:
+        check_parallel(files)
+        return _corpus(name, partial(read_parallel, files), tokenized)
+    if layout == "parallel":
+        raise GecpError(f"Parallel text needs two files or more, as in {data},REFERENCE.")
+    return _corpus(name, _reader(files[0], layout), tokenized)
+
+
+def read_text(
+    path: str | Path, *, tokenized: bool | None = None, encoding: str | None = None
+) -> Corpus:
+    """Open clean text, one sentence a line."""
+    file = TextFile.open(Path(path).expanduser(), encoding)
+    return _corpus(file.path.name, partial(read_sentences, file), tokenized)
+
+
+def data_paths(data: str | Path) -> list[Path]:
+    """The files that a DATA argument names."""
+    whole = Path(data).expanduser()
+    if "," not in str(data) or whole.exists():
+        return [whole]
+    return [Path(part).expanduser() for part in str(data).split(",")]
+
+
+def _reader(file: TextFile, layout: str | None) -> Reader:
+    top = list(islice((line.strip() for _, line in file.lines() if line.strip()), TITLE_ROWS))
+    if not top:
+        raise GecpError(f"{file.name} is empty. Check the path.")
+    layout = layout or _evident_layout(file, top)
+    if layout == "m2":
+        if title := next((i for i, line in enumerate(top) if is_source_line(line)), 0):
+            log.info(f"{file.name}: taking the first {title} row(s) for a title.")
+        return partial(read_m2, file)
+    if layout == "jsonl":
+        return partial(read_jsonl, file)
+    return Table(file, layout).__iter__
+
+
+def _evident_layout(file: TextFile, top: list[str]) -> str | None:
+    suffixes = [suffix.lower() for suffix in file.path.suffixes]
+    has_edits = any(line.startswith("A ") and "|||" in line for line in top)
+    only_sources = all(is_source_line(line) and "\t" not in line for line in top)
+    if has_edits or only_sources or (".m2" in suffixes and any(map(is_source_line, top))):
+        return "m2"
+    if top[0].startswith(('{"', "[{")) or top[0] in "[{" or {".jsonl", ".json"} & {*suffixes}:
+        return "jsonl"
+    return None
+
+
+def _corpus(name: str, read: Reader, tokenized: bool | None) -> Corpus:
+    """Read the whole file once, so that a fault in it shows now and not hours into a run."""
+    count = 0
+    has_gold = False
+
+    def checked_sources() -> Iterator[str]:
+        nonlocal count, has_gold
+        for example in read():
+            if max(map(len, (example.source, *example.references))) > MAX_SENTENCE:
+                raise GecpError(
+                    f"{name}: example {example.id} is over {MAX_SENTENCE:,} characters. "
+                    "Give one sentence or short paragraph for each record."
+                )
+            count += 1
+            has_gold = example.gold is not None
+            yield "" if has_gold else example.source
+
+    detected = looks_tokenized(checked_sources())
+    if not count:
+        raise GecpError(f"{name} holds no sentences. Check the file.")
+    if has_gold or not (detected if tokenized is None else tokenized):
+        return Corpus(name, read)
+    return Corpus(name, lambda: (replace(example, tokenized=True) for example in read()))

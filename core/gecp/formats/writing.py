@@ -1,0 +1,76 @@
+"""Writes a corpus in any layout."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TextIO
+
+from gecp.atomic import publishing
+from gecp.console import log
+from gecp.corpus import Corpus, Example
+from gecp.errors import GecpError, unknown
+from gecp.formats import LAYOUTS, data_paths
+from gecp.formats.jsonl import format_jsonl
+from gecp.formats.m2 import format_m2
+from gecp.gold import with_gold
+from gecp.toolkit import Toolkit
+
+
+def write_corpus(
+    corpus: Corpus, out: str | Path, toolkit: Toolkit, layout: str | None = None
+) -> int:
+    """Write UTF-8, whole or not at all, and return the count. The name `out` gives the layout."""
+    paths = data_paths(out)
+    layout = layout or ("parallel" if len(paths) > 1 else paths[0].suffix[1:].lower())
+    if layout not in LAYOUTS:
+        raise GecpError(f"{unknown('layout', layout, LAYOUTS)} End the name so, or use --to.")
+    width = max((len(example.references) for example in corpus), default=1) or 1
+    files = width + 1 if layout == "parallel" else 1
+    if len(paths) != files:
+        raise GecpError(
+            f"This corpus takes {files} file(s) as {layout}. Name so many, with commas."
+        )
+    for path in paths:
+        if path.is_dir() or not path.parent.is_dir():
+            raise GecpError(f"Cannot write {path}. Name a file in a folder that exists.")
+    count = 0
+    with ExitStack() as stack:
+        drafts = [stack.enter_context(publishing(path)) for path in paths]
+        streams = [stack.enter_context(d.open("w", encoding="utf-8", newline="")) for d in drafts]
+        if layout == "csv":
+            csv.writer(streams[0]).writerow(["source", *(f"target{i + 1}" for i in range(width))])
+        for example in corpus:
+            _write(example, streams, layout, width, toolkit)
+            count += 1
+    if layout != "m2" and next(iter(corpus)).gold is not None:
+        log.info(f"{out} holds the references, but only M2 can hold the gold edits.")
+    return count
+
+
+def _write(example: Example, streams: list[TextIO], layout: str, width: int, kit: Toolkit) -> None:
+    padded = [example.source, *example.references, *[""] * (width - len(example.references))]
+    if layout == "m2":
+        example = with_gold(example, kit)
+        streams[0].write(format_m2(example.source.split(), example.gold or ()))
+    elif layout == "jsonl":
+        streams[0].write(format_jsonl(example))
+    elif layout == "csv":
+        csv.writer(streams[0]).writerow(padded)
+    elif layout == "parallel":
+        for stream, text in zip(streams, _checked(example, padded, "\n"), strict=True):
+            stream.write(text + "\n")
+    else:
+        cells = [example.source, *(example.references or [""])]
+        cells = [example.id, *cells] if layout == "mucgec" else cells
+        streams[0].write("\t".join(_checked(example, cells, "\t\n")) + "\n")
+
+
+def _checked(example: Example, cells: list[str], separators: str) -> Iterator[str]:
+    for cell in cells:
+        if any(separator in cell for separator in separators):
+            raise GecpError(
+                f"Example {example.id} holds a tab or a line break, which this layout cannot. "
+                "Write .jsonl or .csv instead."
+            )
+        yield cell

@@ -1,0 +1,76 @@
+"""What a language pack offers. The defaults suit a language that is written with spaces."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import regex
+
+from gecp.edits import TokenEdit
+
+
+@dataclass(frozen=True)
+class NoiseRule:
+    """One kind of mistake. `corrupt` makes it at a position of clean words, or returns None."""
+
+    name: str
+    weight: float
+    corrupt: Callable[[Sequence[str], int, Random], TokenEdit | None]
+
+
+_SENTENCE_END = regex.compile(r"""[.!?…]++["'”’»)\]]*+\s+(?=["'“‘«(\[]*[\p{Lu}\p{Lo}\p{So}])""")
+
+
+class Language:
+    """Subclass this, override what differs, and register it with `gecp_languages`."""
+
+    code = "und"
+    tokenizer = "words"
+    aligner = "levenshtein"
+    metric = "m2"
+    script = ""
+    """The Unicode script that it is written in, which lets gecp recognise its files."""
+    spaced = True
+    """Whether spaces separate its words."""
+    segmenters: Sequence[str] = ()
+    """Without spaces: the tokenizers that find words, in order of preference."""
+    backbones: Mapping[str, str] = {"encoder": "FacebookAI/xlm-roberta-base"}
+    """The default pretrained model for each role that an architecture asks for."""
+    starter: Path | None = None
+    """A folder with `text.txt` and `dev.tsv`, for a run that names no data."""
+    abbreviations: frozenset[str] = frozenset()
+    """Lower-case words after whose full stop a sentence goes on."""
+    protected = ""
+    """A regular expression for more spans that a corrector must leave alone."""
+    errors_per_token = 0.08
+    """How many mistakes the noise makes."""
+
+    def sentence_ends(self, line: str) -> Iterator[int]:
+        """The offsets at which one sentence of a line ends and the next begins."""
+        for match in _SENTENCE_END.finditer(line):
+            stem = regex.split(r"[^\w.]", line[max(0, match.start() - 20) : match.start()])[-1]
+            is_initial = len(stem) == 1 and stem.isupper() and stem != "I"
+            if not (match[0][0] == "." and (is_initial or stem.lower() in self.abbreviations)):
+                yield match.end()
+
+    def space(self, left: str, right: str) -> str:
+        """What stands between two tokens in prose. Quotation marks arrive in their curly form."""
+        clings = left[-1] in "([{“‘«$£€/-" or not right.strip(".,;:!?%)]}”’»…/-")
+        return " " if self.spaced and not clings else ""
+
+    def can_write(self, word: str) -> bool:
+        """Whether a word of a backbone's vocabulary is worth offering as a correction."""
+        return not self.script or bool(regex.fullmatch(rf"\p{{{self.script}}}+", word))
+
+    def spelling(self, word: str) -> str:
+        """The keys that a writer types for a word. Words with close spellings get confused."""
+        return word.lower()
+
+    def transforms(self) -> Mapping[str, Callable[[str], str | None]]:
+        """Named changes of a word's form, which a tagger learns once for all words."""
+        return {"capitalize": lambda word: word[:1].upper() + word[1:], "lower": str.lower}
+
+    def noise_rules(self) -> Sequence[NoiseRule]:
+        """The mistakes that turn clean text into training pairs."""
+        return ()

@@ -1,0 +1,55 @@
+"""The public API for writing a plugin."""
+
+from gecp.alignment import LevenshteinAligner
+from gecp.checkpoint import Checkpoint
+from gecp.edits import Sentence, Token, TokenEdit
+from gecp.hooks import Spec, hookimpl
+from gecp.language import Language, NoiseRule
+from gecp.protocols import (
+    Aligner,
+    Attacker,
+    FitJob,
+    Fitted,
+    Metric,
+    Model,
+    Predictor,
+    Tokenizer,
+    Trainer,
+)
+from gecp.runs.context import Context, Outcome, Scored
+from gecp.runs.supervised import train_supervised
+from gecp.scores import Counts
+from gecp.settings import Options
+from gecp.store import Cycle
+from gecp.tokenizers import PatternTokenizer
+from gecp.toolkit import Toolkit
+
+__all__ = [
+    "Aligner",
+    "Attacker",
+    "Checkpoint",
+    "Context",
+    "Counts",
+    "Cycle",
+    "FitJob",
+    "Fitted",
+    "Language",
+    "LevenshteinAligner",
+    "Metric",
+    "Model",
+    "NoiseRule",
+    "Options",
+    "Outcome",
+    "PatternTokenizer",
+    "Predictor",
+    "Scored",
+    "Sentence",
+    "Spec",
+    "Token",
+    "TokenEdit",
+    "Tokenizer",
+    "Toolkit",
+    "Trainer",
+    "hookimpl",
+    "train_supervised",
+]

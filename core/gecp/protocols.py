@@ -1,0 +1,109 @@
+"""What each kind of component must offer. Unless said otherwise, its class takes no arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from gecp.corpus import Corpus, Example
+from gecp.edits import Edit, Sentence, Token, TokenEdit
+
+if TYPE_CHECKING:
+    from gecp.runs.context import Context, Outcome
+    from gecp.scores import Score
+    from gecp.settings import Options
+    from gecp.toolkit import Toolkit
+
+Statistics = TypeVar("Statistics")
+
+
+class Tokenizer(Protocol):
+    def tokenize(self, text: str) -> list[Token]:
+        """Tokens in order, which together hold everything but white space."""
+
+
+class Aligner(Protocol):
+    def align(self, source: Sequence[str], target: Sequence[str]) -> list[TokenEdit]:
+        """Typed edits, in order and without overlap, that turn `source` into `target`."""
+
+
+class Attacker(Protocol):
+    def attack(
+        self, example: Example, positions: Sequence[int], rng: Random
+    ) -> tuple[Example, list[Edit]]:
+        """The example perturbed at those tokens of its source, and the perturbations."""
+
+
+class Predictor(Protocol):
+    def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
+        """For each sentence, in order, the edits whose confidence reaches the threshold."""
+
+
+@dataclass(frozen=True)
+class FitJob:
+    """One stage of training."""
+
+    name: str
+    start: Path | None
+    """The checkpoint to go on from. Without one, the model starts from its backbone."""
+    backbone: str | None
+    """The backbone that the user named, if any."""
+    train: Corpus
+    dev: Corpus | None
+    """What the core corrects after this stage, about three times over. Leave time for that."""
+    options: Any
+    """An instance of the model's `options` class."""
+    toolkit: Toolkit
+    out: Path
+    """An empty folder for the model's files."""
+    scratch: Path
+    """A folder that outlives an interruption of this stage, for snapshots."""
+    seed: int
+    post_training: bool
+    """Whether the start is already trained, and this stage only refines it."""
+    deadline: float | None
+    """The `time.monotonic()` by which to be done, under a budget."""
+    steps: int | None
+    """A fixed number of steps. It overrides the deadline."""
+    horizon: int | None
+    """With `steps`, the length that the learning-rate schedule is laid out for."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """The `steps` and `horizon` that repeat a stage exactly."""
+
+    steps: int
+    horizon: int
+
+
+class Model(Protocol):
+    options: type[Options]
+    """The settings under the model's name in a recipe."""
+
+    def fit(self, job: FitJob) -> Fitted:
+        """Train, and write the model's files into `job.out`."""
+
+    def load(self, path: Path, toolkit: Toolkit, engine: str) -> Predictor:
+        """Read those files, whose checksums the core has verified."""
+
+
+class Trainer(Protocol):
+    options: type[Options]
+    """The settings under the trainer's name in a recipe."""
+
+    def run(self, context: Context) -> Outcome:
+        """Train through the context. A resumed run calls this again; finished stages replay."""
+
+
+class Metric(Protocol[Statistics]):
+    def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None: ...
+
+    def measure(self, hypotheses: Sequence[str]) -> list[Statistics]:
+        """Statistics for each sentence."""
+
+    def aggregate(self, statistics: Sequence[Statistics]) -> Score:
+        """The score of those sentences, taken in order."""

@@ -1,0 +1,1 @@
+"""A run: resolved settings, and named stages that can be replayed."""

@@ -1,0 +1,220 @@
+"""All that a trainer sees: corpora, checkpoints, a clock, and stages that can be replayed."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from gecp.checkpoint import MANIFEST, Checkpoint, Manifest, checksums
+from gecp.console import clock, log
+from gecp.corpus import Corpus, Example
+from gecp.corrector import Corrector
+from gecp.home import home
+from gecp.overlap import SEEN
+from gecp.protocols import FitJob
+from gecp.runs.setup import Setup
+from gecp.runs.stages import Stages
+from gecp.runs.threshold import DEFAULT, tune_threshold
+from gecp.scores import Score
+from gecp.scoring import correct_until
+from gecp.seeds import derive_seed
+from gecp.store import Cycle, Json, RunStore
+
+CLOSING_SECONDS = 8  # of a budget are kept for the last records and the sample corrections
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A registered checkpoint and its dev score."""
+
+    checkpoint: Checkpoint
+    score: Score
+
+
+@dataclass(frozen=True)
+class Outcome:
+    best: Scored
+    remark: str = ""
+    """Why the trainer stopped, and anything else that the user should read at the end."""
+
+
+class Context:
+    """Each method that takes a `name` is a stage. Call them in the same order on every replay."""
+
+    def __init__(self, run: str, setup: Setup, store: RunStore, started: float) -> None:
+        self.run = run
+        self.options: Any = setup.trainer_options
+        self.data = setup.data
+        self.toolkit = setup.toolkit
+        self.start = setup.start
+        """The checkpoint that the user named with `--from`."""
+        self.seed = setup.settings.seed
+        self.scoring_seconds = 0.0
+        """How long the latest scoring on dev took."""
+        self.cycles: list[Cycle] = []
+        self.plan: dict[str, int] = {}
+        self.stages = Stages(store, run, home() / "runs" / run)
+        self._setup = setup
+        self._store = store
+        self._started = started
+
+    def time_left(self, share: float = 1.0) -> float | None:
+        """A share of the seconds that the budget has left, or None without a budget."""
+        budget = self._setup.settings.budget
+        if budget is None:
+            return None
+        return share * max(budget - CLOSING_SECONDS - (time.monotonic() - self._started), 0)
+
+    def decide(self, name: str, choose: Callable[[], int]) -> int:
+        """Make a choice that depends on the clock once, so that a resume or a repeat keeps it."""
+        given = self._setup.settings.plan.get(name)
+        result = self.stages.value(name, lambda: {"value": choose() if given is None else given})
+        self.plan[name] = result["value"]
+        return self.plan[name]
+
+    def fit(
+        self,
+        name: str,
+        start: Checkpoint | None,
+        train: Corpus,
+        seconds: float | None,
+        *,
+        post_training: bool = False,
+    ) -> Checkpoint:
+        """Train weights for a later stage to go on from. They are removed when the run ends."""
+        self._fit(name, start, train, seconds, post_training, scored=False)
+        return Checkpoint.open(self.stages.path(name))
+
+    def fit_and_score(
+        self,
+        name: str,
+        start: Checkpoint | None,
+        train: Corpus,
+        seconds: float | None,
+        *,
+        post_training: bool = False,
+    ) -> Scored:
+        """Train, tune the threshold on dev and register the checkpoint, all within `seconds`."""
+        result = self._fit(name, start, train, seconds, post_training, scored=True)
+        return self._register(Checkpoint.open(self.stages.path(name)), result)
+
+    def score(self, name: str, checkpoint: Checkpoint) -> Scored:
+        """Score a checkpoint from outside this run on dev, with its own threshold."""
+
+        def compute() -> Json:
+            began = time.monotonic()
+            score = self._setup.benchmark.evaluate(Corrector.open(checkpoint), None, name)
+            return {"score": score.to_json(), "scoring_seconds": time.monotonic() - began}
+
+        return self._register(checkpoint, self.stages.value(name, compute))
+
+    def predict(
+        self, name: str, checkpoint: Checkpoint, examples: Sequence[Example], seconds: float | None
+    ) -> list[str]:
+        """Correct the examples' sources: all of them or, given `seconds`, the first so many."""
+        planned = self._setup.settings.plan.get(f"{name}.sentences")
+
+        def fill(out: Path) -> Json:
+            deadline = None if seconds is None or planned else time.monotonic() + seconds
+            outputs = correct_until(Corrector.open(checkpoint), examples[:planned], name, deadline)
+            (out / "outputs.json").write_text(json.dumps(outputs), encoding="ascii")
+            return {"sentences": len(outputs)}
+
+        self.plan[f"{name}.sentences"] = self.stages.folder(name, fill)["sentences"]
+        outputs: list[str] = json.loads((self.stages.path(name) / "outputs.json").read_bytes())
+        return outputs
+
+    def record(self, cycle: Cycle) -> None:
+        """Add a line to the run's table."""
+        self.cycles.append(cycle)
+        self._store.add_cycle(self.run, cycle)
+
+    def _fit(
+        self,
+        name: str,
+        start: Checkpoint | None,
+        train: Corpus,
+        seconds: float | None,
+        post_training: bool,
+        scored: bool,
+    ) -> Json:
+        setup, settings = self._setup, self._setup.settings
+
+        def fill(out: Path) -> Json:
+            began = time.monotonic()
+            steps = settings.plan.get(f"{name}.steps", settings.steps)
+            log.info(f"{name}: training on {train.name}.")
+            job = FitJob(
+                name=name,
+                start=start.path if start else None,
+                backbone=settings.backbone,
+                train=train,
+                dev=self.data.dev if scored else None,
+                options=setup.model_options,
+                toolkit=self.toolkit,
+                out=out,
+                scratch=self.stages.scratch(name),
+                seed=derive_seed(self.seed, name),
+                post_training=post_training,
+                deadline=None if seconds is None else began + seconds,
+                steps=steps,
+                horizon=settings.plan.get(f"{name}.horizon", steps),
+            )
+            if start:
+                start.verify()
+            fitted = setup.model.fit(job)
+            result = asdict(fitted) | {"temporary": not scored}
+            threshold = start.manifest.threshold if start else DEFAULT
+            if scored:
+                threshold, scoring = self._tune(name, out, threshold)
+                result |= scoring
+            self._describe(out, name, start, threshold)
+            log.info(f"{name}: {fitted.steps:,} steps; done in {clock(time.monotonic() - began)}.")
+            return result
+
+        result = self.stages.folder(name, fill)
+        self.plan |= {f"{name}.{key}": result[key] for key in ("steps", "horizon")}
+        return result
+
+    def _tune(self, name: str, folder: Path, start: float) -> tuple[float, Json]:
+        began = time.monotonic()
+        corrector = Corrector(self._setup.model.load(folder, self.toolkit, "auto"), self.toolkit)
+        benchmark = self._setup.benchmark
+        threshold, score = tune_threshold(
+            lambda tried: benchmark.evaluate(corrector, tried, f"{name}: dev at {tried}"), start
+        )
+        log.info(f"{name}: dev {score.metric} {100 * score.value:.2f} at threshold {threshold}.")
+        return threshold, {"score": score.to_json(), "scoring_seconds": time.monotonic() - began}
+
+    def _describe(self, out: Path, name: str, start: Checkpoint | None, threshold: float) -> None:
+        parent = start.id if start else None
+        if start and start.id in map(self._checkpoint_id, self.stages.temporary()):
+            parent = start.manifest.parent  # so that lineage names only checkpoints that last
+        inherited = start.manifest.corpora if start else ()
+        (out / SEEN).write_bytes(self.data.seen)
+        manifest = Manifest(
+            id=self._checkpoint_id(name),
+            model=self._setup.model_name,
+            lang=self.toolkit.language.code,
+            tokenizer=self.toolkit.tokenizer_name,
+            aligner=self.toolkit.aligner_name,
+            threshold=threshold,
+            run=self.run,
+            parent=parent,
+            corpora=tuple(dict.fromkeys((*inherited, *self.data.notes))),
+            files=checksums(out),
+        )
+        (out / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    def _checkpoint_id(self, stage: str) -> str:
+        return f"{self.run}-{stage.replace('/', '-')}"
+
+    def _register(self, checkpoint: Checkpoint, result: Json) -> Scored:
+        score = Score.from_json(result["score"])
+        self.scoring_seconds = result["scoring_seconds"]
+        decoding = {"threshold": checkpoint.manifest.threshold, "engine": "auto"}
+        self._store.add_checkpoint(checkpoint)
+        self._store.add_score(checkpoint.id, self.data.dev, "dev", score, decoding)
+        return Scored(checkpoint, score)

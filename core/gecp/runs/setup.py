@@ -1,0 +1,118 @@
+"""Resolves a run's settings into components and corpora, before anything is trained."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gecp.catalog import catalog
+from gecp.checkpoint import Checkpoint
+from gecp.console import log
+from gecp.errors import GecpError
+from gecp.overlap import read_seen
+from gecp.protocols import Model, Trainer
+from gecp.runs.data import RunData, open_data
+from gecp.scoring import Benchmark
+from gecp.settings import Options, Settings, anchored, validate
+from gecp.store import Json, find_checkpoint
+from gecp.toolkit import Toolkit
+
+DEFAULT_MODEL = "tagger"
+STARTER_BUDGET = 600.0  # seconds, for a run that names neither data nor a length
+
+
+@dataclass(frozen=True)
+class Setup:
+    settings: Settings
+    toolkit: Toolkit
+    start: Checkpoint | None
+    model_name: str
+    model: Model
+    model_options: Options
+    trainer: Trainer
+    trainer_options: Options
+    data: RunData
+    benchmark: Benchmark
+
+    def to_json(self) -> Json:
+        """The settings with every default filled in. They resolve to this set-up again."""
+        values = self.settings.model_dump(mode="json", by_alias=True, exclude_none=True)
+        for name, options in (
+            (self.model_name, self.model_options),
+            (self.settings.method, self.trainer_options),
+        ):
+            values[name] = options.model_dump(mode="json", exclude_none=True)
+        return values
+
+
+def resolve(values: dict[str, Any]) -> Setup:
+    plugins = {*catalog().specs("model"), *catalog().specs("trainer")}
+    sections = {key: value for key, value in values.items() if key in plugins}
+    settings = validate(Settings, {k: v for k, v in values.items() if k not in plugins})
+    start = find_checkpoint(settings.start, settings.lang) if settings.start else None
+    settings = _with_defaults(_continuing(settings, start) if start else settings)
+    toolkit = Toolkit.create(settings.lang, settings.tokenizer, settings.aligner)
+    settings = settings.model_copy(
+        update={
+            "tokenizer": toolkit.tokenizer_name,
+            "aligner": toolkit.aligner_name,
+            "metric": settings.metric or toolkit.language.metric,
+        }
+    )
+
+    trainer: Trainer = catalog().load("trainer", settings.method)()
+    trainer_options = validate(trainer.options, sections.pop(settings.method, {}), settings.method)
+    model_name = settings.model or DEFAULT_MODEL
+    model: Model = catalog().load("model", model_name, settings.lang)()
+    model_options = validate(model.options, sections.pop(model_name, {}), model_name)
+    for name, unused in sections.items():
+        kind = "model" if name in catalog().specs("model") else "trainer"
+        validate(catalog().load(kind, name).options, unused, name)
+        log.warning(f"This run does not use the {kind} {name!r}, so its settings have no effect.")
+
+    data = open_data(settings, toolkit.language, read_seen(start.path) if start else b"")
+    benchmark = Benchmark(data.dev, toolkit, settings.metric)
+    return Setup(
+        settings=settings,
+        toolkit=toolkit,
+        start=start,
+        model_name=model_name,
+        model=model,
+        model_options=model_options,
+        trainer=trainer,
+        trainer_options=trainer_options,
+        data=data,
+        benchmark=benchmark,
+    )
+
+
+def _continuing(settings: Settings, start: Checkpoint) -> Settings:
+    """A run that goes on from a checkpoint keeps its language, architecture and tokens."""
+    manifest = start.manifest
+    fixed = {"lang": manifest.lang, "model": manifest.model, "tokenizer": manifest.tokenizer}
+    for key, value in {**fixed, "backbone": None}.items():
+        if getattr(settings, key) not in (None, value):
+            raise GecpError(
+                f"--from takes its {key} from checkpoint {start.id}. Leave out --{key}."
+            )
+    aligner = settings.aligner or manifest.aligner
+    return settings.model_copy(update={**fixed, "aligner": aligner, "start": str(start.path)})
+
+
+def _with_defaults(settings: Settings) -> Settings:
+    """Fill in the defaults, and make paths absolute so that a resume works from any folder."""
+    if settings.lang is None:
+        known = ", ".join(catalog().specs("language"))
+        raise GecpError(f"Name the language with --lang. Choose from: {known}.")
+    here = Path.cwd()
+    update: dict[str, Any] = {
+        "model": settings.model or DEFAULT_MODEL,
+        "train": tuple(anchored(data, here) for data in settings.train),
+        "text": tuple(anchored(data, here) for data in settings.text),
+        "tune": settings.tune and anchored(settings.tune, here),
+        "dev": settings.dev and anchored(settings.dev, here),
+    }
+    if settings.backbone and Path(settings.backbone).is_dir():
+        update["backbone"] = str(Path(settings.backbone).resolve())
+    if not any((settings.train, settings.text, settings.budget, settings.steps, settings.plan)):
+        update["budget"] = STARTER_BUDGET
+    return settings.model_copy(update=update)

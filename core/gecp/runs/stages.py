@@ -1,0 +1,54 @@
+"""A stage runs once: it is published whole, recorded, and from then on replayed."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from gecp.atomic import publishing
+from gecp.store import Json, RunStore
+
+
+class Stages:
+    def __init__(self, store: RunStore, run: str, folder: Path) -> None:
+        self._store = store
+        self._run = run
+        self._folder = folder
+        self.results = store.stages(run)
+
+    def path(self, name: str) -> Path:
+        return self._folder / name
+
+    def scratch(self, name: str) -> Path:
+        """A folder that lasts from the stage's first attempt until it is recorded."""
+        return self._folder / "scratch" / name.replace("/", "-")
+
+    def value(self, name: str, compute: Callable[[], Json]) -> Json:
+        """A stage that writes no files."""
+        if name not in self.results:
+            result = compute()
+            self._store.add_stage(self._run, name, result)
+            self.results[name] = result
+        return self.results[name]
+
+    def folder(self, name: str, fill: Callable[[Path], Json]) -> Json:
+        """A stage that fills the folder `path(name)`."""
+
+        def compute() -> Json:
+            self.path(name).parent.mkdir(parents=True, exist_ok=True)
+            self.scratch(name).mkdir(parents=True, exist_ok=True)
+            with publishing(self.path(name)) as draft:
+                draft.mkdir()
+                return fill(draft)
+
+        result = self.value(name, compute)
+        shutil.rmtree(self.scratch(name), ignore_errors=True)
+        return result
+
+    def temporary(self) -> list[str]:
+        """The stages whose files only later stages need."""
+        return [name for name, result in self.results.items() if result.get("temporary")]
+
+    def tidy(self) -> None:
+        """Free the disk that a finished run no longer needs."""
+        for path in [self._folder / "scratch", *map(self.path, self.temporary())]:
+            shutil.rmtree(path, ignore_errors=True)

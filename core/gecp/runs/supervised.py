@@ -1,0 +1,34 @@
+"""Ordinary training: on synthetic pairs, then on real ones, then on the small tuning set."""
+
+from gecp.runs.context import Context, Outcome, Scored
+from gecp.settings import Options
+
+# Under a budget, how the stages that a run has divide their time.
+_WEIGHTS = {"pretrain": 2, "train": 7, "tune": 1}
+
+
+class Supervised:
+    options = Options
+
+    def run(self, context: Context) -> Outcome:
+        return Outcome(train_supervised(context, share=1.0))
+
+
+def train_supervised(context: Context, share: float) -> Scored:
+    """Train in a share of the time that is left. Other trainers get their base model from this."""
+    data = context.data
+    corpora = {"pretrain": data.pretrain, "train": data.train, "tune": data.tune}
+    *early, last = [(name, corpus) for name, corpus in corpora.items() if corpus]
+    kept = context.time_left(1 - share) or 0.0
+    weight = sum(_WEIGHTS[name] for name, _ in [*early, last])
+
+    def seconds(fraction: float) -> float | None:
+        left = context.time_left()
+        return None if left is None else fraction * max(left - kept, 0)
+
+    checkpoint = context.start
+    for name, corpus in early:
+        checkpoint = context.fit(name, checkpoint, corpus, seconds(_WEIGHTS[name] / weight))
+        weight -= _WEIGHTS[name]
+    name, corpus = last
+    return context.fit_and_score(name, checkpoint, corpus, seconds(1), post_training=name == "tune")

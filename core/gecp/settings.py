@@ -1,0 +1,147 @@
+"""A run's settings, from a recipe, then arguments, then `--set`. Unknown keys are refused."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from gecp.catalog import catalog
+from gecp.errors import GecpError, unknown
+from gecp.formats import data_paths
+from gecp.formats.textfile import TextFile
+
+_UNITS = {"h": 3600, "m": 60, "s": 1}
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(h|m|s)(?:r|in|ec)?\s*")
+
+
+class Options(BaseModel):
+    """The base of every group of settings."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+AnyOptions = TypeVar("AnyOptions", bound=Options)
+
+
+def _seconds(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = value.strip().lower()
+    if not text or _DURATION.sub("", text):
+        raise ValueError("give a time such as 90s, 15m or 1h30m")
+    return sum(float(number) * _UNITS[unit] for number, unit in _DURATION.findall(text))
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+class NoiseOptions(Options):
+    pairs: int = Field(20_000, ge=1)
+    """Clean text is noised afresh until it gives at least this many pairs."""
+    rate: float | None = Field(None, gt=0, le=1)
+    """Mistakes per token. By default, the language's own rate."""
+
+
+class Settings(Options):
+    lang: str | None = None
+    method: str = "supervised"
+    model: str | None = None
+    backbone: str | None = None
+    start: str | None = Field(None, alias="from")
+    train: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    tune: str | None = None
+    dev: str | None = None
+    text: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    budget: Annotated[float | None, BeforeValidator(_seconds), Field(gt=0)] = None
+    steps: int | None = Field(None, ge=1)
+    seed: int = 0
+    tokenizer: str | None = None
+    aligner: str | None = None
+    metric: str | None = None
+    layout: str | None = None
+    tokenized: bool | None = None
+    encoding: str | None = None
+    noise: NoiseOptions = NoiseOptions()
+    plan: dict[str, Annotated[int, Field(ge=0)]] = {}
+    """What an earlier run decided by the clock. With it, that run repeats exactly."""
+
+
+def gather(
+    recipe: str | Path | None, arguments: Mapping[str, Any], overrides: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Merge the three sources. The keys of `overrides` may be dotted, as in `csa.cycles`."""
+    merged = _read_recipe(str(recipe)) if recipe else {}
+    merged |= {key: value for key, value in arguments.items() if value not in (None, [])}
+    for dotted, value in overrides.items():
+        section, dot, key = dotted.partition(".")
+        if not dot:
+            merged[section] = value
+        elif isinstance(merged.setdefault(section, {}), dict):
+            merged[section][key] = value
+        else:
+            raise GecpError(f"The setting {section!r} has no parts, so {dotted!r} cannot be set.")
+    return merged
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """Read `KEY=VALUE` pairs. A value is TOML if it can be, and otherwise a string."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise GecpError(f"--set takes KEY=VALUE, such as csa.cycles=3, not {assignment!r}.")
+        try:
+            overrides[key.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            overrides[key.strip()] = text
+    return overrides
+
+
+def validate(kind: type[AnyOptions], values: object, section: str = "") -> AnyOptions:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+    path = [str(part) for part in error["loc"]]
+    prefix = f"{section}." if section else ""
+    key = (prefix + ".".join(path)).rstrip(".")
+    if error["type"] == "extra_forbidden":
+        raise unknown("setting", key, (prefix + name for name in _keys(kind)))
+    problem = error["msg"].removeprefix("Value error, ")
+    raise GecpError(f"The setting {key} cannot be {error['input']!r}: {problem}.")
+
+
+def _keys(kind: type[BaseModel]) -> Iterable[str]:
+    for name, field in kind.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield from (f"{name}.{key}" for key in _keys(type(field.default)))
+        else:
+            yield field.alias or name
+
+
+def _read_recipe(recipe: str) -> dict[str, Any]:
+    is_file = recipe.endswith(".toml") or Path(recipe).is_file()
+    path = Path(recipe) if is_file else Path(catalog().load("recipe", recipe))
+    try:
+        values = tomllib.loads("\n".join(line for _, line in TextFile.open(path).lines()))
+    except tomllib.TOMLDecodeError as error:
+        raise GecpError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+    # A recipe names its data from its own folder, so that it works from any other.
+    for key in {"train", "text", "tune", "dev"} & values.keys():
+        if isinstance(values[key], str):
+            values[key] = anchored(values[key], path.parent)
+        elif isinstance(values[key], list):
+            values[key] = [anchored(str(data), path.parent) for data in values[key]]
+    return values
+
+
+def anchored(data: str, folder: Path) -> str:
+    """A DATA argument with absolute paths."""
+    paths = [Path(data)] if (folder / data).exists() else data_paths(data)
+    return ",".join(str((folder / path).absolute()) for path in paths)

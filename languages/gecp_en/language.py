@@ -1,0 +1,36 @@
+"""English, assembled from its parts."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from types import MappingProxyType
+
+from gecp.plugin import Language, NoiseRule
+from gecp_en import inflection, noise
+from gecp_en.tokenizer import ABBREVIATIONS, CLITIC
+
+
+class English(Language):
+    code = "en"
+    script = "Latin"
+    tokenizer = "english"
+    aligner = "english"
+    backbones = MappingProxyType({"encoder": "distilbert/distilroberta-base"})
+    starter = Path(__file__).parent / "starter"
+    abbreviations = ABBREVIATIONS | {"e.g", "i.e", "a.m", "p.m", "u.s", "u.k"}
+    protected = r"[^\P{L}\p{ASCII}]"  # a word with an accent is a name or a loan
+    errors_per_token = 0.09
+
+    def space(self, left: str, right: str) -> str:
+        return "" if CLITIC.fullmatch(right) else super().space(left, right)
+
+    def can_write(self, word: str) -> bool:
+        """Subword vocabularies also hold the starts of words, such as `recomm`."""
+        return word.isascii() and (word[0].isupper() or inflection.is_word(word))
+
+    def transforms(self) -> Mapping[str, Callable[[str], str | None]]:
+        forms = {tag: partial(inflection.inflect, tag=tag) for tag in inflection.TAGS}
+        return {**super().transforms(), **forms}
+
+    def noise_rules(self) -> Sequence[NoiseRule]:
+        return noise.RULES

@@ -1,0 +1,174 @@
+"""The mistakes of English learners and typists."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from random import Random
+
+from gecp.plugin import NoiseRule, TokenEdit
+from gecp_en import words as lists
+from gecp_en.inflection import forms, is_word, lemmas, match_case
+
+Words = Sequence[str]
+Corrupt = Callable[[Words, int, Random], TokenEdit | None]
+
+_SUBJECTS = frozenset("i you he she it we they who that which".split())
+_BEFORE_VERB = _SUBJECTS | lists.MODALS | lists.BE | {"to", "not", "n't", "has", "have", "had"}
+_VOWELS = "aeiou"
+_SOUND_ALIKE = [
+    pair.split(">")
+    for pair in "ie>ei ei>ie ea>ee ee>ea ance>ence ence>ance ent>ant ant>ent ph>f ck>k tion>sion "
+    "ous>us ful>full ely>ly able>ible ite>ate ou>o wh>w au>a sc>s".split()
+]
+
+
+def _put(words: Words, at: int, new: str) -> TokenEdit:
+    return TokenEdit(at, at + 1, (match_case(new, words[at]),))
+
+
+def _drop(words: Words, at: int) -> TokenEdit:
+    if at == 0 and len(words) > 1:  # the next word now starts the sentence
+        return TokenEdit(0, 2, (match_case(words[1], words[0]),))
+    return TokenEdit(at, at + 1, ())
+
+
+def _previous(words: Words, at: int) -> str:
+    return words[at - 1].lower() if at else ""
+
+
+def _is_verb(words: Words, at: int) -> bool:
+    """A guess from the dictionary and the word before, since there is no tagger here."""
+    parts, before = lemmas(words[at].lower()), _previous(words, at)
+    if "VB" not in forms(words[at].lower()) or before in lists.DETERMINERS - _SUBJECTS:
+        return False
+    after_noun = "NOUN" in lemmas(before) and "ADJ" not in lemmas(before)
+    return "NOUN" not in parts or before in _BEFORE_VERB or after_noun or before.endswith("ly")
+
+
+def _is_noun(words: Words, at: int) -> bool:
+    word = words[at]
+    return word.islower() and "NN" in forms(word) and not _is_verb(words, at)
+
+
+def _swapping(table: Mapping[str, str]) -> Corrupt:
+    def corrupt(words: Words, at: int, rng: Random) -> TokenEdit | None:
+        slips = table.get(words[at].lower())
+        return _put(words, at, rng.choice(slips.split())) if slips else None
+
+    return corrupt
+
+
+def _dropping(candidates: Collection[str]) -> Corrupt:
+    return lambda words, at, _: _drop(words, at) if words[at].lower() in candidates else None
+
+
+def _reinflecting(fits: Callable[[Words, int], bool], slips: Mapping[str, str]) -> Corrupt:
+    def corrupt(words: Words, at: int, rng: Random) -> TokenEdit | None:
+        known = forms(words[at].lower())
+        tags = [tag for tag in slips if known.get(tag) == words[at].lower()]
+        if not tags or not fits(words, at):
+            return None
+        wrong = known.get(rng.choice(slips[tags[0]].split()))
+        return _put(words, at, wrong) if wrong else None
+
+    return corrupt
+
+
+def _wrong_plural(words: Words, at: int, rng: Random) -> TokenEdit | None:
+    return _put(words, at, words[at] + "s") if words[at] in lists.UNCOUNTABLE else None
+
+
+def _regular_past(words: Words, at: int, rng: Random) -> TokenEdit | None:
+    known = forms(words[at])
+    if known.get("VBD") != words[at] or words[at].endswith("ed") or not _is_verb(words, at):
+        return None
+    base = known["VB"]
+    return None if base in ("be", "have", "do") else _put(words, at, base.removesuffix("e") + "ed")
+
+
+def _extra_article(words: Words, at: int, rng: Random) -> TokenEdit | None:
+    before = _previous(words, at)
+    starts_phrase = before in lists.PREPOSITIONS or (at > 0 and _is_verb(words, at - 1))
+    if not starts_phrase or not (_is_noun(words, at) or (words[at].istitle() and words[at] != "I")):
+        return None
+    return TokenEdit(at, at, (rng.choice(["the", "the", "a"]),))
+
+
+def _extra_preposition(words: Words, at: int, rng: Random) -> TokenEdit | None:
+    if _previous(words, at) in lists.MODALS and _is_verb(words, at):
+        return TokenEdit(at, at, ("to",))
+    is_object = words[at] in lists.DETERMINERS | {"me", "him", "us", "them", "home"}
+    if at and is_object and _is_verb(words, at - 1) and _previous(words, at) not in lists.BE:
+        return TokenEdit(at, at, (rng.choice(["to", "about", "of", "for", "with", "in"]),))
+    return None
+
+
+def _misspell(words: Words, at: int, rng: Random) -> TokenEdit | None:
+    word = words[at]
+    if len(word) < 3 or not (word.isalpha() and word.islower()) or rng.random() > len(word) / 8:
+        return None
+    i = rng.randrange(1, len(word) - 1)
+    slips = [word.replace(right, wrong, 1) for right, wrong in _SOUND_ALIKE if right in word[1:]]
+    slips += [re.sub(r"(.)\1", r"\1", word, count=1)] * 2
+    slips += [word[:i] + word[i + 1 :], word[:i] + word[i + 1] + word[i] + word[i + 2 :]]
+    slips.append(
+        word[:i] + (rng.choice(_VOWELS) if word[i] in _VOWELS else 2 * word[i]) + word[i + 1 :]
+    )
+    slip = rng.choice(slips)
+    return None if is_word(slip) else _put(words, at, slip)
+
+
+def _lose_capital(words: Words, at: int, rng: Random) -> TokenEdit | None:
+    return TokenEdit(at, at + 1, (words[at].lower(),)) if words[at].istitle() else None
+
+
+def _lose_apostrophe(words: Words, at: int, rng: Random) -> TokenEdit | None:
+    if at and words[at] in ("n't", "'s", "'m"):
+        return TokenEdit(at - 1, at + 1, (words[at - 1] + words[at].replace("'", ""),))
+    return None
+
+
+def _lose_comma(words: Words, at: int, rng: Random) -> TokenEdit | None:
+    """Only where the comma is needed: after an opening phrase, and before `which`."""
+    opens = at < 3 or words[0].lower() in lists.CONJUNCTIONS
+    return (
+        _drop(words, at) if words[at] == "," and (opens or "which" in words[at : at + 2]) else None
+    )
+
+
+def _repeat(words: Words, at: int, rng: Random) -> TokenEdit | None:
+    return TokenEdit(at, at, (words[at],)) if words[at] in lists.CLOSED_CLASS else None
+
+
+def _swap(words: Words, at: int, rng: Random) -> TokenEdit | None:
+    pair = words[at : at + 2]
+    if len(pair) == 2 and all(word.isalpha() and word.islower() for word in pair):
+        return TokenEdit(at, at + 2, (pair[1], pair[0]))
+    return None
+
+
+_ARTICLE_SLIPS = {"a": "an", "an": "a"}
+_VERB_SLIPS = {"VBG": "VB", "VBN": "VB VB VBD VBG", "VBD": "VB VBN", "VB": "VBG VBD"}
+
+RULES = (
+    NoiseRule("agreement", 9, _swapping(lists.AGREEMENT)),
+    NoiseRule("verb agreement", 12, _reinflecting(_is_verb, {"VBZ": "VB", "VB": "VBZ"})),
+    NoiseRule("verb form", 11, _reinflecting(_is_verb, _VERB_SLIPS)),
+    NoiseRule("regular past", 2, _regular_past),
+    NoiseRule("missing auxiliary", 3, _dropping(lists.BE | {"has", "have", "it"})),
+    NoiseRule("singular for plural", 6, _reinflecting(_is_noun, {"NNS": "NN"})),
+    NoiseRule("plural for singular", 3, _reinflecting(_is_noun, {"NN": "NNS"})),
+    NoiseRule("uncountable plural", 3, _wrong_plural),
+    NoiseRule("missing article", 8, _dropping(lists.ARTICLES)),
+    NoiseRule("wrong article", 4, _swapping(_ARTICLE_SLIPS)),
+    NoiseRule("extra article", 3, _extra_article),
+    NoiseRule("wrong preposition", 8, _swapping(lists.PREPOSITION_SLIPS)),
+    NoiseRule("missing preposition", 4, _dropping({"to", "of", "for", "at", "in", "on", "with"})),
+    NoiseRule("extra preposition", 3, _extra_preposition),
+    NoiseRule("spelling", 9, _misspell),
+    NoiseRule("confused word", 6, _swapping(lists.CONFUSED)),
+    NoiseRule("capital", 3, _lose_capital),
+    NoiseRule("apostrophe", 2, _lose_apostrophe),
+    NoiseRule("comma", 3, _lose_comma),
+    NoiseRule("repeated word", 1, _repeat),
+    NoiseRule("word order", 2, _swap),
+)

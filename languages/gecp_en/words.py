@@ -1,0 +1,106 @@
+"""English word lists."""
+
+ARTICLES = frozenset({"a", "an", "the"})
+PREPOSITIONS = frozenset(
+    "about above across after against along among around as at before behind below beside between "
+    "beyond by despite down during except for from in inside into near of off on onto out outside "
+    "over since through throughout to toward towards under until up upon with within without".split()
+)
+DETERMINERS = ARTICLES | frozenset(
+    "this that these those my your his her its our their some any each every no many much few "
+    "several both all another".split()
+)
+PRONOUNS = frozenset(
+    "i me you he him she it we us they them mine yours hers ours theirs myself yourself himself "
+    "herself itself ourselves yourselves themselves who whom whose which what someone something "
+    "anyone anything everyone everything nothing nobody somebody anybody everybody".split()
+)
+CONJUNCTIONS = frozenset(
+    "and but or nor so because although though while whereas if unless whether than when where "
+    "why how whenever wherever".split()
+)
+MODALS = frozenset("can could may might must shall should will would".split())
+BE = frozenset("am is are was were be been being".split())
+CLOSED_CLASS = DETERMINERS | PREPOSITIONS | PRONOUNS | CONJUNCTIONS | MODALS | {"not", "there"}
+
+UNCOUNTABLE = frozenset(
+    "advice equipment evidence furniture homework housework information knowledge luggage money "
+    "music progress research software traffic transport weather".split()
+)
+
+# A correct word, and what writers put in its place.
+AGREEMENT = {
+    "is": "are be",
+    "are": "is is be",
+    "am": "is are",
+    "was": "were were is",
+    "were": "was was are",
+    "has": "have",
+    "have": "has",
+    "does": "do",
+    "do": "does",
+    "this": "these",
+    "these": "this",
+    "those": "that",
+}
+PREPOSITION_SLIPS = {
+    "in": "on at to of",
+    "on": "in at of",
+    "at": "in on to",
+    "to": "for at in with",
+    "for": "to of since during",
+    "of": "for in from about",
+    "with": "by to of",
+    "from": "of by than",
+    "about": "of on for",
+    "by": "with in from",
+    "since": "for from",
+    "during": "in while",
+    "into": "in to",
+    "than": "then that",
+}
+CONFUSED = {
+    "their": "there they",
+    "there": "their",
+    "your": "you",
+    "too": "to",
+    "then": "than",
+    "lose": "loose",
+    "whether": "weather",
+    "weather": "whether",
+    "affect": "effect",
+    "effect": "affect",
+    "accept": "except",
+    "advice": "advise",
+    "quite": "quiet",
+    "quiet": "quite",
+    "where": "were",
+    "know": "now no",
+    "think": "thing",
+    "thought": "though",
+    "through": "trough",
+    "off": "of",
+    "who": "which",
+    "which": "what who",
+    "many": "much",
+    "much": "many",
+    "fewer": "less",
+    "another": "other",
+    "life": "live",
+    "live": "life",
+    "well": "good",
+    "me": "I",
+    "him": "he",
+    "them": "they",
+    "my": "me",
+    "make": "do",
+    "made": "did",
+    "tell": "say",
+    "told": "said",
+    "buy": "by",
+    "hear": "here",
+    "write": "right",
+    "piece": "peace",
+    "people": "peoples",
+    "children": "childs childrens",
+}

@@ -1,0 +1,99 @@
+"""The encoder and its heads."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from gecp_tagger.tags import KEEP
+from gecp_torch.backbone import MaskedLanguageModel
+from gecp_torch.batching import padded
+
+TUNED_WORDS = 512  # the commonest words in edits get a vector of their own
+# What a candidate's logit starts with, by its spelling's distance from the word that it replaces:
+# the same, one small slip, related, and unrelated.
+_SPELLING_PRIOR = (6.0, 4.0, 1.5, 0.0)
+
+
+class WordHead(nn.Module):
+    """Chooses a word. It starts as the backbone's own head, so it knows words before training."""
+
+    def __init__(self, hidden: int, width: int, words: int) -> None:
+        super().__init__()
+        self.dense = nn.Linear(hidden, width)
+        self.norm = nn.LayerNorm(width)
+        self.bias = nn.Parameter(torch.zeros(words))
+        self.offsets = nn.Parameter(torch.zeros(min(TUNED_WORDS, words), width))
+
+    def start_from(self, backbone: MaskedLanguageModel, bias: Tensor) -> None:
+        for own, given in ((self.dense, backbone.dense), (self.norm, backbone.norm)):
+            if given is not None and given.weight.shape == own.weight.shape:
+                own.load_state_dict(given.state_dict(), strict=False)
+        self.bias.data.copy_(bias)
+
+    def forward(self, states: Tensor, table: Tensor) -> Tensor:
+        query = self.norm(functional.gelu(self.dense(states)))
+        tuned = functional.pad(query @ self.offsets.T, (0, len(table) - len(self.offsets)))
+        logits: Tensor = (query @ table.T).float() + tuned + self.bias
+        return logits
+
+
+class Network(nn.Module):
+    table: Tensor
+    """For each word that can be written, the mean of its subwords' embeddings."""
+
+    def __init__(self, encoder: Any, operations: int, pieces: Sequence[Sequence[int]]) -> None:
+        super().__init__()
+        hidden, width = encoder.config.hidden_size, encoder.get_input_embeddings().embedding_dim
+        self.encoder = encoder
+        self.operation = nn.Linear(hidden, operations)
+        self.inserts = nn.Linear(hidden, 1)
+        self.replacement = WordHead(hidden, width, len(pieces))
+        self.insertion = WordHead(hidden, width, len(pieces))
+        self.spelling = nn.Parameter(torch.tensor(_SPELLING_PRIOR))
+        self._pieces = pieces
+        # Most words need no edit, and the heads start out knowing that.
+        for head in (self.operation, self.inserts):
+            nn.init.normal_(head.weight, std=0.01)
+            nn.init.constant_(head.bias, -4.0)
+        self.operation.bias.data[KEEP] = 1.0
+
+    @staticmethod
+    def is_new(parameter: str) -> bool:
+        """Whether a parameter, by its name, starts from nothing rather than from the backbone."""
+        return not {"encoder", "dense", "norm"} & set(parameter.split("."))
+
+    def build_table(self) -> None:
+        """Call once the encoder has its weights. The embeddings are frozen, so this is too."""
+        self.register_buffer(
+            "table", self.per_word(self.encoder.get_input_embeddings().weight), False
+        )
+
+    def per_word(self, per_subword: Tensor) -> Tensor:
+        ids = torch.tensor([piece for pieces in self._pieces for piece in pieces])
+        sizes = torch.tensor([0, *map(len, self._pieces[:-1])])
+        return functional.embedding_bag(ids, per_subword.detach(), sizes.cumsum(0), mode="mean")
+
+    def states(self, ids: Sequence[Sequence[int]], starts: Sequence[Sequence[int]]) -> Tensor:
+        """The vector of every slot of a batch, sentence after sentence."""
+        device = self.table.device
+        batch = padded(ids, self.encoder.config.pad_token_id or 0, device)
+        lengths = torch.tensor([len(row) for row in ids], device=device)
+        mask = torch.arange(batch.shape[1], device=device) < lengths[:, None]
+        hidden: Tensor = self.encoder(input_ids=batch, attention_mask=mask.long()).last_hidden_state
+        flat = [row * batch.shape[1] + start for row, own in enumerate(starts) for start in own]
+        return hidden.flatten(0, 1).index_select(0, torch.tensor(flat, device=device))
+
+    def replacement_logits(self, states: Tensor, distances: Tensor) -> Tensor:
+        """`distances` indexes the spelling prior. One past its end marks the word itself."""
+        logits: Tensor = self.replacement(states, self.table)
+        distances = distances.to(logits.device)
+        for distance, weight in enumerate(self.spelling):
+            logits = logits + weight * (distances == distance)
+        return logits.masked_fill(distances == len(self.spelling), -1e4)
+
+    def insertion_logits(self, states: Tensor) -> Tensor:
+        logits: Tensor = self.insertion(states, self.table)
+        return logits

@@ -1,0 +1,77 @@
+"""Edit tags. Slot 0 is the start of the sentence, and slot i + 1 is word i.
+
+A slot has one operation, and may have one word inserted after it. Longer insertions take one
+round for each word.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from gecp.alignment import changed_blocks
+from gecp.errors import GecpError
+from gecp.plugin import Toolkit
+
+KEEP, DELETE, REPLACE, SWAP = range(4)
+"""SWAP exchanges a word with the next. The language's transforms follow these."""
+BASIC = ("keep", "delete", "replace", "swap")
+
+
+class Tag(NamedTuple):
+    operations: tuple[int, ...] = (KEEP,)
+    """Each of them is right: `walks` is both the plural and a verb form of `walk`."""
+    replacement: str | None = None
+    insertion: str | None = None
+
+
+class TagSet:
+    def __init__(self, toolkit: Toolkit, transforms: Sequence[str]) -> None:
+        offered = toolkit.language.transforms()
+        if missing := [name for name in transforms if name not in offered]:
+            raise GecpError(
+                f"This checkpoint uses transforms that the {toolkit.language.code!r} pack lacks: "
+                f"{', '.join(missing)}. Install the version of the pack that trained it."
+            )
+        self.toolkit = toolkit
+        self.size = len(BASIC) + len(transforms)
+        self._transforms = [offered[name] for name in transforms]
+        self.forms = lru_cache(maxsize=100_000)(self._forms)
+
+    def tag(self, source: Sequence[str], target: Sequence[str]) -> dict[int, Tag]:
+        """The tags of one round from `source` towards `target`, for the slots that change."""
+        tags: dict[int, Tag] = {}
+        for edit in self.toolkit.aligner.align(source, target):
+            old, new = tuple(source[edit.start : edit.end]), edit.words
+            if len(old) == 2 and old == new[::-1]:
+                tags[edit.start + 1] = Tag((SWAP,))
+                continue
+            for start, before, after in _runs(edit.start, old, new):
+                for slot, word in enumerate(before, start + 1):
+                    tags[slot] = self._change(word, after[slot - start - 1 : slot - start])
+                if len(after) > len(before):
+                    slot = start + len(before)
+                    tags[slot] = tags.get(slot, Tag())._replace(insertion=after[len(before)])
+        return tags
+
+    def _change(self, word: str, becomes: Sequence[str]) -> Tag:
+        if not becomes:
+            return Tag((DELETE,))
+        if operations := self.forms(word).get(becomes[0]):
+            return Tag(operations)
+        return Tag() if word == becomes[0] else Tag((REPLACE,), becomes[0])
+
+    def _forms(self, word: str) -> dict[str, tuple[int, ...]]:
+        """Each other form of a word, with the operations that give it."""
+        forms: dict[str, tuple[int, ...]] = {}
+        for operation, transform in enumerate(self._transforms, len(BASIC)):
+            if (form := transform(word)) and form != word:
+                forms[form] = (*forms.get(form, ()), operation)
+        return forms
+
+
+def _runs(
+    start: int, old: Sequence[str], new: Sequence[str]
+) -> Iterator[tuple[int, Sequence[str], Sequence[str]]]:
+    """The changed stretches inside an edit: a move is a deletion and an insertion."""
+    for block in changed_blocks(old, new):
+        yield start + block.start, old[block.start : block.end], block.words

@@ -1,0 +1,102 @@
+"""Turns pairs into tagged items, and gives their loss."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from gecp.console import log
+from gecp.corpus import Corpus
+from gecp_tagger.parts import Parts
+from gecp_tagger.tags import KEEP, Tag, TagSet
+
+WORD_WEIGHT = 0.5  # of the choice of words in the loss, beside finding the errors
+
+
+class Item(NamedTuple):
+    words: Sequence[str]
+    tags: dict[int, Tag]
+
+
+def tag_corpus(corpus: Corpus, tags: TagSet) -> list[Item]:
+    """One item for each distinct reference."""
+    words = tags.toolkit.words
+    items = []
+    for example in corpus:
+        source = [*map(sys.intern, words(example.source, example.tokenized))]
+        for reference in dict.fromkeys(example.references):
+            items.append(Item(source, tags.tag(source, words(reference, example.tokenized))))
+    return items
+
+
+def thin_out(items: list[Item], clean_share: float, name: str, seed: int) -> list[Item]:
+    """Drop error-free sentences beyond a share. Every other one has correct words to learn from."""
+    clean = [item for item in items if not item.tags]
+    erroneous = [item for item in items if item.tags]
+    if not erroneous or len(clean) <= clean_share * len(items):
+        return items
+    kept = round(len(erroneous) * clean_share / (1 - clean_share))
+    log.info(f"{name}: keeping {kept:,} of the {len(clean):,} error-free sentences (clean_share).")
+    return erroneous + Random(seed).sample(clean, kept)
+
+
+def in_windows(items: Sequence[Item], parts: Parts) -> Iterator[Item]:
+    """Sentences that are too long for the encoder, as several items."""
+    for item in items:
+        windows = list(parts.windows(len(item.words)))
+        if len(windows) < 2:
+            yield item
+            continue
+        for window in windows:
+            slots = range(window.start + bool(window.start), window.end + 1)
+            tags = {slot - window.start: item.tags[slot] for slot in slots if slot in item.tags}
+            yield Item(item.words[window.start : window.end], tags)
+
+
+def batch_loss(parts: Parts, items: Sequence[Item]) -> Tensor:
+    """The negative log-likelihood of the tags, per slot."""
+    network, index = parts.network, parts.vocabulary.index
+    ids, starts = zip(*(parts.subwords.encode(item.words) for item in items), strict=True)
+    states = network.states(ids, starts)
+    right = torch.zeros(len(states), parts.tags.size, dtype=torch.bool)
+    right[:, KEEP] = True
+    inserts = torch.zeros(len(states))
+    replaced: list[tuple[int, int, str]] = []
+    inserted: list[tuple[int, int]] = []
+    offset = 0
+    for item in items:
+        for slot, tag in item.tags.items():
+            row = offset + slot
+            right[row, KEEP] = False
+            right[row, list(tag.operations)] = True
+            inserts[row] = tag.insertion is not None
+            # A word outside the vocabulary still teaches that something is wrong here.
+            if tag.replacement in index:
+                replaced.append((row, index[tag.replacement], item.words[slot - 1]))
+            if tag.insertion in index:
+                inserted.append((row, index[tag.insertion]))
+        offset += len(item.words) + 1
+
+    device = states.device
+    operations = network.operation(states).float().log_softmax(-1)
+    loss: Tensor = -operations.masked_fill(~right.to(device), -torch.inf).logsumexp(-1).sum()
+    loss += functional.binary_cross_entropy_with_logits(
+        network.inserts(states)[:, 0].float(), inserts.to(device), reduction="sum"
+    )
+    if replaced:
+        rows, wanted, old = zip(*replaced, strict=True)
+        logits = network.replacement_logits(states[list(rows)], parts.vocabulary.distances(old))
+        loss += _word_loss(logits, wanted)
+    if inserted:
+        rows, wanted = zip(*inserted, strict=True)
+        loss += _word_loss(network.insertion_logits(states[list(rows)]), wanted)
+    return loss / len(states)
+
+
+def _word_loss(logits: Tensor, wanted: Sequence[int]) -> Tensor:
+    targets = torch.tensor(wanted, device=logits.device)
+    return WORD_WEIGHT * functional.cross_entropy(logits, targets, reduction="sum")

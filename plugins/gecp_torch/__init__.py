@@ -1,0 +1,1 @@
+"""What the architectures share: the machine, backbones, batches, weights and the training loop."""

@@ -1,0 +1,139 @@
+"""The one training loop."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from gecp.console import log, progress
+from gecp.errors import GecpError
+from gecp.plugin import FitJob, Fitted, Options
+from gecp.seeds import derive_seed
+from gecp_torch import machine
+from gecp_torch.batching import shuffled
+from gecp_torch.schedule import Schedule
+from gecp_torch.snapshots import Snapshots
+
+SAVING_SECONDS = 1.5  # kept back from a deadline, to write and check the weights
+_STEPS_TO_TIME = 5
+
+
+class LoopOptions(Options):
+    epochs: int | None = Field(None, ge=1)
+    """Passes over a stage's data. Default: 3, or up to 10 under a budget."""
+    learning_rate: float = Field(1e-4, gt=0)
+    warmup_steps: int = Field(30, ge=0)
+    batch_tokens: int = Field(600, ge=1)
+    """Subwords in a batch, padding included."""
+    weight_decay: float = Field(0.01, ge=0)
+    post_epochs: int = Field(1, ge=1)
+    """Passes in a stage that refines a trained model: tuning, and CSA's cycles."""
+    post_rate: float = Field(0.1, gt=0)
+    """In such a stage, the factor on the learning rate and the warm-up."""
+    precision: machine.Precision = "auto"
+    """auto takes bf16 where the hardware has it."""
+    snapshot_seconds: float = Field(90, ge=0)
+    """The most work that an interruption loses."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """What an architecture gives the loop."""
+
+    model: nn.Module
+    lengths: Sequence[int]
+    """Of each training item, in subwords."""
+    loss: Callable[[Sequence[int]], Tensor]
+    """Of a batch, given as indices of items."""
+    rate_factor: Callable[[str], float]
+    """By a parameter's name, the factor on its learning rate."""
+    scoring_tokens: int
+    """How many subwords will pass through the model, in scoring, before the deadline."""
+
+
+def train(task: Task, job: FitJob) -> Fitted:
+    options: LoopOptions = job.options
+    accelerator = machine.accelerator()
+    model = task.model.to(accelerator.device).train()
+    optimizer = _optimizer(task, options, options.post_rate if job.post_training else 1.0)
+    trained = [p for group in optimizer.param_groups for p in group["params"]]
+    schedule = _schedule(task, job)
+    snapshots = Snapshots(job.scratch, model, optimizer, schedule)
+    peaks = [group["lr"] for group in optimizer.param_groups]
+    step = first = snapshots.restore()
+    if step:
+        log.info(f"{job.name}: going on from step {step:,}.")
+
+    began = saved = time.monotonic()
+    forward_seconds, tokens, average = 0.0, 0, None
+    batches = islice(_batches(task.lengths, options.batch_tokens, job.seed), step, None)
+    with progress(job.name) as report, torch.random.fork_rng():
+        while step < schedule.steps:
+            batch, tick = next(batches), time.monotonic()
+            torch.manual_seed(derive_seed(job.seed, "step", step))
+            with machine.autocast(options.precision):
+                loss = task.loss(batch)
+            value = loss.item()
+            forward_seconds += time.monotonic() - tick
+            if not math.isfinite(value):
+                raise GecpError(
+                    f"{job.name}: the loss is {value} at step {step}. Lower the learning rate."
+                )
+            accelerator.backward(loss)
+            accelerator.clip_grad_norm_(trained, 1.0)
+            for group, peak in zip(optimizer.param_groups, peaks, strict=True):
+                group["lr"] = peak * schedule.rate(step)
+            optimizer.step()
+            optimizer.zero_grad()
+
+            step, now = step + 1, time.monotonic()
+            tokens += sum(task.lengths[index] for index in batch)
+            expected = float(schedule.steps)
+            if job.deadline is not None and job.steps is None:
+                reserve = SAVING_SECONDS + task.scoring_tokens * forward_seconds / tokens
+                steps_left = (job.deadline - reserve - now) * (step - first) / (now - began)
+                # The first steps are slow, so they decide only when time is really short.
+                if step - first >= _STEPS_TO_TIME or job.deadline - now < 4 * (now - began):
+                    schedule.fit(step, steps_left)
+                expected = min(schedule.steps, step + max(steps_left, 0))
+            average = value if average is None else 0.95 * average + 0.05 * value
+            report(step / expected, f"step {step:,}  loss {average:.3f}")
+            if now - saved >= options.snapshot_seconds:
+                snapshots.save(step)
+                saved = time.monotonic()
+    model.eval()
+    return Fitted(step, schedule.horizon)
+
+
+def _schedule(task: Task, job: FitJob) -> Schedule:
+    options: LoopOptions = job.options
+    epochs = options.epochs or (3 if job.deadline is None else 10)
+    warmup = options.warmup_steps
+    if job.post_training:
+        epochs, warmup = options.post_epochs, round(warmup * options.post_rate)
+    steps = job.steps or epochs * len(shuffled(task.lengths, options.batch_tokens, 0))
+    return Schedule(max(job.horizon or 0, steps), steps, warmup)
+
+
+def _optimizer(task: Task, options: LoopOptions, factor: float) -> torch.optim.Optimizer:
+    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
+    for name, parameter in task.model.named_parameters():
+        if parameter.requires_grad:
+            rate = options.learning_rate * factor * task.rate_factor(name)
+            decay = options.weight_decay if parameter.dim() > 1 else 0.0
+            groups.setdefault((rate, decay), []).append(parameter)
+    return torch.optim.AdamW(
+        [{"params": p, "lr": rate, "weight_decay": decay} for (rate, decay), p in groups.items()],
+        betas=(0.9, 0.98),
+        fused=True,
+    )
+
+
+def _batches(lengths: Sequence[int], tokens: int, seed: int) -> Iterator[list[int]]:
+    for epoch in count():
+        yield from shuffled(lengths, tokens, derive_seed(seed, "epoch", epoch))

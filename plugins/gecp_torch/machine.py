@@ -1,0 +1,56 @@
+"""The device, the precision and the allocator settings that suit this machine."""
+
+import ctypes
+import os
+import platform
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Literal
+
+import torch
+from accelerate import Accelerator
+
+from gecp.errors import GecpError, unknown
+
+Precision = Literal["auto", "bf16", "float32"]
+
+ENGINES: dict[str, Precision] = {"auto": "auto", "reference": "float32"}
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+@cache
+def accelerator() -> Accelerator:
+    """CUDA or MPS where there is one, and otherwise the CPU."""
+    if int(os.environ.get("WORLD_SIZE", "1")) > 1:
+        raise GecpError(
+            "gecp trains in one process. Start it without torchrun or accelerate launch."
+        )
+    if platform.libc_ver()[0] == "glibc":
+        # By default each large tensor is mapped afresh, and page faults take much of the time.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+    return Accelerator()
+
+
+def device() -> torch.device:
+    return torch.device(accelerator().device)
+
+
+def engine_precision(engine: str) -> Precision:
+    if engine not in ENGINES:
+        raise unknown("engine", engine, ENGINES)
+    return ENGINES[engine]
+
+
+def autocast(precision: Precision) -> AbstractContextManager[object]:
+    use_bf16 = precision == "bf16" or (precision == "auto" and _has_fast_bf16())
+    return torch.autocast(device().type, torch.bfloat16, enabled=use_bf16)
+
+
+@cache
+def _has_fast_bf16() -> bool:
+    """Without hardware for it, bf16 is several times slower than float32."""
+    if device().type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()

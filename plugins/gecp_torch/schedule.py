@@ -1,0 +1,29 @@
+"""A learning-rate schedule that fits a deadline, and yet depends only on step counts.
+
+The rate holds for the first half of `horizon` steps and falls to zero over the second. The first
+half is the same for any horizon, so the clock can choose the horizon as late as the midpoint,
+and two recorded numbers repeat the stage exactly.
+"""
+
+from dataclasses import dataclass
+
+_MARGIN = 1.03  # on the time of the second half
+
+
+@dataclass
+class Schedule:
+    horizon: int
+    steps: int
+    """Where training stops: at the horizon, unless the machine slowed down and time ran out."""
+    warmup: int
+
+    def rate(self, step: int) -> float:
+        """The share of the peak learning rate for a step, counted from 0."""
+        return min(1.0, (step + 1) / max(self.warmup, 1)) * min(1.0, 2 * (1 - step / self.horizon))
+
+    def fit(self, done: int, steps_left: float) -> None:
+        """Shorten the schedule, given that time is left for about `steps_left` more steps."""
+        if 2 * done < self.horizon and steps_left <= _MARGIN * done + 1:
+            self.horizon = self.steps = 2 * done
+        if steps_left < 0.5:
+            self.steps = min(self.steps, done)
