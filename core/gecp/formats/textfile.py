@@ -54,7 +54,7 @@ class TextFile:
         encoding = _BOMS.get(bom) or _known(encoding) or _detect(path, name, head)
         sample = head.decode(encoding, "ignore")
         # A carriage return ends a line only in a file that has no line feeds.
-        newline = "\r" if "\r" in sample and "\n" not in sample.rstrip() else "\n"
+        newline = "\r" if "\n" not in sample and "\r" in sample.replace("\r\t", "") else "\n"
         return cls(path, name, encoding, bom, newline)
 
     def raw_lines(self) -> Iterator[str]:

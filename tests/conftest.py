@@ -1,0 +1,168 @@
+import json
+import os
+import string
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import gecp
+from gecp.catalog import catalog
+from gecp.cli import main
+from support import ROOT, install_plugin
+
+settings.register_profile(
+    "gecp",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=150,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("gecp")
+
+PAIRS = {
+    "en": [
+        ("She go home.", "She goes home."),
+        ("We planted three tree.", "We planted three trees."),
+        ("He is a teacher.", "He is a teacher."),
+        ("I have cat.", "I have a cat."),
+        ("They came to to school.", "They came to school."),
+        ("I like very it much.", "I like it very much."),
+        ("We meet in Monday.", "We meet on Monday."),
+    ],
+    "zh": [
+        ("我门去公园。", "我们去公园。"),
+        ("他很高心。", "他很高兴。"),
+        ("今天天气很好。", "今天天气很好。"),
+        ("这是我书。", "这是我的书。"),
+        ("她来了了。", "她来了。"),
+        ("你欢喜猫吗？", "你喜欢猫吗？"),
+    ],
+}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def dictionary_plugin(tmp_path_factory):
+    """Installs the dictionary model as an outside plugin, for child processes too."""
+    site = tmp_path_factory.mktemp("site")
+    install_plugin(site, "dictionary", "support.dictionary")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(site)
+        patch.setenv("PYTHONPATH", os.pathsep.join([str(site), str(ROOT / "tests")]))
+        patch.setenv("GECP_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.delenv("GECP_DATABASE_URL", raising=False)
+        catalog.cache_clear()
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("GECP_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@dataclass
+class Result:
+    status: int
+    raw: bytes
+    err: str
+
+    @property
+    def out(self):
+        return self.raw.decode()
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsysbinary):
+    def run(*arguments):
+        capsysbinary.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        out, err = capsysbinary.readouterr()
+        return Result(stop.value.code or 0, out, err.decode())
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes bytes, text, or rows of tab-separated fields."""
+
+    def write_file(name, content):
+        if isinstance(content, list):
+            content = "".join("\t".join(row) + "\n" for row in content)
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture(scope="session")
+def pairs(tmp_path_factory):
+    """For each language, a small corpus."""
+    folder = tmp_path_factory.mktemp("pairs")
+    for lang, rows in PAIRS.items():
+        (folder / f"{lang}.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in rows), "utf-8")
+    return {lang: folder / f"{lang}.tsv" for lang in PAIRS}
+
+
+@pytest.fixture
+def train_dictionary(pairs):
+    def train(lang="en", method="supervised", **arguments):
+        data = {"train": pairs[lang], "dev": pairs[lang]}
+        return gecp.train(lang, method, **{"model": "dictionary", **data, **arguments})
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    """A tiny BERT with random weights, which knows the characters and words of the pairs."""
+    import torch
+    from transformers import BertConfig, BertForMaskedLM, BertTokenizer
+
+    text = " ".join(text for rows in PAIRS.values() for row in rows for text in row)
+    words = [word.strip(".") for word in text.split() if word.isascii()]
+    pieces = [f"##{letter}" for letter in string.ascii_letters]
+    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    symbols = [*text.replace(" ", ""), *string.ascii_letters, *string.punctuation, *"，散步到"]
+    vocabulary = {w: i for i, w in enumerate(dict.fromkeys(special + words + symbols + pieces))}
+    config = BertConfig(
+        vocab_size=len(vocabulary),
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+        max_position_embeddings=128,
+    )
+    folder = tmp_path_factory.mktemp("backbone")
+    torch.manual_seed(0)
+    BertForMaskedLM(config).save_pretrained(folder)
+    BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def taggers(dictionary_plugin, backbone, pairs):
+    """For each language, the folder of a tiny tagger that has learned the pairs by heart."""
+    options = {"steps": 200, "tagger.learning_rate": 3e-3, "tagger.head_rate": 3}
+    return {
+        lang: gecp.train(lang, backbone=backbone, train=path, dev=path, settings=options).path
+        for lang, path in pairs.items()
+    }
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public corpora. Tests that use it carry the `shared` marker."""
+    folder = Path(os.environ.get("GECP_TEST_DATA", ROOT.parent / "shared" / "data"))
+    assert folder.is_dir(), f"{folder} is missing: set GECP_TEST_DATA"
+    return folder

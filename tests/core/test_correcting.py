@@ -1,0 +1,124 @@
+"""Inputs that break other correctors."""
+
+import io
+import json
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import gecp
+from gecp.plugin import TokenEdit, Toolkit
+from support.dictionary import corrector
+
+ENGLISH = {"tree": "trees", "go": "goes", "sell": "sells", "subtenants": "tenants"}
+
+
+class Vandal:
+    """Replaces every token, and inserts one before each."""
+
+    def predict(self, sentences, threshold):
+        return [
+            [TokenEdit(i, i + n, ("x",)) for i in range(len(s.words)) for n in (0, 1)]
+            for s in sentences
+        ]
+
+
+def fix(lang, table, text, **options):
+    return corrector(lang, table).correct([text], **options)[0]
+
+
+def test_a_suffix_goes_before_the_full_stop():
+    assert fix("en", ENGLISH, "We planted three tree.").corrected == "We planted three trees."
+
+
+def test_protected_words_are_never_edited():
+    text = "The Subtenants and subtenants go."
+    assert fix("en", ENGLISH, text).corrected == "The Subtenants and tenants goes."
+    assert fix("en", ENGLISH, text, protect=["Subtenants"]).corrected == text[:-1] + "es."
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "survivors"),
+    [
+        ("en", "The café in Łódź sell ☕.", ["café", "Łódź", "☕"]),
+        ("en", "See https://example.org/go?x=1&y=2.", ["https://example.org/go?x=1&y=2"]),
+        ("en", "Ask go.home@example.org now", ["go.home@example.org"]),
+        ("en", "Run `she go home` 3,000.50 times", ["`she go home`", "3,000.50"]),
+        ("en", "A co\u00adop and a cafe\u0301 here", ["co\u00adop", "cafe\u0301"]),
+        ("en", "Say <s1> [SEP] </s> $KEEP now", ["<s1>", "[SEP]", "</s>", "$KEEP"]),
+        ("zh", "她说：“QX7咖啡馆在𠮷田路。”", ["QX7", "𠮷"]),
+        ("zh", "请把PDF发到Team群里。", ["PDF", "Team"]),
+        ("zh", "打开https://example.org/a看看", ["https://example.org/a"]),
+    ],
+)
+def test_no_model_can_touch_what_is_not_prose(lang, text, survivors):
+    corrected = gecp.Corrector(Vandal(), Toolkit.create(lang)).correct([text])[0].corrected
+    assert corrected != text
+    assert all(survivor in corrected for survivor in survivors)
+
+
+def test_spaces_in_chinese_stay_and_offsets_count_them():
+    result = fix("zh", {"门": "们"}, "你好 ，我门 到了。")
+    assert result.corrected == "你好 ，我们 到了。"
+    assert [(edit.start, edit.end) for edit in result.edits] == [(5, 6)]
+
+
+def test_offsets_count_code_points():
+    (edit,) = fix("en", ENGLISH, "🙂🙂 She go home.").edits
+    assert (edit.start, edit.end, edit.replacement) == (7, 9, "goes")
+
+
+def test_layout_and_invisible_characters_are_kept():
+    text = "\r\n\t  She go  ho\u00adme.\r\n\r\n   Cafe\u0301 \u2028go\n"
+    assert fix("en", ENGLISH, text).corrected == text.replace("go", "goes")
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@given(text=st.text())
+def test_a_model_without_edits_returns_the_text(lang, text):
+    assert fix(lang, {}, text) == gecp.Correction(text, text, ())
+
+
+def test_one_string_and_a_bad_threshold_are_refused():
+    with pytest.raises(gecp.GecpError, match="list of strings"):
+        corrector("en", {}).correct("She go home.")
+    with pytest.raises(gecp.GecpError, match="from 0 to 1"):
+        fix("en", {}, "Hello.", threshold=50)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_the_command_keeps_every_byte_outside_an_edit(cli, write, train_dictionary, encoding):
+    train_dictionary()
+    text = "  She go home.\r\n\r\n\tThe café is open.\nNo line end, she go"
+    result = cli("correct", write("in.txt", text.encode(encoding)), "--lang", "en")
+    assert result.raw == text.replace("go", "goes").encode(encoding)
+
+
+def test_each_output_format(cli, write, train_dictionary, monkeypatch):
+    train_dictionary()
+    path = write("in.txt", "🙂🙂 She go home.\r\n\r\n")
+    lines = cli("correct", path, "--format", "jsonl").out.splitlines()
+    edit = {"start": 7, "end": 9, "replacement": "goes", "type": "R", "confidence": 0.8}
+    assert [json.loads(line) for line in lines] == [
+        {"source": "🙂🙂 She go home.", "corrected": "🙂🙂 She goes home.", "edits": [edit]},
+        {"source": "", "corrected": "", "edits": []},
+    ]
+    assert cli("correct", path, "--json").json == [json.loads(line) for line in lines]
+    diff = cli("correct", path, "--format", "diff").out
+    assert diff == "@@ -1 +1 @@\n-🙂🙂 She go home.\n+🙂🙂 She goes home.\n"
+
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"She go home .\n")))
+    m2 = cli("correct", "--tokenized", "--format", "m2").out
+    assert m2 == "S She go home .\nA 1 2|||R:MORPH|||goes|||REQUIRED|||-NONE-|||0\n\n"
+
+
+def test_the_command_takes_a_threshold_and_a_protect_file(cli, write, train_dictionary):
+    train_dictionary()
+    path = write("in.txt", "She go home.\n")
+    assert cli("correct", path, "--threshold", 0.9).out == "She go home.\n"
+    assert (
+        cli("correct", path, "--protect", write("p.txt", "\ufeffshe go\r\n")).out
+        == "She go home.\n"
+    )

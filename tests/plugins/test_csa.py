@@ -1,0 +1,120 @@
+"""CSA's sets and stopping rules, on examples that are worked by hand."""
+
+import pytest
+
+import gecp
+from gecp.plugin import Toolkit
+from gecp_csa.sets import find_failures
+from support.dictionary import read_state
+
+# The model learns one entry in each stage that has a new one, in alphabetical order, and can
+# never learn `zz`. The base learns `aa`.
+TRAIN = [
+    ("aa .", "aaa ."),
+    ("aa bb .", "aaa bbb ."),
+    ("cc .", "ccc ."),
+    ("cc zz .", "ccc zzz ."),
+    ("aa zz .", "aaa zzz ."),
+    ("fine .", "fine ."),
+]
+
+
+@pytest.fixture
+def csa(write):
+    def run(rows=TRAIN, dev=None, **settings):
+        settings = {f"csa.{key}": value for key, value in settings.items()}
+        return gecp.train(
+            "en",
+            "csa",
+            model="dictionary",
+            train=write("train.tsv", rows),
+            dev=write("dev.tsv", dev or rows),
+            tune=write("tune.tsv", [("fine .", "fine .")]),
+            settings={"dictionary.learns": 1, "dictionary.never": ["zz"], **settings},
+        )
+
+    return run
+
+
+def table(run):
+    return [(c.cycle, c.phase, c.failures, c.trained_on) for c in run.cycles]
+
+
+def sources(run, cycle):
+    stages = read_state(run.path.parents[1] / f"cycle-{cycle}" / "tune")["stages"]
+    return [source for source, _ in stages[f"cycle-{cycle}/fit"]]
+
+
+def test_self_trains_from_outputs_and_then_on_what_recurs(csa):
+    run = csa()
+    assert sources(run, 1) == ["aaa bb .", "aaa zz .", "cc .", "cc zz ."]  # and learns cc
+    assert sources(run, 2) == ["aaa bb .", "aaa zz .", "ccc zz ."]  # and learns bb
+    assert sources(run, 3) == ["aaa zz .", "ccc zz ."]
+    assert table(run) == [
+        (0, "base", None, None),
+        (1, "augment", 4, 4),
+        (2, "augment", 3, 3),
+        (3, "regularize", 2, 2),
+        (4, "regularize", 2, 2),
+    ]
+    assert run.checkpoint == run.cycles[2].checkpoint
+    assert "2 cycle(s) without a better dev score" in run.remark
+
+
+def test_hard_trains_from_the_original_sources(csa):
+    run = csa(variant="hard", cycles=2)
+    assert sources(run, 1) == ["aa bb .", "aa zz .", "cc .", "cc zz ."]
+    assert sources(run, 2) == ["aa bb .", "aa zz .", "cc zz ."]
+    assert "limit of 2" in run.remark
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        # `cc zz .` came out as itself in cycle 1 and as `ccc zz .` in cycle 2: another pair.
+        ({}, ["aaa bb .", "aaa zz ."]),
+        ({"intersect_by": "id"}, ["aaa bb .", "aaa zz .", "ccc zz ."]),
+        ({"window": 1}, ["aaa bb .", "aaa zz .", "ccc zz ."]),
+    ],
+)
+def test_the_second_phase_intersects_the_latest_sets(csa, settings, expected):
+    run = csa(augment_cycles=1, cycles=2, **settings)
+    assert sources(run, 2) == expected
+    assert table(run)[2] == (2, "regularize", 3, len(expected))
+
+
+def test_an_empty_set_ends_the_run_with_that_reason(csa):
+    run = csa(TRAIN[:2])
+    assert len(run.cycles) == 2
+    assert "its set is empty, since the model has no failures" in run.remark
+
+
+@pytest.mark.parametrize("patience", [1, 3])
+def test_when_no_cycle_helps_the_base_is_the_result(csa, patience):
+    run = csa(dev=[("aa cc .", "aaa cc .")], patience=patience)
+    assert len(run.cycles) == 1 + patience
+    assert run.checkpoint == run.cycles[0].checkpoint == gecp.best("en").checkpoint
+    assert "No cycle helped" in run.remark
+
+
+def test_from_a_checkpoint_that_checkpoint_is_cycle_zero(train_dictionary, cli):
+    base = train_dictionary(settings={"dictionary.learns": 1})
+    run = train_dictionary(method="csa", start=base.checkpoint)
+    assert run.cycles[0].checkpoint == base.checkpoint
+    assert cli("registry", "show", run.checkpoint, "--json").json["lineage"] == [base.checkpoint]
+
+
+def test_without_a_tuning_set_the_run_says_what_stands_in(train_dictionary, capsys):
+    train_dictionary(method="csa")
+    assert "No --tune: each cycle tunes on a sample of 7 ordinary" in capsys.readouterr().err
+
+
+def test_a_spent_budget_ends_the_cycles(train_dictionary):
+    assert "the budget is spent" in train_dictionary(method="csa", budget="1s").remark
+
+
+def test_a_failure_matches_no_reference_as_tokens():
+    examples = [gecp.Example("1", "He go.", ("He goes.", "He went away."))] * 3
+    outputs = ["He  goes .", "He went away.", "He go away."]
+    (failure,) = find_failures(examples, outputs, Toolkit.create("en").words)
+    assert (failure.position, failure.gold) == (2, "He went away.")

@@ -1,0 +1,89 @@
+"""The tagger, on a tiny backbone."""
+
+import json
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import gecp
+from gecp.plugin import Checkpoint
+
+
+@pytest.fixture(scope="module")
+def correctors(taggers):
+    return {lang: gecp.load(path) for lang, path in taggers.items()}
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_it_learns_every_kind_of_edit(correctors, pairs, lang):
+    examples = list(gecp.read_corpus(pairs[lang]))
+    results = correctors[lang].correct(example.source for example in examples)
+    assert [result.corrected for result in results] == [e.references[0] for e in examples]
+    edits = [edit for result in results for edit in result.edits]
+    assert all(edit.type and correctors[lang].threshold <= edit.confidence <= 1 for edit in edits)
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@given(text=st.text() | st.text("She go我门。[SEP]</s> \n", max_size=60))
+def test_the_output_is_the_source_with_the_edits_applied(correctors, lang, text):
+    (result,) = correctors[lang].correct([text], threshold=0.05)
+    assert gecp.apply(text, result.edits) == result.corrected
+    assert result.corrected.count("\n") == text.count("\n")
+    assert "UNK" not in result.corrected or "UNK" in text
+
+
+def test_a_sentence_longer_than_the_encoder_is_checked_to_its_end(backbone, write):
+    text = "今天天气很好，" * 40 + "我门去散步。"
+    data = write("long.tsv", [(text, text.replace("门", "们"))])
+    settings = {"steps": 60, "tagger.learning_rate": 3e-3}
+    run = gecp.train("zh", backbone=backbone, train=data, dev=data, settings=settings)
+    assert gecp.load(run.path).correct([text])[0].corrected == text.replace("门", "们")
+
+
+def test_special_tokens_in_text_are_text(taggers):
+    from gecp.plugin import Toolkit
+    from gecp_tagger.parts import Parts
+
+    subwords = Parts.read(taggers["en"], Toolkit.create("en")).subwords
+    assert subwords.tokenizer.token_to_id("[SEP]") not in subwords.pieces("[SEP]")
+
+
+@pytest.mark.parametrize("name", ["labels.json", "model.safetensors"])
+def test_a_changed_file_is_refused_in_one_line(taggers, tmp_path, cli, write, name):
+    copy = shutil.copytree(taggers["en"], tmp_path / "copy")
+    (copy / name).write_bytes((copy / name).read_bytes()[:-9] + b"\0" * 8)
+    result = cli("correct", write("in.txt", "Hi.\n"), "--checkpoint", copy)
+    assert (result.status, result.err.count("\n")) == (2, 1)
+    assert f"{name} does not match its checksum" in result.err
+
+
+def test_weights_that_do_not_fit_the_labels_are_refused(taggers, tmp_path):
+    from gecp.checkpoint import checksums
+
+    copy = shutil.copytree(taggers["en"], tmp_path / "copy")
+    manifest = json.loads((copy / "gecp.json").read_text())
+    (copy / "gecp.json").unlink()
+    (copy / "labels.json").write_text(
+        json.dumps(json.loads((copy / "labels.json").read_bytes())[:-1])
+    )
+    (copy / "gecp.json").write_text(json.dumps(manifest | {"files": checksums(copy)}))
+    with pytest.raises(gecp.GecpError, match=r"insertion\.bias has the shape"):
+        gecp.load(copy)
+
+
+def test_labels_stay_fixed_across_cycles(taggers, write):
+    data = write("new.tsv", [("He is teacher.", "He is zebra teacher.")])
+    run = gecp.train(start=taggers["en"], method="csa", train=data, dev=data, settings={"steps": 2})
+    last = gecp.store.find_checkpoint(run.cycles[-1].checkpoint)
+    assert len(run.cycles) == 3
+    labels = Checkpoint.open(taggers["en"]).manifest.files["labels.json"]
+    assert last.manifest.files["labels.json"] == labels
+
+
+@pytest.mark.parametrize("settings", [{"tokenizer": "jieba"}, {"tagger.precision": "bf16"}])
+def test_other_tokens_and_precision_train_too(backbone, pairs, settings):
+    settings = {"steps": 80, "tagger.learning_rate": 3e-3, **settings}
+    run = gecp.train("zh", backbone=backbone, train=pairs["zh"], dev=pairs["zh"], settings=settings)
+    assert run.dev.value > 0.5

@@ -1,0 +1,122 @@
+"""The training loop: budgets, interruptions and failures, with a tiny tagger."""
+
+import os
+import resource
+import signal
+import socket
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import gecp
+from gecp.plugin import Checkpoint
+from gecp_torch.batching import shuffled
+from gecp_torch.schedule import Schedule
+from support import python
+
+
+@pytest.fixture
+def command(backbone, pairs):
+    settings = "tagger.snapshot_seconds=0", "tagger.dropout=0.1", "tagger.batch_tokens=16"
+    return [
+        *("train", "--lang", "en", "--method", "csa", "--backbone", backbone),
+        *("--train", pairs["en"], "--dev", pairs["en"]),
+        *(part for setting in settings for part in ("--set", setting)),
+    ]
+
+
+def digests(cli, run):
+    found = cli("registry", "checkpoints", "--json").json
+    return [Checkpoint.open(Path(c["path"])).digest for c in found if c["run"] == run]
+
+
+def test_a_run_killed_again_and_again_ends_with_the_same_weights(cli, command):
+    command += ["--set", "steps=8"]
+    whole = cli(*command, "--json").json
+    deaths = [
+        ("SIGKILL", "gecp_torch.schedule:Schedule.rate", 14),  # in the middle of the base
+        ("SIGKILL", "gecp_registry.store:SqlStore.add_stage", 1),  # published, but not recorded
+        ("SIGINT", "gecp_torch.snapshots:Snapshots.save", 3),
+        ("SIGKILL", "gecp.runs.context.correct_until", 1),  # finding failures
+        ("SIGKILL", "gecp.atomic._sync", 30),  # between a write and its rename
+        ("SIGINT", "gecp.runs.context.tune_threshold", 1),
+    ]
+    for name, target, call in deaths:
+        result = python("-m", "support.dying", name, target, call, *command)
+        assert result.returncode == {"SIGKILL": -signal.SIGKILL, "SIGINT": 130}[name], result.stderr
+        assert "Traceback" not in result.stderr
+        stopped = cli("registry", "runs", "--json").json[-1]
+        assert stopped["status"] == "interrupted"
+        command = ["resume", stopped["run"]]
+    resumed = cli(*command, "--json").json
+    assert len(digests(cli, whole["run"])) == 3
+    assert digests(cli, resumed["run"]) == digests(cli, whole["run"])
+
+
+def test_a_run_under_a_budget_can_be_repeated_exactly(cli, command, home):
+    first = cli(*command, "--budget", "16s", "--set", "tagger.epochs=100000", "--json").json
+    recipe = home / "runs" / first["run"] / "repeat.toml"
+    assert 0 < tomllib.loads(recipe.read_text())["plan"]["train.steps"] < 100_000
+    second = cli("train", "--recipe", recipe, "--json").json
+    assert digests(cli, second["run"]) == digests(cli, first["run"])
+
+
+def test_another_seed_gives_other_weights(cli, command):
+    runs = [cli(*command, "--set", "steps=2", "--seed", seed, "--json").json for seed in (1, 2)]
+    assert digests(cli, runs[0]["run"])[0] != digests(cli, runs[1]["run"])[0]
+
+
+@given(st.integers(2, 300), st.lists(st.floats(0.2, 5), min_size=1))
+def test_the_rates_under_a_deadline_follow_from_two_numbers(seconds, durations):
+    live, rates, now = Schedule(10_000, 10_000, 5), [], 0.0
+    while len(rates) < live.steps:
+        rates.append(live.rate(len(rates)))
+        now += durations[len(rates) % len(durations)]
+        live.fit(len(rates), (seconds - now) * len(rates) / now)
+    assert now <= seconds + 5
+    replay = Schedule(live.horizon, live.steps, 5)
+    assert rates == [replay.rate(step) for step in range(replay.steps)]
+
+
+@given(st.lists(st.integers(1, 50), min_size=1), st.integers(0, 9))
+def test_an_epoch_holds_each_item_once_within_the_batch_size(lengths, seed):
+    batches = shuffled(lengths, 40, seed)
+    assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
+    assert all(len(b) == 1 or len(b) * max(lengths[i] for i in b) <= 40 for b in batches)
+    assert len(batches) == len(shuffled(lengths, 40, 0))
+
+
+def test_weights_that_cannot_be_written_give_a_clear_error(cli, taggers, pairs):
+    before = Checkpoint.open(taggers["en"])
+    cli("registry", "runs")
+    limit = (before.path / "model.safetensors").stat().st_size - 1
+    result = python(
+        *("-m", "gecp", "train", "--from", before.path, "--train", pairs["en"], "--set", "steps=1"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+    assert result.returncode == 2
+    assert "Could not save under" in result.stderr
+    assert "Traceback" not in result.stderr
+    before.verify()
+
+
+def test_a_folder_that_is_no_backbone_gives_a_clear_error(pairs, tmp_path):
+    with pytest.raises(gecp.GecpError, match=r"Cannot load the backbone.*--backbone"):
+        gecp.train("en", backbone=tmp_path, train=pairs["en"])
+
+
+def test_no_network_gives_a_clear_error(pairs, tmp_path):
+    with socket.socket() as closed:  # bound, but not listening
+        closed.bind(("127.0.0.1", 0))
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}",
+            "HF_HOME": str(tmp_path),
+        }
+        arguments = "train", "--lang", "en", "--train", pairs["en"]
+        result = python("-m", "gecp", *arguments, env=os.environ | hub)
+    assert result.returncode == 2
+    assert "Cannot load the backbone 'distilbert/distilroberta-base'" in result.stderr
+    assert "Traceback" not in result.stderr

@@ -1,0 +1,30 @@
+"""Each language's default backbone, trained for a few steps."""
+
+import pytest
+
+import gecp
+
+pytestmark = pytest.mark.external
+
+CASES = {
+    "en": [
+        ("The café in Łódź sell ☕.", ["café", "Łódź", "☕"]),
+        ("Say <s1> [SEP] </s> $KEEP at a@b.org.", ["<s1>", "[SEP]", "</s>", "$KEEP", "a@b.org"]),
+    ],
+    "zh": [
+        ("她说：“QX7咖啡馆在𠮷田路。”", ["QX7", "𠮷"]),
+        ("请把PDF发到Team群里。", ["PDF", "Team"]),
+    ],
+}
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_default_backbone_learns_and_keeps_foreign_text(pairs, lang):
+    settings = {"steps": 25, "tagger.warmup_steps": 2, "tagger.trained_layers": 2}
+    run = gecp.train(lang, train=pairs[lang], dev=pairs[lang], settings=settings)
+    assert run.dev.value > 0.7
+    corrector = gecp.load("best", lang)
+    for text, survivors in CASES[lang]:
+        (result,) = corrector.correct([text], threshold=0.05)
+        assert gecp.apply(text, result.edits) == result.corrected
+        assert all(survivor in result.corrected for survivor in survivors)

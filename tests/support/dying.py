@@ -1,0 +1,27 @@
+"""Runs the command line, and signals itself on a given call of a given function.
+
+Usage: python -m support.dying SIGNAL module:Class.function CALL ARGUMENTS...
+"""
+
+import os
+import signal
+import sys
+from pkgutil import resolve_name
+
+from gecp.cli import main
+
+if __name__ == "__main__":
+    name, target, fatal_call, *arguments = sys.argv[1:]
+    owner_name, _, attribute = target.rpartition(".")
+    owner = resolve_name(owner_name)
+    original, calls = getattr(owner, attribute), []
+
+    def dying(*args, **kwargs):
+        calls.append(None)
+        if len(calls) == int(fatal_call):
+            os.kill(os.getpid(), signal.Signals[name])
+        return original(*args, **kwargs)
+
+    setattr(owner, attribute, dying)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
+    main(arguments)
