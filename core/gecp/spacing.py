@@ -16,7 +16,16 @@ def edit_prose(
 ) -> list[Edit]:
     """Edit ordinary prose. A gap changes only where its new neighbours need another one."""
     shapes = _shapes(text, tokens)
-    return [_edit_prose(text, tokens, shapes, edit, space) for edit in _merged(tokens, edits)]
+    result = []
+    written: list[str] = []  # the shapes of the corrected text so far
+    position = 0
+    for edit in _merged(tokens, edits):
+        written += shapes[position : edit.start]
+        new = list(_new_shapes(written, edit.words))
+        result.append(_edit_prose(text, tokens, shapes, edit, new, space))
+        written += new
+        position = edit.end
+    return result
 
 
 def edit_tokenized(
@@ -40,11 +49,11 @@ def edit_tokenized(
 
 
 def _edit_prose(
-    text: str, tokens: Sequence[Token], shapes: list[str], edit: TokenEdit, space: Space
+    text: str, tokens: Sequence[Token], shapes: list[str], edit: TokenEdit, new: list[str], space: Space
 ) -> Edit:
     start, end = offsets(tokens, edit)
-    before, old, after = shapes[: edit.start], shapes[edit.start : edit.end], shapes[edit.end :]
-    new = list(_new_shapes(before, edit.words))
+    old = shapes[edit.start : edit.end]
+    before, after = shapes[max(edit.start - 1, 0) : edit.start], shapes[edit.end : edit.end + 1]
     body = "".join(
         gap + word
         for gap, word in zip(["", *(space(*p) for p in pairwise(new))], edit.words, strict=False)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gecp_tagger.tags import KEEP
+from gecp_tagger.tags import KEEP, REPLACE
 from gecp_torch.backbone import MaskedLanguageModel
 from gecp_torch.batching import padded
 
@@ -33,10 +33,14 @@ class WordHead(nn.Module):
                 own.load_state_dict(given.state_dict(), strict=False)
         self.bias.data.copy_(bias)
 
-    def forward(self, states: Tensor, table: Tensor) -> Tensor:
-        query = self.norm(functional.gelu(self.dense(states)))
+    def query(self, states: Tensor) -> Tensor:
+        query: Tensor = self.norm(functional.gelu(self.dense(states)))
+        return query
+
+    def forward(self, query: Tensor, table: Tensor) -> Tensor:
+        """The logits of the words in `table`, which may be only the first so many."""
         tuned = functional.pad(query @ self.offsets.T, (0, len(table) - len(self.offsets)))
-        logits: Tensor = (query @ table.T).float() + tuned + self.bias
+        logits: Tensor = (query @ table.T).float() + tuned + self.bias[: len(table)]
         return logits
 
 
@@ -53,6 +57,8 @@ class Network(nn.Module):
         self.replacement = WordHead(hidden, width, len(pieces))
         self.insertion = WordHead(hidden, width, len(pieces))
         self.spelling = nn.Parameter(torch.tensor(_SPELLING_PRIOR))
+        self.doubt = nn.Parameter(torch.zeros(operations))
+        self.doubt.data[KEEP], self.doubt.data[REPLACE] = -0.1, 0.2
         self._pieces = pieces
         # Most words need no edit, and the heads start out knowing that.
         for head in (self.operation, self.inserts):
@@ -86,14 +92,29 @@ class Network(nn.Module):
         flat = [row * batch.shape[1] + start for row, own in enumerate(starts) for start in own]
         return hidden.flatten(0, 1).index_select(0, torch.tensor(flat, device=device))
 
+    def operation_logits(self, states: Tensor, own: Sequence[int], distances: Tensor) -> Tensor:
+        """`own` is each slot's first subword, and `distances` those of its rivals.
+
+        The pretrained head already prefers a rival to a word that is out of place. Giving that
+        margin to the operations lets them find errors before they have learned to.
+        """
+        query = self.replacement.query(states)
+        embeddings = self.encoder.get_input_embeddings().weight[list(own)]
+        margin = self._rivals(query, distances).logsumexp(-1) - (query * embeddings).sum(-1)
+        logits: Tensor = self.operation(states).float() + margin[:, None] * self.doubt
+        return logits
+
     def replacement_logits(self, states: Tensor, distances: Tensor) -> Tensor:
+        return self._rivals(self.replacement.query(states), distances)
+
+    def _rivals(self, query: Tensor, distances: Tensor) -> Tensor:
         """`distances` indexes the spelling prior. One past its end marks the word itself."""
-        logits: Tensor = self.replacement(states, self.table)
+        logits: Tensor = self.replacement(query, self.table[: distances.shape[1]])
         distances = distances.to(logits.device)
         for distance, weight in enumerate(self.spelling):
             logits = logits + weight * (distances == distance)
         return logits.masked_fill(distances == len(self.spelling), -1e4)
 
     def insertion_logits(self, states: Tensor) -> Tensor:
-        logits: Tensor = self.insertion(states, self.table)
+        logits: Tensor = self.insertion(self.insertion.query(states), self.table)
         return logits

@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from pydantic import BaseModel
 from tokenizers import Tokenizer
+from torch import Tensor
 
 from gecp.plugin import Toolkit
 from gecp_tagger.network import Network
@@ -96,6 +97,13 @@ class Parts:
         for name, text in texts.items():
             (folder / name).write_text(text, encoding="utf-8")
         save_tensors(self.network.state_dict(), folder / "model.safetensors")
+
+    def operations(self, states: Tensor, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """The log-probability of each operation, for every slot of a batch."""
+        words = [word for sentence in sentences for word in ("", *sentence)]
+        own = [self.subwords.pieces(word)[0] for word in words]
+        logits = self.network.operation_logits(states, own, self.vocabulary.rival_distances(words))
+        return logits.log_softmax(-1)
 
     def windows(self, length: int) -> Iterator[Window]:
         """Overlapping windows that fit the encoder, and tag each word of a sentence once."""

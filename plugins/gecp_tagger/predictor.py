@@ -36,6 +36,7 @@ class _Draft:
         self.origins = list(range(len(words)))
         self.confidences: dict[int, float] = {}
         self._past = {words}
+        self._inserted: set[tuple[int, Words]] = set()
 
     def revise(self, proposals: Sequence[Proposal]) -> bool:
         """Apply proposals, unless they empty the sentence or lead back to an earlier draft."""
@@ -45,6 +46,10 @@ class _Draft:
             if end > limit:  # a swap with a word that has just been changed
                 continue
             near = self.origins[start:end] or [self.origins[max(start - 1, 0)]]
+            if start == end:
+                if (near[0], new) in self._inserted:  # the same doubt again, and no second word
+                    continue
+                self._inserted.add((near[0], new))
             words[start:end], origins[start:end] = new, near[:1] * len(new)
             confidences |= {i: min(confidence, confidences.get(i, 1.0)) for i in near}
             limit = start
@@ -126,7 +131,7 @@ class TaggerPredictor:
             row, i = slots[slot]
             yield row, Proposal(i + 1, i + 1, (vocabulary.words[choice],), chance)
 
-        operations = network.operation(states).float().softmax(-1)
+        operations = self._parts.operations(states, texts).exp()
         doubtful = [
             slot
             for slot in (operations[:, KEEP] <= 1 - MIN_CONFIDENCE).nonzero()[:, 0].tolist()

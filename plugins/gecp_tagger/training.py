@@ -82,7 +82,7 @@ def batch_loss(parts: Parts, items: Sequence[Item]) -> Tensor:
         offset += len(item.words) + 1
 
     device = states.device
-    operations = network.operation(states).float().log_softmax(-1)
+    operations = parts.operations(states, [item.words for item in items])
     loss: Tensor = -operations.masked_fill(~right.to(device), -torch.inf).logsumexp(-1).sum()
     loss += functional.binary_cross_entropy_with_logits(
         network.inserts(states)[:, 0].float(), inserts.to(device), reduction="sum"

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 from torch import Tensor
@@ -14,6 +16,7 @@ from gecp.plugin import Toolkit
 from gecp_torch.subwords import Subwords
 
 _FROM_DATA = 5000  # at most so many words come from the training edits
+_RIVALS = 4000
 
 
 class Vocabulary:
@@ -22,6 +25,7 @@ class Vocabulary:
         self.index = {word: number for number, word in enumerate(words)}
         self._spelling = spelling
         self._spellings = [spelling(word) for word in words]
+        self._row = lru_cache(maxsize=10_000)(self._measure)
 
     @classmethod
     def build(
@@ -39,14 +43,17 @@ class Vocabulary:
 
     def distances(self, words: Sequence[str]) -> Tensor:
         """For each word, how far each candidate's spelling is: from 0 to 3, and 4 for itself."""
-        spellings = [self._spelling(word) for word in words]
-        edits = cdist(
-            spellings, self._spellings, scorer=OSA.distance, score_cutoff=2, dtype=np.uint8
-        )
+        return torch.from_numpy(np.stack([self._row(word, len(self.words)) for word in words]))
+
+    def rival_distances(self, words: Sequence[str]) -> Tensor:
+        """The same, for the first candidates only. They are the common ones."""
+        return torch.from_numpy(np.stack([self._row(word, _RIVALS) for word in words]))
+
+    def _measure(self, word: str, size: int) -> NDArray[np.uint8]:
+        spelling, others = self._spelling(word), self._spellings[:size]
+        edits = cdist([spelling], others, scorer=OSA.distance, score_cutoff=2, dtype=np.uint8)[0]
         # In a short word, one changed letter is already another word.
-        short = np.array([len(spelling) < 4 for spelling in spellings])[:, None]
-        distances = np.minimum(edits + (short & (edits > 0)), 3)
-        for row, word in enumerate(words):
-            if word in self.index:
-                distances[row, self.index[word]] = 4
-        return torch.from_numpy(distances)
+        row: NDArray[np.uint8] = np.minimum(edits + ((edits > 0) & (len(spelling) < 4)), 3)
+        if self.index.get(word, size) < size:
+            row[self.index[word]] = 4
+        return row

@@ -111,7 +111,7 @@ def test_each_output_format(cli, write, train_dictionary, monkeypatch):
 
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"She go home .\n")))
     m2 = cli("correct", "--tokenized", "--format", "m2").out
-    assert m2 == "S She go home .\nA 1 2|||R:MORPH|||goes|||REQUIRED|||-NONE-|||0\n\n"
+    assert m2 == "S She go home .\nA 1 2|||R:VERB:FORM|||goes|||REQUIRED|||-NONE-|||0\n\n"
 
 
 def test_the_command_takes_a_threshold_and_a_protect_file(cli, write, train_dictionary):

@@ -44,9 +44,9 @@ def test_inflection(word, tag, form):
     ("source", "target", "edits"),
     [
         (
-            "He eat apple.",
-            "He ate an apple.",
-            [("eat", "ate", "R:VERB:FORM"), ("", "an ", "M:DET")],
+            "He eat it in park.",
+            "He ate it in a park.",
+            [("eat", "ate", "R:VERB:FORM"), ("", "a ", "M:DET")],
         ),
         ("I recieve it", "I receive it", [("recieve", "receive", "R:SPELL")]),
         ("Come in Monday", "Come on Monday", [("in", "on", "R:PREP")]),
