@@ -63,6 +63,30 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(autouse=True)
+def coarse_types(request, monkeypatch):
+    """English edits get the same types whether or not this machine has spaCy's model."""
+    if not request.node.get_closest_marker("external"):
+        monkeypatch.setattr("gecp_en.language.local_errant", lambda folder: None)
+
+
+@pytest.fixture
+def gold(write):
+    """Writes an M2 file from blocks of a source and (start, end, correction, annotator) edits."""
+
+    def write_gold(*blocks):
+        lines = []
+        for source, *edits in blocks:
+            lines.append(f"S {source}")
+            for start, end, correction, annotator, *kind in edits:
+                fields = f"{start} {end}", *(kind or "X"), correction, "REQUIRED", "-NONE-"
+                lines.append(f"A {'|||'.join(fields)}|||{annotator}")
+            lines.append("")
+        return write("gold.m2", "\n".join(lines))
+
+    return write_gold
+
+
 @dataclass
 class Result:
     status: int

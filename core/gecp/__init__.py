@@ -1,6 +1,7 @@
 """Train, score and use grammatical error correctors. `__all__` is the public API."""
 
-from gecp.api import align, best, evaluate, load, score
+from gecp.analysis import Analysis
+from gecp.api import align, analyze, best, evaluate, load, score
 from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector
 from gecp.edits import Correction, Edit, apply
@@ -10,6 +11,7 @@ from gecp.runs.training import Run, resume, train
 from gecp.scores import Score
 
 __all__ = [
+    "Analysis",
     "Corpus",
     "Correction",
     "Corrector",
@@ -19,6 +21,7 @@ __all__ = [
     "Run",
     "Score",
     "align",
+    "analyze",
     "apply",
     "best",
     "evaluate",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from gecp.analysis import Analysis
 from gecp.corpus import Corpus
 from gecp.corrector import Corrector
 from gecp.edits import Edit
@@ -50,9 +51,22 @@ def score(
     aligner: str | None = None,
 ) -> Score:
     """Score a file of output, or a list of sentences. Without `lang`, the gold's script tells."""
+    choices = {"metric": metric, "lang": lang, "tokenizer": tokenizer, "aligner": aligner}
+    return analyze(gold, hypotheses, **choices)[0].score
+
+
+def analyze(
+    gold: Data,
+    *outputs: str | Path | Sequence[str],
+    metric: str | None = None,
+    lang: str | None = None,
+    tokenizer: str | None = None,
+    aligner: str | None = None,
+) -> list[Analysis]:
+    """As `score`, for several systems, with views by type and by sentence, and bootstrap tests."""
     corpus = _corpus(gold)
     benchmark = Benchmark(corpus, toolkit_for(corpus, lang, tokenizer, aligner), metric)
-    return benchmark.score(benchmark.read_output(hypotheses))
+    return [benchmark.analyze(output) for output in outputs]
 
 
 def evaluate(
@@ -67,7 +81,21 @@ def evaluate(
     aligner: str | None = None,
 ) -> Score:
     """Correct a corpus with a checkpoint, score the result, and record it in the registry."""
-    corpus = _corpus(data)
+    return evaluate_in_full(
+        ref, _corpus(data), metric, lang, threshold, engine, tokenizer, aligner
+    ).score
+
+
+def evaluate_in_full(
+    ref: str | Path,
+    corpus: Corpus,
+    metric: str | None,
+    lang: str | None,
+    threshold: float | None,
+    engine: str,
+    tokenizer: str | None,
+    aligner: str | None,
+) -> Analysis:
     if ref == "best" and lang is None:
         lang = guess_language(example.source for example in corpus)
     checkpoint = find_checkpoint(ref, lang)
@@ -82,7 +110,7 @@ def evaluate(
     store = open_store()
     store.add_checkpoint(checkpoint)
     store.add_score(
-        checkpoint.id, corpus, "test", result, {"threshold": threshold, "engine": engine}
+        checkpoint.id, corpus, "test", result.score, {"threshold": threshold, "engine": engine}
     )
     return result
 

@@ -28,3 +28,15 @@ def gecp_trainers() -> list[Spec]:
 @hookimpl
 def gecp_recipes() -> list[Spec]:
     return [Spec("smoke", "gecp.builtin:SMOKE", "A few steps of each stage, to check a set-up")]
+
+
+@hookimpl
+def gecp_datasets() -> list[Spec]:
+    return [
+        Spec(
+            f"ua-gec-{part}",
+            f"gecp.datasets.ukrainian:{part.upper()}",
+            f"UA-GEC {part} set, grammar only",
+        )
+        for part in ("train", "test")
+    ]

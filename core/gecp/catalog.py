@@ -12,6 +12,7 @@ import pluggy
 from gecp.console import log
 from gecp.errors import GecpError, unknown
 from gecp.hooks import KINDS, Hooks, Spec
+from gecp.language import UNDETERMINED
 
 
 @dataclass
@@ -44,11 +45,13 @@ class Catalog:
         fitting = {
             spec.name: spec
             for spec in self._specs[kind].values()
-            if not lang or not spec.languages or lang in spec.languages
+            if lang in (None, UNDETERMINED) or not spec.languages or lang in spec.languages
         }
         if name in fitting:
             return fitting[name]
-        message = str(unknown(f"{lang} {kind}" if lang else kind, name, fitting))
+        message = str(
+            unknown(kind if lang in (None, UNDETERMINED) else f"{lang} {kind}", name, fitting)
+        )
         if broken := [plugin.name for plugin in self.plugins if plugin.error]:
             message += f" These plugins failed to load: {', '.join(broken)}; see `gecp plugins`."
         raise GecpError(message)

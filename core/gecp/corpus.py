@@ -50,10 +50,16 @@ class Corpus:
     """Examples that can be read any number of times, without being held in memory."""
 
     def __init__(
-        self, name: str, read: Callable[[], Iterable[Example]], licence: str = "unknown"
+        self,
+        name: str,
+        read: Callable[[], Iterable[Example]],
+        licence: str = "unknown",
+        metric: str | None = None,
     ) -> None:
         self.name = name
         self.licence = licence
+        self.metric = metric
+        """The metric that this data set is scored by, if it has one of its own."""
         self._read = read
 
     @classmethod

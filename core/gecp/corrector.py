@@ -10,7 +10,7 @@ from gecp.catalog import catalog
 from gecp.checkpoint import Checkpoint
 from gecp.console import log
 from gecp.corpus import Example
-from gecp.edits import Correction, Sentence, Token, apply
+from gecp.edits import Correction, Edit, Sentence, Token, apply
 from gecp.errors import GecpError
 from gecp.protection import Protection
 from gecp.protocols import Predictor
@@ -52,23 +52,29 @@ class Corrector:
         tokenized: bool = False,
         threshold: float | None = None,
         protect: Iterable[str] = (),
+        typed: bool = True,
     ) -> list[Correction]:
         """Correct each text. Every character outside an edit comes back unchanged.
 
         `tokenized` says that the texts are sentences split by spaces; the output then is too.
-        The words and phrases in `protect` are never edited.
+        The words and phrases in `protect` are never edited. Without `typed`, edits keep the
+        model's own types, which spares a parser.
         """
         if isinstance(texts, str) or isinstance(protect, str):
             raise GecpError("Give a list of strings, not one string: correct([text]).")
-        return self._correct([(text, tokenized) for text in texts], threshold, protect)
+        return self._correct([(text, tokenized) for text in texts], threshold, protect, typed)
 
     def outputs(self, examples: Iterable[Example], threshold: float | None = None) -> list[str]:
         """The corrected source of each example."""
         texts = [(example.source, example.tokenized) for example in examples]
-        return [correction.corrected for correction in self._correct(texts, threshold, ())]
+        return [correction.corrected for correction in self._correct(texts, threshold, (), False)]
 
     def _correct(
-        self, texts: Sequence[tuple[str, bool]], threshold: float | None, protect: Iterable[str]
+        self,
+        texts: Sequence[tuple[str, bool]],
+        threshold: float | None,
+        protect: Iterable[str],
+        typed: bool,
     ) -> list[Correction]:
         threshold = self.threshold if threshold is None else threshold
         if not 0 <= threshold <= 1:
@@ -85,12 +91,12 @@ class Corrector:
         for (text, tokenized), parts in zip(texts, split, strict=True):
             proposed = [next(predicted) for _ in parts]
             spans = protection.spans(text) if any(proposed) else None
-            edits = [
-                edit
-                for tokens, changes in zip(parts, proposed, strict=True)
-                if spans and changes
-                for edit in self.toolkit.edit(text, tokens, spans.allow(tokens, changes), tokenized)
-            ]
+            edits: list[Edit] = []
+            for tokens, changes in zip(parts, proposed, strict=True):
+                allowed = spans.allow(tokens, changes) if spans else []
+                if typed:
+                    allowed = self.toolkit.typed([token.text for token in tokens], allowed)
+                edits += self.toolkit.edit(text, tokens, allowed, tokenized) if allowed else []
             corrections.append(Correction(text, apply(text, edits), tuple(edits)))
         return corrections
 

@@ -1,14 +1,15 @@
 """Brings references and hypotheses to the tokens that token-level metrics count."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 
 from rapidfuzz.distance import Indel
 
 from gecp.console import log
 from gecp.corpus import Example, GoldEdit
+from gecp.edits import TokenEdit
 from gecp.errors import GecpError
 from gecp.formats.records import looks_tokenized
 from gecp.toolkit import Toolkit
@@ -24,19 +25,27 @@ def tokenized(example: Example, toolkit: Toolkit) -> Example:
     return Example(example.id, source, tuple(references), True)
 
 
-def with_gold(example: Example, toolkit: Toolkit) -> Example:
-    """The tokenized example with gold edits: the file's, or else the aligner's."""
-    if example.gold is not None:
-        return example
-    example = tokenized(example, toolkit)
-    gold = tuple(
-        tuple(
-            GoldEdit(edit.start, edit.end, (" ".join(edit.words),), edit.type)
-            for edit in toolkit.aligner.align(example.source.split(), reference.split())
-        )
-        for reference in example.references
-    )
-    return replace(example, gold=gold)
+def with_gold(examples: Sequence[Example], toolkit: Toolkit, typed: bool = False) -> list[Example]:
+    """The tokenized examples with gold edits: the file's, or else the aligner's.
+
+    `typed` gives the latter the language's finest types, which may take a parser.
+    """
+    examples = [tokenized(example, toolkit) for example in examples]
+    pairs = [
+        (e.source.split(), r.split()) for e in examples if e.gold is None for r in e.references
+    ]
+    edits = toolkit.align_all(pairs) if pairs else []
+    if typed:
+        edits = [toolkit.typed(words, own) for (words, _), own in zip(pairs, edits, strict=True)]
+    aligned = map(as_gold, edits)
+    return [
+        e if e.gold is not None else replace(e, gold=tuple(islice(aligned, len(e.references))))
+        for e in examples
+    ]
+
+
+def as_gold(edits: Iterable[TokenEdit]) -> tuple[GoldEdit, ...]:
+    return tuple(GoldEdit(e.start, e.end, (" ".join(e.words),), e.type) for e in edits)
 
 
 class HypothesisTokenizer:
@@ -94,10 +103,10 @@ class HypothesisTokenizer:
     def _word_kit(self) -> Toolkit:
         """Gold in words, of a language without spaces, needs a segmenter."""
         language = self._kit.language
-        if not self._segmented or self._kit.tokenizer_name != language.tokenizer:
+        if not self._segmented or self._kit.named_tokenizer:
             return self._kit
         for name in language.segmenters:
-            kit = replace(self._kit, tokenizer_name=name)
+            kit = replace(self._kit, named_tokenizer=name)
             try:
                 kit.words("")
             except GecpError as error:

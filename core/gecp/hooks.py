@@ -56,6 +56,10 @@ class Hooks:
         """`Metric` classes."""
 
     @hookspec
+    def gecp_datasets(self) -> Iterable[Spec] | None:
+        """`Dataset` records."""
+
+    @hookspec
     def gecp_recipes(self) -> Iterable[Spec] | None:
         """Paths of TOML recipes."""
 

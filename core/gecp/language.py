@@ -9,6 +9,8 @@ import regex
 
 from gecp.edits import TokenEdit
 
+UNDETERMINED = "und"
+
 
 @dataclass(frozen=True)
 class NoiseRule:
@@ -19,16 +21,21 @@ class NoiseRule:
     corrupt: Callable[[Sequence[str], int, Random], TokenEdit | None]
 
 
-_SENTENCE_END = regex.compile(r"""[.!?…]++["'”’»)\]]*+\s+(?=["'“‘«(\[]*[\p{Lu}\p{Lo}\p{So}])""")
+_SENTENCE_END = regex.compile(
+    r"""(?<![.!?…])[.!?…]++["'”’»)\]]*+\s+(?=["'“‘«(\[]*[\p{Lu}\p{Lo}\p{So}])"""
+)
 
 
 class Language:
     """Subclass this, override what differs, and register it with `gecp_languages`."""
 
-    code = "und"
+    code = UNDETERMINED
     tokenizer = "words"
     aligner = "levenshtein"
     metric = "m2"
+    """What scores a corpus that names no metric of its own."""
+    scoring_aligner: str | None = None
+    """The aligner of the language's official scorer, if it has one."""
     script = ""
     """The Unicode script that it is written in, which lets gecp recognise its files."""
     spaced = True
@@ -70,6 +77,10 @@ class Language:
     def transforms(self) -> Mapping[str, Callable[[str], str | None]]:
         """Named changes of a word's form, which a tagger learns once for all words."""
         return {"capitalize": lambda word: word[:1].upper() + word[1:], "lower": str.lower}
+
+    def classify(self, words: Sequence[str], edits: list[TokenEdit]) -> list[TokenEdit]:
+        """A sentence's edits with finer types than the aligner gave them, where there are any."""
+        return edits
 
     def noise_rules(self) -> Sequence[NoiseRule]:
         """The mistakes that turn clean text into training pairs."""

@@ -2,6 +2,7 @@
 
 from gecp.alignment import LevenshteinAligner
 from gecp.checkpoint import Checkpoint
+from gecp.datasets import Dataset
 from gecp.edits import Sentence, Token, TokenEdit
 from gecp.hooks import Spec, hookimpl
 from gecp.language import Language, NoiseRule
@@ -18,7 +19,7 @@ from gecp.protocols import (
 )
 from gecp.runs.context import Context, Outcome, Scored
 from gecp.runs.supervised import train_supervised
-from gecp.scores import Counts
+from gecp.scores import Counts, Verdict
 from gecp.settings import Options
 from gecp.store import Cycle
 from gecp.tokenizers import PatternTokenizer
@@ -31,6 +32,7 @@ __all__ = [
     "Context",
     "Counts",
     "Cycle",
+    "Dataset",
     "FitJob",
     "Fitted",
     "Language",
@@ -50,6 +52,7 @@ __all__ = [
     "Tokenizer",
     "Toolkit",
     "Trainer",
+    "Verdict",
     "hookimpl",
     "train_supervised",
 ]

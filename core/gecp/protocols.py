@@ -26,6 +26,8 @@ class Tokenizer(Protocol):
 
 
 class Aligner(Protocol):
+    """May also have a `signature` for scores, and `align_all(pairs)` to work in batches."""
+
     def align(self, source: Sequence[str], target: Sequence[str]) -> list[TokenEdit]:
         """Typed edits, in order and without overlap, that turn `source` into `target`."""
 
@@ -100,6 +102,8 @@ class Trainer(Protocol):
 
 
 class Metric(Protocol[Statistics]):
+    """One that counts edits also has `explain(statistics)`: each sentence's `Verdict`s."""
+
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None: ...
 
     def measure(self, hypotheses: Sequence[str]) -> list[Statistics]:

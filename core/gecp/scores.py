@@ -1,5 +1,6 @@
 """The value that a metric gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -28,6 +29,24 @@ class Counts(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         return {"precision": self.precision, "recall": self.recall, **self._asdict()}
+
+
+class Verdict(NamedTuple):
+    """What became of one edit. Its span counts the metric's tokens of the source."""
+
+    outcome: str
+    """`tp` for a hit, `fp` for a false alarm and `fn` for a miss."""
+    start: int
+    end: int
+    original: str
+    correction: str
+    type: str
+
+    @classmethod
+    def at(
+        cls, outcome: str, source: Sequence[str], start: int, end: int, correction: str, kind: str
+    ) -> "Verdict":
+        return cls(outcome, start, end, " ".join(source[start:end]), correction, kind)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from gecp.catalog import catalog
+from gecp.datasets import is_dataset
 from gecp.errors import GecpError, unknown
 from gecp.formats import data_paths
 from gecp.formats.textfile import TextFile
@@ -63,7 +64,8 @@ class Settings(Options):
     seed: int = 0
     tokenizer: str | None = None
     aligner: str | None = None
-    metric: str | None = None
+    metric: str = "m2"
+    """What selects thresholds and checkpoints on dev."""
     layout: str | None = None
     tokenized: bool | None = None
     encoding: str | None = None
@@ -143,5 +145,7 @@ def _read_recipe(recipe: str) -> dict[str, Any]:
 
 def anchored(data: str, folder: Path) -> str:
     """A DATA argument with absolute paths."""
+    if is_dataset(data) and not (folder / data).is_file():
+        return data
     paths = [Path(data)] if (folder / data).exists() else data_paths(data)
     return ",".join(str((folder / path).absolute()) for path in paths)

@@ -49,7 +49,12 @@ def edit_tokenized(
 
 
 def _edit_prose(
-    text: str, tokens: Sequence[Token], shapes: list[str], edit: TokenEdit, new: list[str], space: Space
+    text: str,
+    tokens: Sequence[Token],
+    shapes: list[str],
+    edit: TokenEdit,
+    new: list[str],
+    space: Space,
 ) -> Edit:
     start, end = offsets(tokens, edit)
     old = shapes[edit.start : edit.end]

@@ -5,7 +5,7 @@ import regex
 from gecp.edits import Token
 
 # Spans that are one token in any language, and that no corrector may touch.
-URL = r"""(?:[a-zA-Z][a-zA-Z0-9+]{1,15}://|www\.)[!#-;=?-~]*[\w/=#~&%+-]"""
+URL = r"""(?:[a-zA-Z][a-zA-Z0-9+]{1,15}://|www\.)[!#-;=?-~]*[A-Za-z0-9_/=#~&%+-]"""
 EMAIL = r"[A-Za-z0-9][A-Za-z0-9._%+-]{0,63}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+"
 # Marks, soft hyphens and joiners belong to the word that they stand in.
 LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad\u200c\u200d_]*"

@@ -1,12 +1,12 @@
 """A language with its chosen tokenizer and aligner: all that a plugin needs to handle text."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
-from os.path import commonprefix
 
 import regex
+from rapidfuzz.distance import Postfix, Prefix
 
 from gecp.catalog import catalog
 from gecp.edits import Edit, Token, TokenEdit
@@ -21,8 +21,9 @@ _WHITESPACE = WhitespaceTokenizer()
 @dataclass(frozen=True)
 class Toolkit:
     language: Language
-    tokenizer_name: str
-    aligner_name: str
+    named_tokenizer: str | None = None
+    named_aligner: str | None = None
+    """What the user chose in place of the defaults."""
 
     @classmethod
     def create(
@@ -30,10 +31,26 @@ class Toolkit:
     ) -> "Toolkit":
         """The language's defaults, unless others are named. No language gives neutral ones."""
         language: Language = catalog().load("language", lang)() if lang else Language()
-        kit = cls(language, tokenizer or language.tokenizer, aligner or language.aligner)
+        kit = cls(language, tokenizer, aligner)
         catalog().find("tokenizer", kit.tokenizer_name, lang)
         catalog().find("aligner", kit.aligner_name, lang)
         return kit
+
+    def preferring(self, aligner: str | None) -> "Toolkit":
+        """With another default aligner. One that the user named still comes first."""
+        return replace(self, named_aligner=self.named_aligner or aligner)
+
+    @property
+    def tokenizer_name(self) -> str:
+        return self.named_tokenizer or self.language.tokenizer
+
+    @property
+    def aligner_name(self) -> str:
+        return self.named_aligner or self.language.aligner
+
+    @property
+    def aligner_signature(self) -> str:
+        return str(getattr(self.aligner, "signature", self.aligner_name))
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -54,6 +71,25 @@ class Toolkit:
         if tokenized and self.language.spaced:
             return text.split()
         return [token.text for token in self.tokenizer.tokenize(text)]
+
+    def align_all(
+        self, pairs: Sequence[tuple[Sequence[str], Sequence[str]]]
+    ) -> list[list[TokenEdit]]:
+        """The token edits of many pairs, in one batch where the aligner can."""
+        if in_batch := getattr(self.aligner, "align_all", None):
+            return list(in_batch(pairs))
+        return [self.aligner.align(source, target) for source, target in pairs]
+
+    def typed(self, words: Sequence[str], edits: Sequence[TokenEdit]) -> list[TokenEdit]:
+        """A model's edits with the best types to be had: the language's, or else the aligner's."""
+
+        def filled(edit: TokenEdit) -> TokenEdit:
+            found = (
+                [] if edit.type else self.aligner.align(words[edit.start : edit.end], edit.words)
+            )
+            return replace(edit, type=found[0].type) if found else edit
+
+        return self.language.classify(words, [*map(filled, edits)]) if edits else []
 
     def edit(
         self, text: str, tokens: Sequence[Token], edits: Sequence[TokenEdit], tokenized: bool
@@ -105,10 +141,10 @@ def _kept_tokens(
 
 def _trimmed(start: int, before: str, after: str, kind: str) -> Edit:
     """The edit without the white space that both sides start or end with."""
-    head = commonprefix([before, after])
+    head = before[: Prefix.similarity(before, after)]
     lead = len(head) - len(head.lstrip())
     before, after = before[lead:], after[lead:]
-    tail = commonprefix([before[::-1], after[::-1]])
+    tail = before[::-1][: Postfix.similarity(before, after)]
     trail = len(tail) - len(tail.lstrip())
     start += lead
     return Edit(start, start + len(before) - trail, after[: len(after) - trail], kind)

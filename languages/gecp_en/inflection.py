@@ -1,8 +1,10 @@
 """The forms of English nouns, verbs and adjectives, from LemmInflect's dictionary."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
+from gecp.imports import without
 from gecp_en.words import CLOSED_CLASS
 
 TAGS = ("NN", "NNS", "VB", "VBZ", "VBD", "VBN", "VBG", "JJ", "JJR", "JJS")
@@ -24,20 +26,16 @@ def match_case(new: str, old: str) -> str:
 @lru_cache(maxsize=100_000)
 def lemmas(word: str) -> Mapping[str, tuple[str, ...]]:
     """By part of speech, the dictionary forms of a lower-case word."""
-    import lemminflect  # slow to import, and scoring seldom needs it
-
-    return dict(lemminflect.getAllLemmas(word)) if word.isalpha() else {}
+    return dict(_dictionary().getAllLemmas(word)) if word.isalpha() else {}
 
 
 @lru_cache(maxsize=100_000)
 def forms(word: str) -> Mapping[str, str]:
     """By tag, the forms of a lower-case word."""
-    import lemminflect
-
     found = {}
     for part in ("NOUN", "VERB", "ADJ") if word not in CLOSED_CLASS else ():
         for lemma in lemmas(word).get(part, ())[:1]:
-            spellings = lemminflect.getAllInflections(lemma, part)
+            spellings = _dictionary().getAllInflections(lemma, part)
             found |= {tag: spelled[0] for tag, spelled in spellings.items() if tag in TAGS}
     if "VBD" in found:
         found.setdefault("VBN", found["VBD"])
@@ -46,3 +44,11 @@ def forms(word: str) -> Mapping[str, str]:
 
 def is_word(word: str) -> bool:
     return word in CLOSED_CLASS or bool(lemmas(word))
+
+
+@cache
+def _dictionary() -> Any:
+    with without("spacy"):  # it would only add itself to spaCy, which imports torch
+        import lemminflect
+
+    return lemminflect

@@ -1,12 +1,14 @@
 """English, assembled from its parts."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 
-from gecp.plugin import Language, NoiseRule
+from gecp.plugin import Language, NoiseRule, TokenEdit
 from gecp_en import inflection, noise
+from gecp_en.errant_aligner import local_errant
 from gecp_en.tokenizer import ABBREVIATIONS, CLITIC
 
 
@@ -15,6 +17,7 @@ class English(Language):
     script = "Latin"
     tokenizer = "english"
     aligner = "english"
+    scoring_aligner = "errant"
     backbones = MappingProxyType({"encoder": "distilbert/distilroberta-base"})
     starter = Path(__file__).parent / "starter"
     abbreviations = ABBREVIATIONS | {"e.g", "i.e", "a.m", "p.m", "u.s", "u.k"}
@@ -31,6 +34,10 @@ class English(Language):
     def transforms(self) -> Mapping[str, Callable[[str], str | None]]:
         forms = {tag: partial(inflection.inflect, tag=tag) for tag in inflection.TAGS}
         return {**super().transforms(), **forms}
+
+    def classify(self, words: Sequence[str], edits: list[TokenEdit]) -> list[TokenEdit]:
+        errant = local_errant(os.environ.get("GECP_SPACY_MODEL"))
+        return errant.classify(words, edits) if errant else edits
 
     def noise_rules(self) -> Sequence[NoiseRule]:
         return noise.RULES

@@ -4,7 +4,8 @@ ARTICLES = frozenset({"a", "an", "the"})
 PREPOSITIONS = frozenset(
     "about above across after against along among around as at before behind below beside between "
     "beyond by despite down during except for from in inside into near of off on onto out outside "
-    "over since through throughout to toward towards under until up upon with within without".split()
+    "over since through throughout to toward towards under until up upon with "
+    "within without".split()
 )
 DETERMINERS = ARTICLES | frozenset(
     "this that these those my your his her its our their some any each every no many much few "

@@ -22,4 +22,23 @@ def gecp_tokenizers() -> list[Spec]:
 @hookimpl
 def gecp_aligners() -> list[Spec]:
     summary = "Edit distance that pairs characters by sound"
-    return [Spec("character", "gecp_zh.aligner:ChineseAligner", summary, ("zh",))]
+    return [
+        Spec("character", "gecp_zh.aligner:ChineseAligner", summary, ("zh",)),
+        Spec("cherrant", "gecp_zh.cherrant:CherrantAligner", "ChERRANT's alignment", ("zh",)),
+    ]
+
+
+@hookimpl
+def gecp_datasets() -> list[Spec]:
+    summaries = {
+        "nlpcc18-test": "NLPCC-2018 test set, by word",
+        "mucgec-dev": "MuCGEC dev set",
+        "cged17-train": "CGED 2017 training set",
+        "cged18-train": "CGED 2018 training set",
+        "cged20-test": "CGED 2020 test set",
+        "cged21-test": "CGED 2021 test set",
+    }
+    return [
+        Spec(name, f"gecp_zh.datasets:{name.upper().replace('-', '_')}", summary)
+        for name, summary in summaries.items()
+    ]

@@ -18,13 +18,14 @@ class Chinese(Language):
     script = "Han"
     tokenizer = "character"
     aligner = "character"
+    metric = scoring_aligner = "cherrant"
     spaced = False
     segmenters = ("pkuseg", "jieba")
     backbones = MappingProxyType({"encoder": "google-bert/bert-base-chinese"})
     starter = Path(__file__).parent / "starter"
     # Words in other scripts, and characters beyond the basic plane, which are mostly in names.
     protected = r"[^\P{L}\p{Han}]+(?:[-.'][^\P{L}\p{Han}]+)*|[\U00020000-\U0003ffff]"
-    errors_per_token = 0.06
+    errors_per_token = 0.08
 
     def sentence_ends(self, line: str) -> Iterator[int]:
         return (match.end() for match in _QUOTE_OR_END.finditer(line) if match["end"])

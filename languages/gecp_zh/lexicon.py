@@ -43,6 +43,17 @@ def pinyin(text: str) -> str:
     return "".join(lazy_pinyin(text))
 
 
+@lru_cache(maxsize=100_000)
+def readings(text: str) -> frozenset[str]:
+    """Every reading of a character, without tones. A word has its usual one."""
+    from pypinyin import Style
+    from pypinyin import pinyin as all_readings
+
+    if len(text) > 1:
+        return frozenset({pinyin(text)})
+    return frozenset(all_readings(text, Style.NORMAL, heteronym=True)[0])
+
+
 def blurred(text: str) -> str:
     """The reading without the contrasts that many accents lack: zh and z, ng and n, l and n."""
     return re.sub(r"(?<=[zcs])h|(?<=n)g", "", pinyin(text)).replace("l", "n")

@@ -31,7 +31,7 @@ class CsaOptions(Options):
     """Whether sets share a pair's exact text (pair), or the example behind it (id)."""
     tune_size: int = Field(3000, ge=1)
     """Without a tuning set, how many ordinary training pairs each cycle tunes on."""
-    base_share: float = Field(0.65, gt=0, lt=1)
+    base_share: float = Field(0.7, gt=0, lt=1)
     """Under a budget, the share of it that trains the base model."""
     planned_cycles: int = Field(3, ge=1)
     """Under a budget, the number of cycles that the rest of it is divided among."""

@@ -1,50 +1,69 @@
 """The M2 metric."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from gecp.corpus import Example
+from gecp.corpus import Example, GoldEdit
+from gecp.edits import TokenEdit
 from gecp.gold import HypothesisTokenizer, with_gold
-from gecp.scores import Counts, Score
+from gecp.scores import Verdict
 from gecp.toolkit import Toolkit
 from gecp_metrics.lattice import build_lattice
 from gecp_metrics.maxmatch import MAX_UNCHANGED, best_edits, match_edits
+from gecp_metrics.tallies import EditMetric, Tally
+
+UNTYPED = "(no gold edit)"
 
 
-class M2:
+class M2(EditMetric):
+    name = "m2"
+
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
-        self._gold = [with_gold(example, toolkit) for example in gold]
+        self._gold = with_gold(gold, toolkit)
         self._tokenizer = HypothesisTokenizer(gold, toolkit)
-        self._edits = "gold" if gold[0].gold is not None else toolkit.aligner_name
+        self._edits = "gold" if gold[0].gold is not None else toolkit.aligner_signature
 
-    def measure(self, hypotheses: Sequence[str]) -> list[list[Counts]]:
-        """For each sentence, the counts against each annotator."""
+    def signature(self) -> str:
+        return f"unchanged:{MAX_UNCHANGED}|edits:{self._edits}|{self._tokenizer.signature}"
+
+    def merit(self, tp: int, fp: int, fn: int) -> tuple[float, ...]:
+        weight = tp + fp + 0.25 * (tp + fn)
+        return 1.25 * tp / weight if weight else 1.0, tp, -weight
+
+    def measure(self, hypotheses: Sequence[str]) -> list[list[Tally]]:
         split = self._tokenizer.split(hypotheses)
-        return [_counts(example, words) for example, words in zip(self._gold, split, strict=True)]
-
-    def aggregate(self, statistics: Sequence[Sequence[Counts]]) -> Score:
-        """Each sentence takes the annotator that suits the running total best."""
-        total = Counts()
-
-        def merit(counts: Counts) -> tuple[float, int, float]:
-            tp, fp, fn = total.tp + counts.tp, total.fp + counts.fp, total.fn + counts.fn
-            weight = tp + fp + 0.25 * (tp + fn)
-            return 1.25 * tp / weight if weight else 1.0, tp, -weight
-
-        for annotators in statistics:
-            tp, fp, fn = max(annotators, key=merit)
-            total = Counts(total.tp + tp, total.fp + fp, total.fn + fn)
-        signature = f"m2|beta:0.5|unchanged:{MAX_UNCHANGED}|edits:{self._edits}"
-        return Score("m2", total.f05, total, f"{signature}|{self._tokenizer.signature}")
+        return [_tallies(example, words) for example, words in zip(self._gold, split, strict=True)]
 
 
-def _counts(example: Example, hypothesis: list[str]) -> list[Counts]:
-    source, annotators = example.source.split(), example.gold or ()
-    if source == hypothesis:
-        return [Counts(0, 0, len(gold)) for gold in annotators]
-    lattice = build_lattice(source, hypothesis)
-    counts = []
-    for gold in annotators:
-        edits = best_edits(source, hypothesis, lattice, gold)
-        correct = len(match_edits(edits, gold))
-        counts.append(Counts(correct, len(edits) - correct, len(gold) - correct))
-    return counts
+def _tallies(example: Example, hypothesis: list[str]) -> list[Tally]:
+    source = example.source.split()
+    lattice = build_lattice(source, hypothesis) if source != hypothesis else None
+    tallies = []
+    for gold in example.gold or ():
+        edits = best_edits(source, hypothesis, lattice, gold) if lattice else []
+        tally = Tally.of(list(_verdicts(source, edits, gold)))
+        # An edit that stands twice in the gold is two hits for one proposal.
+        tallies.append(
+            tally._replace(counts=tally.counts._replace(fp=len(edits) - tally.counts.tp))
+        )
+    return tallies
+
+
+def _verdicts(
+    source: Sequence[str], edits: Sequence[TokenEdit], gold: Sequence[GoldEdit]
+) -> Iterator[Verdict]:
+    found = match_edits(edits, gold)
+    for rank, wanted in enumerate(gold):
+        text = " ".join(edits[found[rank]].words) if rank in found else wanted.corrections[0]
+        outcome = "tp" if rank in found else "fn"
+        yield Verdict.at(outcome, source, wanted.start, wanted.end, text, wanted.type)
+    for index, edit in enumerate(edits):
+        if index not in found.values():
+            # M2 does not type a system's edits, so a false alarm takes the type of its place.
+            touched = (
+                wanted.type
+                for wanted in gold
+                if (wanted.start < edit.end and edit.start < wanted.end)
+                or wanted.start == edit.start == wanted.end == edit.end
+            )
+            text = " ".join(edit.words)
+            yield Verdict.at("fp", source, edit.start, edit.end, text, next(touched, UNTYPED))

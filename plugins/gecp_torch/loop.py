@@ -26,9 +26,9 @@ _STEPS_TO_TIME = 5
 class LoopOptions(Options):
     epochs: int | None = Field(None, ge=1)
     """Passes over a stage's data. Default: 3, or up to 10 under a budget."""
-    learning_rate: float = Field(1e-4, gt=0)
+    learning_rate: float = Field(1.5e-4, gt=0)
     warmup_steps: int = Field(30, ge=0)
-    batch_tokens: int = Field(600, ge=1)
+    batch_tokens: int = Field(450, ge=1)
     """Subwords in a batch, padding included."""
     weight_decay: float = Field(0.01, ge=0)
     post_epochs: int = Field(1, ge=1)

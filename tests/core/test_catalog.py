@@ -52,6 +52,25 @@ def test_an_outside_language_trains_with_csa(cli, install, write):
     assert "typo" in catalog().specs("attacker")
 
 
+@pytest.mark.parametrize(
+    ("metric", "lang"),
+    [
+        ("m2", "en"),
+        ("gleu", "en"),
+        ("cherrant", "zh"),
+        ("detection", "zh"),
+        pytest.param("errant", "en", marks=pytest.mark.external),
+    ],
+)
+def test_scoring_imports_no_torch(pairs, metric, lang):
+    script = (
+        "import gecp, sys; gold = gecp.read_corpus(sys.argv[1]);"
+        "gecp.score(gold, [e.references[0] for e in gold], metric=sys.argv[2]);"
+        "print(any(name.split('.')[0] == 'torch' for name in sys.modules))"
+    )
+    assert python("-c", script, pairs[lang], metric).stdout == "False\n"
+
+
 def test_an_unknown_name_lists_the_choices(cli):
     result = cli("train", "--lang", "zhh")
     assert result.status == 2

@@ -191,3 +191,54 @@ def test_a_failed_conversion_leaves_the_old_file(cli, write):
     result = cli("data", "convert", source, "--out", old)
     assert (result.status, old.read_text()) == (2, "old")
     assert "holds a tab" in result.err
+
+
+def test_pooled_alignments_take_their_reference_from_the_t_line(write, cli, tmp_path):
+    edits = f"A 0 0|||M|||很{TAIL}0\nT0-A1 很 好\nA 0 1|||S|||很 好{TAIL}0\n"
+    path = write("a.m2", "S 好\nT0-A0 很 好\n" + edits)
+    assert content(path) == [("好", ("很 好",))]
+    cli("data", "convert", path, "--out", tmp_path / "b.m2")
+    assert read_corpus(tmp_path / "b.m2").stats == read_corpus(path).stats
+
+
+def test_the_training_data_of_nlpcc_and_lang8(write):
+    nlpcc = write("data.train", "1\t2\t我门去。\t我们去。\t我们走。\n2\t0\t你好。\n")
+    assert content(nlpcc) == [("我门去。", ("我们去。", "我们走。")), ("你好。", ("你好。",))]
+    url = "http://example.org/1"
+    lang8 = write("entries", f"1\t77\t{url}\t0\tHe go .\tHe goes .\n\n0\t78\t{url}\t0\tHi .\n")
+    assert content(lang8) == [("He go .", ("He goes .",)), ("Hi .", ("Hi .",))]
+    with pytest.raises(GecpError, match="line 1: expected sentence number, count"):
+        content(write("a.tsv", CLEAN), layout="nlpcc")
+
+
+def test_nucle_essays_become_sentences_with_a_reference_for_each_teacher(write):
+    def mistake(paragraph, start, end, kind, correction):
+        place = f'start_par="{paragraph}" start_off="{start}" end_par="{paragraph}" end_off="{end}"'
+        return (
+            f"<MISTAKE {place}>\n<TYPE>{kind}</TYPE>\n<CORRECTION>{correction}</CORRECTION>\n"
+            "</MISTAKE>\n"
+        )
+
+    first = mistake(1, 3, 5, "SVA", "goes") + mistake(1, 18, 21, "ArtOrDet", "")
+    second = mistake(1, 3, 5, "Vt", "went") + mistake(0, 0, 5, "Um", "")
+    essay = (
+        '<DOC nid="1">\n<TEXT>\n<TITLE>\nR & D\n</TITLE>\n<P>\nHe go home. It is the fine.\n</P>\n'
+        f'</TEXT>\n<ANNOTATION teacher_id="1">\n{first}</ANNOTATION>\n'
+        f'<ANNOTATION teacher_id="2">\n{second}</ANNOTATION>\n</DOC>\n'
+    )
+    assert content(write("nucle.sgml", essay * 2)) == 2 * [
+        ("R & D", ("R & D", "R & D")),
+        ("He go home.", ("He goes home.", "He went home.")),
+        ("It is the fine.", ("It is fine.", "It is the fine.")),
+    ]
+    with pytest.raises(GecpError, match="line 1: <DOC> has no </DOC>"):
+        content(write("cut.sgml", essay[:-20]))
+
+
+def test_cged_markup_need_not_be_well_formed(write):
+    documents = "".join(
+        f'<TEXT id="1">\n{source}\n</TEXT>\n<CORRECTION>\n{target}\n</CORRECTION>\n'
+        '<ERROR start_off="1"end_off="2"type="S"></ERROR>\n</DOC>\n'
+        for source, (target,) in CONTENT
+    )
+    assert content(write("cged.xml", documents.encode("gb18030"))) == CONTENT

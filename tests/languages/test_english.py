@@ -1,8 +1,10 @@
 import pytest
 
 import gecp
-from gecp.plugin import Toolkit
+from gecp.plugin import TokenEdit, Toolkit
+from gecp_en import errant_aligner
 from gecp_en.inflection import inflect
+from support.dictionary import corrector
 
 
 @pytest.mark.parametrize(
@@ -58,3 +60,35 @@ def test_alignment(source, target, edits):
     found = gecp.align(source, target, "en")
     found = [(source[e.start : e.end], e.replacement, e.type) for e in found]
     assert found == edits
+
+
+@pytest.mark.external
+def test_errant_aligns_and_types():
+    edits = gecp.align("He have three cat.", "He has three cats.", "en", aligner="errant")
+    assert [edit.type for edit in edits] == ["R:VERB:SVA", "R:NOUN:NUM"]
+
+
+@pytest.mark.external
+def test_a_models_edits_get_errants_types():
+    table = {"very": "", "have": "has", "cat": "cats"}
+    (result,) = corrector("en", table).correct(["Very well, he very often have three cat."])
+    assert [edit.type for edit in result.edits] == ["U:ADV", "R:VERB:SVA", "R:NOUN:NUM"]
+
+
+def test_without_the_spacy_model_types_are_coarse_and_that_is_said_once(
+    monkeypatch, tmp_path, capsys
+):
+    monkeypatch.setattr("gecp_en.language.local_errant", errant_aligner.local_errant)
+    monkeypatch.setattr(errant_aligner, "MODEL", "no_such_model")
+    monkeypatch.setenv("GECP_SPACY_MODEL", str(tmp_path))
+    untyped = gecp.Corrector(Untyped(), Toolkit.create("en"))
+    results = untyped.correct(["He have it.", "She have it."])
+    assert [result.edits[0].type for result in results] == ["R:VERB:FORM"] * 2
+    assert capsys.readouterr().err.count("coarse types") == 1
+    with pytest.raises(gecp.GecpError, match="GECP_SPACY_MODEL"):
+        gecp.align("a", "b", "en", aligner="errant")
+
+
+class Untyped:
+    def predict(self, sentences, threshold):
+        return [[TokenEdit(1, 2, ("has",))] for _ in sentences]

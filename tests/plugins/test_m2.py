@@ -8,21 +8,6 @@ import gecp
 from gecp_metrics.lattice import build_lattice
 
 
-@pytest.fixture
-def gold(write):
-    """Writes an M2 file from blocks of a source and (start, end, correction, annotator) edits."""
-
-    def write_gold(*blocks):
-        lines = []
-        for source, *edits in blocks:
-            lines.append(f"S {source}")
-            lines += [f"A {a} {b}|||X|||{c}|||REQUIRED|||-NONE-|||{n}" for a, b, c, n in edits]
-            lines.append("")
-        return write("gold.m2", "\n".join(lines))
-
-    return write_gold
-
-
 @pytest.mark.parametrize(
     ("block", "output", "counts"),
     [

@@ -3,12 +3,14 @@
 import json
 from collections import Counter
 
+from pydantic import Field
+
 from gecp import Corrector
 from gecp.plugin import Fitted, Options, Spec, TokenEdit, Toolkit, hookimpl
 
 
 class DictionaryOptions(Options):
-    knows: dict[str, str] = {}
+    knows: dict[str, str] = Field(default_factory=dict)
     """Entries that it has before any training."""
     learns: int = 100
     """How many new entries a stage adds, commonest first."""

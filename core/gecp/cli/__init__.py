@@ -15,7 +15,14 @@ from gecp.errors import GecpError
 def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_root)
-    for command in (train.train, train.resume, correct.correct, score.score, score.evaluate):
+    for command in (
+        train.train,
+        train.resume,
+        correct.correct,
+        score.score,
+        score.compare,
+        score.evaluate,
+    ):
         app.command()(command)
     app.add_typer(data.app, name="data")
     app.add_typer(plugins.app, name="plugins")
@@ -52,7 +59,7 @@ def _show_version(wanted: bool) -> None:
 
 
 def _root(
-    _: Annotated[
+    version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:

@@ -59,7 +59,11 @@ def correct(
             while chunk := list(islice(lines, CHUNK)):
                 texts = [line.rstrip("\r\n") for line in chunk]
                 done = corrector.correct(
-                    texts, tokenized=tokenized, threshold=threshold, protect=phrases
+                    texts,
+                    tokenized=tokenized,
+                    threshold=threshold,
+                    protect=phrases,
+                    typed=json or format is Format.jsonl,
                 )
                 yield from ((c, line[len(c.source) :]) for c, line in zip(done, chunk, strict=True))
 
@@ -73,8 +77,7 @@ def correct(
                     print_json(asdict(correction))
                 elif format is Format.m2:
                     pair = gecp.Example("", correction.source, (correction.corrected,), tokenized)
-                    pair = with_gold(pair, corrector.toolkit)
-                    print(format_m2(pair.source.split(), pair.gold or ()), end="")
+                    print(format_m2(with_gold([pair], corrector.toolkit, typed=True)[0]), end="")
                 elif correction.edits:
                     print(f"@@ -{number} +{number} @@")
                     print(f"-{correction.source}\n+{correction.corrected}")

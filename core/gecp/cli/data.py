@@ -1,25 +1,81 @@
 """`gecp data`."""
 
+import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option, Typer, confirm
 
 from gecp.api import toolkit_for
+from gecp.catalog import catalog
 from gecp.cli import options
-from gecp.cli.output import print_fields, print_json
+from gecp.cli.output import print_fields, print_json, print_table
+from gecp.console import log
+from gecp.datasets import find_dataset
+from gecp.errors import GecpError
 from gecp.formats import read_corpus, read_text
 from gecp.formats.writing import write_corpus
 from gecp.noise import Noise
 from gecp.toolkit import Toolkit
 
-app = Typer(no_args_is_help=True, help="Inspect, convert and make corpora.")
+app = Typer(no_args_is_help=True, help="Fetch, inspect, convert and make corpora.")
 
 Data = Annotated[str, Argument(help=options.DATA_HELP)]
 Out = Annotated[
     str, Option(metavar="FILE", help="Ends in .m2, .tsv, .csv or .jsonl; or SOURCE,REFERENCE.")
 ]
 To = Annotated[str | None, Option(help="The layout to write, where --out does not tell.")]
+
+
+@app.command("list")
+def list_datasets(lang: options.Lang = None, json: options.Json = False) -> None:
+    """List the public data sets that gecp knows by name."""
+    found = [
+        {"name": name, "summary": catalog().specs("dataset")[name].summary}
+        | asdict(dataset)
+        | {"fetched": dataset.is_fetched(name)}
+        for name, dataset in catalog().load_all("dataset").items()
+        if lang in (None, dataset.lang)
+    ]
+    if json:
+        print_json(found)
+        return
+    print_table(
+        ["name", "lang", "here", "summary", "licence"],
+        (
+            [d["name"], d["lang"], "yes" if d["fetched"] else "no", d["summary"], d["licence"]]
+            for d in found
+        ),
+    )
+
+
+@app.command()
+def get(
+    name: Annotated[str, Argument(help="A name from `gecp data list`.")],
+    archive: Annotated[
+        Path | None, Option(help="An archive that you have, or its unpacked folder.")
+    ] = None,
+    url: Annotated[str | None, Option(help="Download the archive from here instead.")] = None,
+    accept: Annotated[bool, Option("--accept", "--yes", help="Accept the terms.")] = False,
+    json: options.Json = False,
+) -> None:
+    """Fetch a public data set, so that its name works as DATA."""
+    from gecp.datasets.fetching import fetch  # archives and HTTP are slow to import
+
+    dataset = find_dataset(name)
+    log.info(f"Licence: {dataset.licence}.\nCite: {dataset.citation}.")
+    if archive or url or not dataset.is_fetched(name):
+        if dataset.restricted and not accept and not _asked_to_accept():
+            raise GecpError(f"The terms of {name} limit its use. If you accept them, add --accept.")
+        fetch(name, dataset, archive, url)
+    fields = {"name": name, "path": dataset.paths(name)[0].parent}
+    fields |= {"licence": dataset.licence, "citation": dataset.citation} if json else {}
+    (print_json if json else print_fields)(fields | asdict(read_corpus(name).stats))
+
+
+def _asked_to_accept() -> bool:
+    return sys.stdin.isatty() and confirm("Do you accept these terms?", err=True)
 
 
 @app.command()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-DATA_HELP = "M2, TSV, MuCGEC, CSV or JSON Lines, or SOURCE,REFERENCE."
+DATA_HELP = "A data set's name; M2, TSV, CSV or JSON Lines; or SOURCE,REFERENCE."
 _FILES = "Reading files (detected unless given)"
 
 Json = Annotated[bool, Option("--json", help="Print one JSON value.")]
@@ -17,7 +17,11 @@ Threshold = Annotated[
 ]
 Engine = Annotated[str, Option(help="auto, or reference for plain float32.")]
 Layout = Annotated[
-    str | None, Option(help="m2, tsv, mucgec, csv, jsonl or parallel.", rich_help_panel=_FILES)
+    str | None,
+    Option(
+        help="m2, tsv, mucgec, csv, jsonl, parallel, nucle, lang8, nlpcc or cged.",
+        rich_help_panel=_FILES,
+    ),
 ]
 Tokenized = Annotated[
     bool | None,

@@ -40,8 +40,14 @@ def print_cycles(cycles: Sequence[Cycle], best: str | None) -> None:
     print_table(
         ["cycle", "phase", "failures", "trained on", "dev", ""],
         (
-            [c.cycle, c.phase, c.failures, c.trained_on, percent(c.value)]
-            + ["best" if c.checkpoint == best else ""]
+            [
+                c.cycle,
+                c.phase,
+                c.failures,
+                c.trained_on,
+                percent(c.value),
+                "best" if c.checkpoint == best else "",
+            ]
             for c in cycles
         ),
     )

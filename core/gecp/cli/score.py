@@ -1,19 +1,40 @@
-"""`gecp score` and `gecp evaluate`."""
+"""`gecp score`, `gecp compare` and `gecp evaluate`."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 from typer import Argument, Option
 
 import gecp
+from gecp.analysis import RESAMPLES
+from gecp.api import evaluate_in_full
 from gecp.cli import options
 from gecp.cli.output import percent, print_fields, print_json
+from gecp.cli.score_views import Views
+
+Gold = Annotated[str, Option(metavar="DATA", help=options.DATA_HELP)]
+ByType = Annotated[bool, Option("--by-type", help="Add precision and recall by error type.")]
+Sentences = Annotated[bool, Option("--sentences", help="Add each hit, false alarm and miss.")]
+Interval = Annotated[bool, Option("--interval", help="Add the 95% bootstrap interval.")]
+Resamples = Annotated[int, Option(min=2, max=100_000, help="The size of a bootstrap.")]
+Seed = Annotated[int, Option(help="The seed of a bootstrap.")]
 
 
 def score(
-    gold: Annotated[str, Option(metavar="DATA", help=options.DATA_HELP)],
-    hyp: Annotated[str, Option(metavar="FILE", help="One line for each sentence, or -.")],
+    gold: Gold,
+    hyp: Annotated[
+        list[str],
+        Option(
+            metavar="FILE", help="One line for each sentence, or -. Repeat it for more systems."
+        ),
+    ],
     metric: options.Metric = None,
     lang: options.Lang = None,
+    by_type: ByType = False,
+    sentences: Sentences = False,
+    interval: Interval = False,
+    resamples: Resamples = RESAMPLES,
+    seed: Seed = 0,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
     layout: options.Layout = None,
@@ -21,10 +42,50 @@ def score(
     encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
-    """Score a system's output against gold corrections."""
+    """Score systems' output against gold corrections, as the official scorers do."""
     corpus = gecp.read_corpus(gold, layout=layout, tokenized=tokenized, encoding=encoding)
-    result = gecp.score(corpus, hyp, metric=metric, lang=lang, tokenizer=tokenizer, aligner=aligner)
-    _report(result, json)
+    found = gecp.analyze(
+        corpus, *hyp, metric=metric, lang=lang, tokenizer=tokenizer, aligner=aligner
+    )
+    views = Views(by_type, sentences, resamples if interval else None, seed)
+    views.show(list(zip(hyp, found, strict=True)), json)
+
+
+def compare(
+    gold: Gold,
+    hyp: Annotated[list[str], Option(metavar="FILE", help="Give it twice: system A, then B.")],
+    metric: options.Metric = None,
+    lang: options.Lang = None,
+    resamples: Resamples = RESAMPLES,
+    seed: Seed = 0,
+    tokenizer: options.Tokenizer = None,
+    aligner: options.Aligner = None,
+    layout: options.Layout = None,
+    tokenized: options.Tokenized = None,
+    encoding: options.Encoding = None,
+    json: options.Json = False,
+) -> None:
+    """Test whether two systems differ, with a paired bootstrap. The difference is A minus B."""
+    if len(hyp) != 2:
+        raise gecp.GecpError(f"Give --hyp twice, once for each system, not {len(hyp)} time(s).")
+    corpus = gecp.read_corpus(gold, layout=layout, tokenized=tokenized, encoding=encoding)
+    a, b = gecp.analyze(
+        corpus, *hyp, metric=metric, lang=lang, tokenizer=tokenizer, aligner=aligner
+    )
+    result = a.compare(b, resamples, seed)
+    if json:
+        print_json({"metric": a.score.metric, **asdict(result), "signature": a.score.signature})
+        return
+    print_fields(
+        {
+            "A": f"{percent(a.score.value)}  {hyp[0]}",
+            "B": f"{percent(b.score.value)}  {hyp[1]}",
+            "A minus B": percent(result.difference),
+            "95% interval": " to ".join(map(percent, result.interval)),
+            "p": f"{result.p_value:.4f} (two-sided, {resamples:,} resamples)",
+            "signature": a.score.signature,
+        }
+    )
 
 
 def evaluate(
@@ -34,6 +95,9 @@ def evaluate(
     lang: options.Lang = None,
     threshold: options.Threshold = None,
     engine: options.Engine = "auto",
+    by_type: ByType = False,
+    sentences: Sentences = False,
+    interval: Interval = False,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
     layout: options.Layout = None,
@@ -42,25 +106,6 @@ def evaluate(
     json: options.Json = False,
 ) -> None:
     """Score a checkpoint on a corpus, and record the result in the registry."""
-    result = gecp.evaluate(
-        ref,
-        gecp.read_corpus(data, layout=layout, tokenized=tokenized, encoding=encoding),
-        metric=metric,
-        lang=lang,
-        threshold=threshold,
-        engine=engine,
-        tokenizer=tokenizer,
-        aligner=aligner,
-    )
-    _report(result, json)
-
-
-def _report(result: gecp.Score, json: bool) -> None:
-    if json:
-        print_json(result.to_json())
-        return
-    fields: dict[str, object] = {result.metric: percent(result.value)}
-    if counts := result.counts:
-        fields |= {"precision": percent(counts.precision), "recall": percent(counts.recall)}
-        fields |= counts._asdict()
-    print_fields(fields | {"signature": result.signature})
+    corpus = gecp.read_corpus(data, layout=layout, tokenized=tokenized, encoding=encoding)
+    found = evaluate_in_full(ref, corpus, metric, lang, threshold, engine, tokenizer, aligner)
+    Views(by_type, sentences, RESAMPLES if interval else None).show([(ref, found)], json)

@@ -8,16 +8,19 @@ from pathlib import Path
 
 from gecp.console import log
 from gecp.corpus import Corpus, Example
+from gecp.datasets import find_dataset, is_dataset
 from gecp.errors import GecpError, unknown
+from gecp.formats.counted import counted_layout, read_counted
 from gecp.formats.jsonl import read_jsonl
 from gecp.formats.m2 import is_source_line, read_m2
 from gecp.formats.plain import check_parallel, read_parallel, read_sentences
-from gecp.formats.records import looks_tokenized
+from gecp.formats.records import MAX_SENTENCE, looks_tokenized
+from gecp.formats.sgml import read_cged, read_nucle, sgml_layout
 from gecp.formats.tables import TITLE_ROWS, Table
 from gecp.formats.textfile import TextFile
 
-LAYOUTS = ("m2", "tsv", "mucgec", "csv", "jsonl", "parallel")
-MAX_SENTENCE = 10_000  # characters
+WRITABLE = ("m2", "tsv", "mucgec", "csv", "jsonl", "parallel")
+LAYOUTS = (*WRITABLE, "nucle", "lang8", "nlpcc", "cged")
 
 Reader = Callable[[], Iterable[Example]]
 
@@ -29,16 +32,30 @@ def read_corpus(
     tokenized: bool | None = None,
     encoding: str | None = None,
 ) -> Corpus:
-    """Open a file, or parallel files as `SOURCE,REFERENCE[,...]`. What is not given is detected."""
+    """Open a data set, a file, or parallel files as `SOURCE,REFERENCE`. The rest is detected."""
     if layout is not None and layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
-    files = [TextFile.open(path, encoding) for path in data_paths(data)]
+    if not is_dataset(data):
+        return _read_files(data_paths(data), layout, tokenized, encoding)
+    name, dataset = str(data), find_dataset(str(data))
+    if not dataset.is_fetched(name):
+        raise GecpError(
+            f"The data set {name} is not on this machine yet. Run: gecp data get {name}"
+        )
+    corpus = _read_files(dataset.paths(name), None, None, None)
+    return Corpus(name, corpus.__iter__, dataset.licence, dataset.metric)
+
+
+def _read_files(
+    paths: list[Path], layout: str | None, tokenized: bool | None, encoding: str | None
+) -> Corpus:
+    files = [TextFile.open(path, encoding) for path in paths]
     name = ",".join(file.path.name for file in files)
     if len(files) > 1:
         check_parallel(files)
         return _corpus(name, partial(read_parallel, files), tokenized)
     if layout == "parallel":
-        raise GecpError(f"Parallel text needs two files or more, as in {data},REFERENCE.")
+        raise GecpError(f"Parallel text needs two files or more, as in {name},REFERENCE.")
     return _corpus(name, _reader(files[0], layout), tokenized)
 
 
@@ -69,6 +86,10 @@ def _reader(file: TextFile, layout: str | None) -> Reader:
         return partial(read_m2, file)
     if layout == "jsonl":
         return partial(read_jsonl, file)
+    if layout in ("nucle", "cged"):
+        return partial(read_nucle if layout == "nucle" else read_cged, file)
+    if layout in ("lang8", "nlpcc"):
+        return partial(read_counted, file, layout)
     return Table(file, layout).__iter__
 
 
@@ -80,7 +101,7 @@ def _evident_layout(file: TextFile, top: list[str]) -> str | None:
         return "m2"
     if top[0].startswith(('{"', "[{")) or top[0] in "[{" or {".jsonl", ".json"} & {*suffixes}:
         return "jsonl"
-    return None
+    return sgml_layout(top) or counted_layout(file)
 
 
 def _corpus(name: str, read: Reader, tokenized: bool | None) -> Corpus:

@@ -9,7 +9,7 @@ from gecp.formats.records import NO_ERROR, NOT_ANNOTATED
 from gecp.formats.textfile import TextFile
 
 EMPTY = "-NONE-"
-_TARGET_LINE = re.compile(r"T\d+(?:-A\d+)?(?:\s|$)|I ")
+_TARGET_LINE = re.compile(r"T(\d+)(?:-A\d+)?(?:\s|$)")
 
 
 def is_source_line(line: str) -> bool:
@@ -24,16 +24,22 @@ def read_m2(file: TextFile) -> Iterator[Example]:
             if block:
                 yield _example(file, block)
             block = [(number, line)]
-        elif block and line.startswith("A "):
+        elif block and (line.startswith("A ") or _TARGET_LINE.match(line)):
             block.append((number, line))
-        elif line and (block or "|||" in line) and not _TARGET_LINE.match(line):
+        elif line and (block or "|||" in line) and not line.startswith("I "):
             raise file.error(number, "an M2 block is one 'S ' line and then its 'A ' lines.")
     if block:
         yield _example(file, block)
 
 
-def format_m2(words: Sequence[str], annotators: Sequence[Sequence[GoldEdit]]) -> str:
-    """One block, with the blank line after it."""
+def format_m2(example: Example) -> str:
+    """The block of an example with gold edits, and the blank line after it."""
+    words, annotators = example.source.split(), example.gold or ()
+    targets = [
+        f"T{annotator} {reference}"
+        for annotator, reference in enumerate(example.references)
+        if reference != _reference(words, annotators[annotator])
+    ]
     rows = [] if annotators else [("-1 -1", "NA", EMPTY, 0)]
     for annotator, edits in enumerate(annotators):
         if not edits:
@@ -44,14 +50,19 @@ def format_m2(words: Sequence[str], annotators: Sequence[Sequence[GoldEdit]]) ->
             corrections = re.sub(r"^(?=\|)|(?<=\|)$", " ", corrections)
             rows.append((f"{edit.start} {edit.end}", edit.type or "OTHER", corrections, annotator))
     lines = [f"A {a}|||{b}|||{c}|||REQUIRED|||{EMPTY}|||{d}" for a, b, c, d in rows]
-    return "\n".join([f"S {' '.join(words)}", *lines, "\n"])
+    return "\n".join([f"S {' '.join(words)}", *targets, *lines, "\n"])
 
 
 def _example(file: TextFile, block: list[tuple[int, str]]) -> Example:
     first, words = block[0][0], block[0][1].split()[1:]
     annotators: dict[int, list[GoldEdit]] = {}
     unannotated = False
+    # ChERRANT pools the edits of several alignments, so only its T lines give the references.
+    targets: dict[int, str] = {}
     for number, line in block[1:]:
+        if target := _TARGET_LINE.match(line):
+            targets[int(target[1])] = " ".join(line[target.end() :].split())
+            continue
         try:
             span, kind, rest = line[2:].split("|||", 2)
             text, _, _, annotator = rest.rsplit("|||", 3)
@@ -78,10 +89,12 @@ def _example(file: TextFile, block: list[tuple[int, str]]) -> Example:
             continue
         corrections = tuple("" if c.strip() == EMPTY else c.strip() for c in text.split("||"))
         edits.append(GoldEdit(start, end, corrections, kind))
-    gold = tuple(tuple(annotators[index]) for index in sorted(annotators))
-    if not gold and not unannotated:
-        gold = ((),)
-    references = tuple(_reference(words, edits) for edits in gold)
+    ordered = sorted(annotators.items()) if annotators or unannotated else [(0, [])]
+    gold = tuple(tuple(edits) for _, edits in ordered)
+    references = tuple(
+        targets[index] if edits and index in targets else _reference(words, edits)
+        for index, edits in ordered
+    )
     return Example(f"{file.path.name}:{first}", " ".join(words), references, True, gold)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from gecp.corpus import Example
 
+MAX_SENTENCE = 10_000  # characters
 NO_ERROR = "没有错误"
 NOT_ANNOTATED = "无法标注"
 

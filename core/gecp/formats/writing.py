@@ -10,7 +10,7 @@ from gecp.atomic import publishing
 from gecp.console import log
 from gecp.corpus import Corpus, Example
 from gecp.errors import GecpError, unknown
-from gecp.formats import LAYOUTS, data_paths
+from gecp.formats import WRITABLE, data_paths
 from gecp.formats.jsonl import format_jsonl
 from gecp.formats.m2 import format_m2
 from gecp.gold import with_gold
@@ -23,8 +23,8 @@ def write_corpus(
     """Write UTF-8, whole or not at all, and return the count. The name `out` gives the layout."""
     paths = data_paths(out)
     layout = layout or ("parallel" if len(paths) > 1 else paths[0].suffix[1:].lower())
-    if layout not in LAYOUTS:
-        raise GecpError(f"{unknown('layout', layout, LAYOUTS)} End the name so, or use --to.")
+    if layout not in WRITABLE:
+        raise GecpError(f"{unknown('layout', layout, WRITABLE)} End the name so, or use --to.")
     width = max((len(example.references) for example in corpus), default=1) or 1
     files = width + 1 if layout == "parallel" else 1
     if len(paths) != files:
@@ -51,8 +51,7 @@ def write_corpus(
 def _write(example: Example, streams: list[TextIO], layout: str, width: int, kit: Toolkit) -> None:
     padded = [example.source, *example.references, *[""] * (width - len(example.references))]
     if layout == "m2":
-        example = with_gold(example, kit)
-        streams[0].write(format_m2(example.source.split(), example.gold or ()))
+        streams[0].write(format_m2(with_gold([example], kit)[0]))
     elif layout == "jsonl":
         streams[0].write(format_jsonl(example))
     elif layout == "csv":

@@ -105,7 +105,7 @@ class Context:
 
         def compute() -> Json:
             began = time.monotonic()
-            score = self._setup.benchmark.evaluate(Corrector.open(checkpoint), None, name)
+            score = self._setup.benchmark.evaluate(Corrector.open(checkpoint), None, name).score
             return {"score": score.to_json(), "scoring_seconds": time.monotonic() - began}
 
         return self._register(checkpoint, self.stages.value(name, compute))
@@ -183,7 +183,8 @@ class Context:
         corrector = Corrector(self._setup.model.load(folder, self.toolkit, "auto"), self.toolkit)
         benchmark = self._setup.benchmark
         threshold, score = tune_threshold(
-            lambda tried: benchmark.evaluate(corrector, tried, f"{name}: dev at {tried}"), start
+            lambda tried: benchmark.evaluate(corrector, tried, f"{name}: dev at {tried}").score,
+            start,
         )
         log.info(f"{name}: dev {score.metric} {100 * score.value:.2f} at threshold {threshold}.")
         return threshold, {"score": score.to_json(), "scoring_seconds": time.monotonic() - began}

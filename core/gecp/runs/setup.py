@@ -51,13 +51,6 @@ def resolve(values: dict[str, Any]) -> Setup:
     start = find_checkpoint(settings.start, settings.lang) if settings.start else None
     settings = _with_defaults(_continuing(settings, start) if start else settings)
     toolkit = Toolkit.create(settings.lang, settings.tokenizer, settings.aligner)
-    settings = settings.model_copy(
-        update={
-            "tokenizer": toolkit.tokenizer_name,
-            "aligner": toolkit.aligner_name,
-            "metric": settings.metric or toolkit.language.metric,
-        }
-    )
 
     trainer: Trainer = catalog().load("trainer", settings.method)()
     trainer_options = validate(trainer.options, sections.pop(settings.method, {}), settings.method)

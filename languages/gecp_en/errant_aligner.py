@@ -1,0 +1,97 @@
+"""ERRANT (Bryant et al. 2017), through its own package: an aligner, and types for any edits."""
+
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Any
+
+from gecp.console import log
+from gecp.edits import apply_to_words
+from gecp.errors import GecpError
+from gecp.imports import without
+from gecp.plugin import TokenEdit
+
+MODEL = "en_core_web_sm"
+
+Words = Sequence[str]
+
+
+class ErrantAligner:
+    def __init__(self, download: bool = True) -> None:
+        self._annotator = _annotator(os.environ.get("GECP_SPACY_MODEL"), download)
+        model = self._annotator.nlp.meta
+        self.signature = f"errant({version('errant')},{model['name']}-{model['version']})"
+
+    def align(self, source: Words, target: Words) -> list[TokenEdit]:
+        return self.align_all([(source, target)])[0]
+
+    def align_all(self, pairs: Sequence[tuple[Words, Words]]) -> list[list[TokenEdit]]:
+        """Parses in batches, and only the sentences that changed."""
+        changed = [list(source) != list(target) for source, target in pairs]
+        parsed = self._parse(
+            [side for pair, c in zip(pairs, changed, strict=True) if c for side in pair]
+        )
+        return [self._edits(next(parsed), next(parsed)) if c else [] for c in changed]
+
+    def classify(self, words: Words, edits: Sequence[TokenEdit]) -> list[TokenEdit]:
+        """The same edits, with ERRANT's types."""
+        source, target = self._parse([words, apply_to_words(words, edits)])
+        typed, shift = [], 0
+        for edit in edits:
+            span = [edit.start, edit.end, edit.start + shift, edit.start + shift + len(edit.words)]
+            kind = self._annotator.import_edit(source, target, span, min=False).type
+            typed.append(replace(edit, type=kind))
+            shift = span[3] - edit.end
+        return typed
+
+    def _parse(self, sentences: Sequence[Words]) -> Iterator[Any]:
+        from spacy.tokens import Doc
+
+        nlp = self._annotator.nlp
+        return iter(nlp.pipe((Doc(nlp.vocab, list(words)) for words in sentences), batch_size=128))
+
+    def _edits(self, source: Any, target: Any) -> list[TokenEdit]:
+        return [
+            TokenEdit(e.o_start, e.o_end, tuple(token.text for token in e.c_toks), e.type)
+            for e in self._annotator.annotate(source, target)
+        ]
+
+
+@cache
+def local_errant(folder: str | None) -> ErrantAligner | None:
+    """ERRANT if this machine has it. Otherwise say so, once."""
+    try:
+        return ErrantAligner(download=False)
+    except GecpError as error:
+        log.info(f"Edits get coarse types, not ERRANT's. {error}")
+        return None
+
+
+@cache
+def _annotator(folder: str | None, download: bool) -> Any:
+    if find_spec("errant") is None:
+        raise GecpError("ERRANT is not installed. Install gecp's `errant` extra.")
+    try:
+        location = MODEL if find_spec(MODEL) else folder or _from_hub(download)
+        with without("torch"), warnings.catch_warnings():  # spaCy imports torch if it can
+            warnings.simplefilter("ignore")
+            import errant
+            import spacy
+
+            return errant.load("en", spacy.load(location, exclude=["ner"]))
+    except Exception as error:  # the hub's client and spaCy have many kinds of error
+        cause = f" from {folder} ({error})" if folder else ""
+        raise GecpError(
+            f"ERRANT cannot load spaCy's {MODEL}{cause}. Run `python -m spacy download {MODEL}`, "
+            "or set GECP_SPACY_MODEL to the folder with its config.cfg."
+        ) from error
+
+
+def _from_hub(download: bool) -> str:
+    from huggingface_hub import snapshot_download
+
+    return str(snapshot_download(f"spacy/{MODEL}", local_files_only=not download))

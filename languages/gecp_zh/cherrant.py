@@ -1,0 +1,84 @@
+"""ChERRANT's alignment (Zhang et al. 2022), as an aligner."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+
+from gecp.console import log
+from gecp.plugin import TokenEdit
+from gecp_zh.cherrant_costs import PUNCTUATION, Costs
+from gecp_zh.cherrant_paths import Paths, Segment
+
+MAX_ALIGNMENTS = 1000  # each tie doubles their number
+
+
+class CherrantAligner:
+    def __init__(self) -> None:
+        self._costs = Costs()
+        self.signature = f"cherrant({self._costs.signature})"
+
+    def align(self, source: Sequence[str], target: Sequence[str]) -> list[TokenEdit]:
+        return _as_edits(next(self._readings(source, target)), target)
+
+    def alternatives(self, source: Sequence[str], target: Sequence[str]) -> list[list[TokenEdit]]:
+        """The edits of each cheapest alignment."""
+        found = list(islice(self._readings(source, target), MAX_ALIGNMENTS + 1))
+        if len(found) > MAX_ALIGNMENTS:
+            log.warning(
+                f"{''.join(source[:20])}… has over {MAX_ALIGNMENTS:,} cheapest alignments with "
+                "its correction. Only the first counts, where ChERRANT would pool them all."
+            )
+            del found[1:]
+        return [_as_edits(segments, target) for segments in dict.fromkeys(found)]
+
+    def _readings(
+        self, source: Sequence[str], target: Sequence[str]
+    ) -> Iterator[tuple[Segment, ...]]:
+        for path in Paths(source, target, self._costs.substitution):
+            changes = (_trimmed(s, source, target) for s in _with_moves(path, source, target))
+            yield tuple(s for s in changes if source[s.start : s.end] != target[s.left : s.right])
+
+
+def _as_edits(segments: Sequence[Segment], target: Sequence[str]) -> list[TokenEdit]:
+    return [TokenEdit(s.start, s.end, tuple(target[s.left : s.right]), s.kind) for s in segments]
+
+
+def _with_moves(
+    path: Sequence[Segment], source: Sequence[str], target: Sequence[str]
+) -> Iterator[Segment]:
+    """Join a swap or a move around unchanged text into one word-order edit."""
+    index = 0
+    while index < len(path):
+        three = path[index : index + 3]
+        if len(three) == 3 and _is_move(three, source, target):
+            yield Segment("W", three[0].start, three[2].end, three[0].left, three[2].right)
+            index += 3
+        else:
+            yield path[index]
+            index += 1
+
+
+def _is_move(three: Sequence[Segment], source: Sequence[str], target: Sequence[str]) -> bool:
+    kinds = "".join(segment.kind for segment in three)
+    old = ["".join(source[s.start : s.end]) for s in three[::2]]
+    new = ["".join(target[s.left : s.right]) for s in three[::2]]
+    if kinds == "S=S":
+        slips = int(min(map(len, old + new)) > 1)
+        return all(Levenshtein.distance(a, b) <= slips for a, b in zip(old, new[::-1], strict=True))
+    if kinds not in ("R=M", "M=R", "RWM", "MWR"):
+        return False
+    deleted, inserted = "".join(old), "".join(new)
+    if min(len(deleted), len(inserted)) == 1:
+        return deleted == inserted and deleted not in PUNCTUATION
+    is_rotated = len(deleted) == len(inserted) and inserted in 2 * deleted
+    return is_rotated or Levenshtein.distance(deleted, inserted) <= 1
+
+
+def _trimmed(segment: Segment, source: Sequence[str], target: Sequence[str]) -> Segment:
+    kind, start, end, left, right = segment
+    if kind != "S":
+        return segment
+    head = Prefix.similarity(source[start:end], target[left:right])
+    tail = Postfix.similarity(source[start + head : end], target[left + head : right])
+    return Segment.change(start + head, end - tail, left + head, right - tail)

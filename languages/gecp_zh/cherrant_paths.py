@@ -1,0 +1,129 @@
+"""All the cheapest Damerau-Levenshtein alignments of two sentences."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from math import inf
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+MAX_GAP = 10  # with lengths further apart than this, only the first alignment is taken
+_SLACK = 2  # diagonals beyond those that a cheapest path can reach, for transpositions to look at
+
+Node = tuple[int, int]
+
+
+class Segment(NamedTuple):
+    """Source `start` to `end` against target `left` to `right`."""
+
+    kind: str
+    """`=` unchanged, or the edit's type: M missing, R redundant, S substituted, W word order."""
+    start: int
+    end: int
+    left: int
+    right: int
+
+    @classmethod
+    def change(cls, start: int, end: int, left: int, right: int) -> "Segment":
+        return cls("M" if start == end else "R" if left == right else "S", start, end, left, right)
+
+
+class Paths:
+    def __init__(
+        self, source: Sequence[str], target: Sequence[str], price: Callable[[str, str], float]
+    ) -> None:
+        self._source, self._target, self._price = source, target, price
+        self._single = abs(len(source) - len(target)) > MAX_GAP
+        self._cost: list[dict[int, float]] = []
+        self._transposed: dict[Node, int] = {}
+        """The length of a transposition that ends at a node, where one is cheapest."""
+        # Equal tokens are always matched, so every path ends with the common suffix.
+        rows, columns = len(source), len(target)
+        while rows and columns and source[rows - 1] == target[columns - 1]:
+            rows, columns = rows - 1, columns - 1
+        self._fill(rows, columns)
+
+    def __iter__(self) -> Iterator[tuple[Segment, ...]]:
+        """Each alignment once, with a run of changes as one segment."""
+        waiting: list[tuple[Node, tuple[Segment, ...]]] = [
+            ((len(self._source), len(self._target)), ())
+        ]
+        while waiting:
+            node, segments = waiting.pop()
+            if node == (0, 0):
+                yield segments
+                continue
+            after_change = bool(segments) and segments[0].kind in "MRS"
+            for segment in reversed(list(self._segments_to(node, after_change))):
+                waiting.append(((segment.start, segment.left), (segment, *segments)))
+
+    def _fill(self, rows: int, columns: int) -> None:
+        source, target, price = self._source, self._target, self._price
+        # The cost of only inserting and deleting bounds how far a cheapest path strays.
+        stray = (
+            Indel.distance(source[:rows], target[:columns]) - abs(rows - columns)
+        ) // 2 + _SLACK
+        low, high = min(0, columns - rows) - stray, max(0, columns - rows) + stray
+        # Two stretches hold the same tokens when their sums of hashes are equal.
+        source_sums = list(accumulate(map(hash, source), initial=0))
+        target_sums = list(accumulate(map(hash, target), initial=0))
+        # For each diagonal: by difference of sums, the last row since the cost last stood still.
+        streaks: dict[int, dict[int, int]] = {diagonal: {} for diagonal in range(low, high + 1)}
+        above: dict[int, float] = {j: j for j in range(min(columns, high) + 1)}
+        self._cost.append(above)
+        for i in range(1, rows + 1):
+            row: dict[int, float] = {0: i} if i + low <= 0 else {}
+            old, before = source[i - 1], row.get(0, inf)
+            for j in range(max(1, i + low), min(columns, i + high) + 1):
+                corner, streak = above[j - 1], streaks[j - i]
+                if old == target[j - 1]:
+                    best = corner
+                else:
+                    best = min(before, above.get(j, inf)) + 1
+                    if corner < best:
+                        best = min(best, corner + price(old, target[j - 1]))
+                    first = streak.get(source_sums[i] - target_sums[j]) if streak else None
+                    if first is not None:
+                        moved = self._cost[first][first + j - i] + (i - first - 1)
+                        if moved <= best:
+                            best, self._transposed[i, j] = moved, i - first
+                if best != corner:
+                    streak[source_sums[i - 1] - target_sums[j - 1]] = i - 1
+                elif streak:
+                    streak.clear()
+                row[j] = before = best
+            self._cost.append(above := row)
+
+    def _is_match(self, i: int, j: int) -> bool:
+        return i > 0 and j > 0 and self._source[i - 1] == self._target[j - 1]
+
+    def _segments_to(self, end: Node, after_change: bool) -> Iterator[Segment]:
+        i, j = end
+        if self._is_match(i, j):
+            while self._is_match(i, j):
+                i, j = i - 1, j - 1
+            yield Segment("=", i, end[0], j, end[1])
+            return
+        if length := self._transposed.get(end):
+            yield Segment("W", i - length, i, j - length, j)
+        waiting, seen = [] if after_change else self._steps_back(i, j), set()
+        while waiting:
+            node = waiting.pop(0)
+            if node in seen:
+                continue
+            seen.add(node)
+            if node == (0, 0) or self._is_match(*node) or node in self._transposed:
+                yield Segment.change(node[0], i, node[1], j)
+            waiting[:0] = self._steps_back(*node)
+
+    def _steps_back(self, i: int, j: int) -> list[Node]:
+        """The nodes from which a substitution, an insertion or a deletion is cheapest."""
+        if self._is_match(i, j) or (self._single and (i, j) in self._transposed):
+            return []
+        price = self._price(self._source[i - 1], self._target[j - 1]) if i and j else inf
+        steps = [
+            (a, b)
+            for a, b, step in ((i - 1, j - 1, price), (i, j - 1, 1), (i - 1, j, 1))
+            if a >= 0 and self._cost[a].get(b, inf) + step == self._cost[i][j]
+        ]
+        return steps[:1] if self._single else steps

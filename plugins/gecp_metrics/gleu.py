@@ -1,0 +1,76 @@
+"""GLEU (Napoles et al. 2015), in the form that scores JFLEG."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gecp.corpus import Example
+from gecp.gold import HypothesisTokenizer, tokenized
+from gecp.scores import Score
+from gecp.toolkit import Toolkit
+
+ORDER = 4
+ROUNDS = 500
+
+Row = tuple[int, ...]
+"""The lengths of output and reference, then for each order the overlap and the n-grams."""
+
+
+class Gleu:
+    def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
+        self._gold = [tokenized(example, toolkit) for example in gold]
+        self._tokenizer = HypothesisTokenizer(gold, toolkit)
+
+    def measure(self, hypotheses: Sequence[str]) -> list[NDArray[np.int64]]:
+        """For each sentence, a `Row` for each reference."""
+        statistics = []
+        for example, words in zip(self._gold, self._tokenizer.split(hypotheses), strict=True):
+            source, output = _ngrams(example.source.split()), _ngrams(words)
+            references = [_ngrams(reference.split()) for reference in example.references]
+            statistics.append(np.array([_row(source, output, each) for each in references]))
+        return statistics
+
+    def aggregate(self, statistics: Sequence[NDArray[np.int64]]) -> Score:
+        """The mean over rounds, each of which draws one reference for every sentence."""
+        sizes = np.array([len(rows) for rows in statistics])
+        rows, firsts = np.concatenate(statistics).astype(float), sizes.cumsum() - sizes
+        drawn = (_draws(len(sizes)) * sizes).astype(np.int32)
+        totals = sum(
+            (drawn == rank) @ rows[firsts + np.minimum(rank, sizes - 1)]
+            for rank in range(sizes.max())
+        )
+        value = float(np.mean(_gleu(np.asarray(totals))))
+        signature = f"gleu|order:{ORDER}|rounds:{ROUNDS}|{self._tokenizer.signature}"
+        return Score("gleu", value, None, signature)
+
+
+def _ngrams(words: Sequence[str]) -> list[Counter[tuple[str, ...]]]:
+    return [Counter(zip(*(words[i:] for i in range(n + 1)), strict=False)) for n in range(ORDER)]
+
+
+def _row(*texts: list[Counter[tuple[str, ...]]]) -> Row:
+    row = [texts[1][0].total(), texts[2][0].total()]
+    for source, output, reference in zip(*texts, strict=True):
+        # An n-gram that the reference changed counts against an output that kept it.
+        overlap = sum(
+            min(count, reference[gram]) if gram in reference else -min(count, source.get(gram, 0))
+            for gram, count in output.items()
+        )
+        row += [max(overlap, 0), output.total()]
+    return tuple(row)
+
+
+@lru_cache(maxsize=1)
+def _draws(sentences: int) -> NDArray[np.float64]:
+    """Seeded with a list, NumPy gives the numbers of Python's `random`, as the official script."""
+    return np.stack([np.random.RandomState([101 * n]).random(sentences) for n in range(ROUNDS)])
+
+
+def _gleu(totals: NDArray[np.float64]) -> NDArray[np.float64]:
+    safe = np.maximum(totals, 1)
+    precision = np.log(safe[:, 2::2] / safe[:, 3::2]).mean(axis=1)
+    brevity = np.minimum(0, 1 - safe[:, 1] / safe[:, 0])
+    return np.where(totals.all(axis=1), np.exp(brevity + precision), 0.0)

@@ -1,0 +1,76 @@
+"""Metrics that align the output with its source and compare edits, as `errant_compare` does."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+from gecp.corpus import Example, GoldEdit
+from gecp.gold import HypothesisTokenizer, as_gold, with_gold
+from gecp.scores import Counts, Verdict
+from gecp.toolkit import Toolkit
+from gecp_metrics.tallies import EditMetric, Tally
+
+
+class SpanMetric(EditMetric):
+    def merit(self, tp: int, fp: int, fn: int) -> tuple[float, ...]:
+        return round(Counts(tp, fp, fn).f05, 4), tp, -fp, -fn
+
+    def marks(self, edit: GoldEdit) -> Iterable[tuple[Hashable, GoldEdit]]:
+        """What an edit counts as, each with the key that it is matched on."""
+        if edit.type != "UNK":  # nobody knows its correction
+            yield (edit.start, edit.end, "||".join(edit.corrections)), edit
+
+    def tallies(self, example: Example, edits: Sequence[GoldEdit]) -> list[Tally]:
+        """Hits and misses have the gold's types, and false alarms the aligner's."""
+        source = example.source.split()
+
+        def verdict(outcome: str, edit: GoldEdit) -> Verdict:
+            return Verdict.at(outcome, source, edit.start, edit.end, edit.corrections[0], edit.type)
+
+        made = [mark for edit in edits for mark in self.marks(edit)]
+        made_keys = {key for key, _ in made}
+        tallies = []
+        for gold in example.gold or ():
+            wanted = [mark for edit in gold for mark in self.marks(edit)]
+            wanted_keys = {key for key, _ in wanted}
+            verdicts = [verdict("tp" if key in made_keys else "fn", edit) for key, edit in wanted]
+            verdicts += [verdict("fp", edit) for key, edit in made if key not in wanted_keys]
+            tallies.append(Tally.of(verdicts))
+        return tallies
+
+
+class _TokenMetric(SpanMetric):
+    def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
+        self._kit = toolkit
+        self._gold = with_gold(gold, toolkit)
+        self._tokenizer = HypothesisTokenizer(gold, toolkit)
+        self._edits = "gold" if gold[0].gold is not None else "aligned"
+
+    def signature(self) -> str:
+        aligner = self._kit.aligner_signature
+        return f"align:{aligner}|edits:{self._edits}|{self._tokenizer.signature}"
+
+    def measure(self, hypotheses: Sequence[str]) -> list[list[Tally]]:
+        sources = [example.source.split() for example in self._gold]
+        pairs = list(zip(sources, self._tokenizer.split(hypotheses), strict=True))
+        return [
+            self.tallies(example, as_gold(edits))
+            for example, edits in zip(self._gold, self._kit.align_all(pairs), strict=True)
+        ]
+
+
+class Errant(_TokenMetric):
+    name = "errant"
+
+    def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
+        super().__init__(gold, toolkit.preferring("errant"))
+
+
+class Detection(_TokenMetric):
+    name = "detection"
+
+    def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
+        super().__init__(gold, toolkit.preferring(toolkit.language.scoring_aligner))
+
+    def marks(self, edit: GoldEdit) -> Iterable[tuple[Hashable, GoldEdit]]:
+        """Each token of the edit. An insertion marks the token after it."""
+        for token in range(edit.start, max(edit.end, edit.start + 1)):
+            yield token, edit._replace(start=token, end=token + 1)

@@ -1,0 +1,66 @@
+"""The manual keeps up with the product."""
+
+import re
+
+import pytest
+
+import gecp
+import gecp.plugin
+from gecp.catalog import catalog
+from gecp.settings import NoiseOptions, Settings
+from gecp_csa.trainer import CsaOptions
+from gecp_tagger.model import TaggerOptions
+from support import ROOT, install_plugin, python
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def python_example(name):
+    return re.search(r"```python\n(.*?)```", page(name), re.DOTALL)[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "prefix", "name"),
+    [
+        (Settings, "", "training.md"),
+        (NoiseOptions, "noise.", "training.md"),
+        (TaggerOptions, "tagger.", "tagger.md"),
+        (CsaOptions, "csa.", "csa.md"),
+    ],
+)
+def test_every_setting_is_documented(options, prefix, name):
+    keys = {prefix + (field.alias or key) for key, field in options.model_fields.items()}
+    assert {key for key in keys - {"noise"} if f"`{key}`" not in page(name)} == set()
+
+
+@pytest.mark.parametrize(
+    ("names", "name"),
+    [
+        (gecp.__all__, "api.md"),
+        (gecp.plugin.__all__, "plugins.md"),
+        (catalog().specs("dataset"), "data.md"),
+    ],
+)
+def test_every_public_name_is_documented(names, name):
+    assert [each for each in names if not re.search(rf"`{each}\b", page(name))] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text("utf-8"))
+    assert [link for link in links if not (path.parent / link).exists()] == []
+
+
+def test_the_example_plugin_trains_a_corrector(tmp_path, backbone, write, monkeypatch):
+    write("gecp_de.py", python_example("plugins.md"))
+    install_plugin(tmp_path, "de", "gecp_de")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    text = write("text.txt", "".join(f"Ich weiß, dass der Zug um {n} kommt.\n" for n in range(20)))
+    arguments = "--text", text, "--backbone", backbone, "--recipe", "smoke", "--method", "csa"
+    result = python("-m", "gecp", "train", "--lang", "de", *arguments)
+    assert result.returncode == 0, result.stderr
+    assert "gecp correct --lang de" in result.stdout
