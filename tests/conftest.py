@@ -175,13 +175,17 @@ def backbone(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def taggers(dictionary_plugin, backbone, pairs):
+def taggers(dictionary_plugin, backbone, pairs, tmp_path_factory):
     """For each language, the folder of a tiny tagger that has learned the pairs by heart."""
-    options = {"steps": 200, "tagger.learning_rate": 3e-3, "tagger.head_rate": 3}
-    return {
-        lang: gecp.train(lang, backbone=backbone, train=path, dev=path, settings=options).path
-        for lang, path in pairs.items()
-    }
+    options = {"steps": 200, "tagger.learning_rate": 3e-3, "tagger.clean_share": 1}
+    folders = {}
+    for lang, path in pairs.items():
+        # It cannot generalise, so it must also see that the targets need no further round.
+        clean = tmp_path_factory.mktemp("clean") / "clean.tsv"
+        clean.write_text("".join(f"{target}\t{target}\n" for _, target in PAIRS[lang]), "utf-8")
+        run = gecp.train(lang, backbone=backbone, train=[path, clean], dev=path, settings=options)
+        folders[lang] = run.path
+    return folders
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ class LevenshteinAligner:
     """Keeps a longest common subsequence, finds moves, and pairs related words in the rest."""
 
     def align(self, source: Sequence[str], target: Sequence[str]) -> list[TokenEdit]:
-        edits = []
+        edits: list[TokenEdit] = []
         for block in _join_moves(source, changed_blocks(source, target)):
             moved = is_reordering(source[block.start : block.end], block.words)
             edits += [block] if moved else self.split(source, block)

@@ -43,9 +43,9 @@ def _listed(value: object) -> object:
 
 
 class NoiseOptions(Options):
-    pairs: int = Field(20_000, ge=1)
+    pairs: int = Field(default=20_000, ge=1)
     """Clean text is noised afresh until it gives at least this many pairs."""
-    rate: float | None = Field(None, gt=0, le=1)
+    rate: float | None = Field(default=None, gt=0, le=1)
     """Mistakes per token. By default, the language's own rate."""
 
 

@@ -52,7 +52,7 @@ class ErrantAligner:
         from spacy.tokens import Doc
 
         nlp = self._annotator.nlp
-        return iter(nlp.pipe((Doc(nlp.vocab, list(words)) for words in sentences), batch_size=128))
+        yield from nlp.pipe((Doc(nlp.vocab, list(words)) for words in sentences), batch_size=128)
 
     def _edits(self, source: Any, target: Any) -> list[TokenEdit]:
         return [

@@ -32,7 +32,7 @@ def lemmas(word: str) -> Mapping[str, tuple[str, ...]]:
 @lru_cache(maxsize=100_000)
 def forms(word: str) -> Mapping[str, str]:
     """By tag, the forms of a lower-case word."""
-    found = {}
+    found: dict[str, str] = {}
     for part in ("NOUN", "VERB", "ADJ") if word not in CLOSED_CLASS else ():
         for lemma in lemmas(word).get(part, ())[:1]:
             spellings = _dictionary().getAllInflections(lemma, part)

@@ -39,6 +39,7 @@ _NUMBERS = frozenset("一两三四五六七八九十几这那每")
 _DROPPED = frozenset(
     "的 了 是 在 到 有 都 就 会 要 上 里 中 得 地 把 对 和 也 个 能 很 着 来 给 一".split()
 )
+_MARKS = {"，": ["", "、", ","], "、": ["，"], "？": ["。"], "。": ["."]}
 _ADDED = "的的的了了了是是在有很着地都就到对个会"
 
 
@@ -129,10 +130,8 @@ def _swapped_words(text: Characters, at: int, rng: Random) -> TokenEdit | None:
 
 
 def _punctuation(text: Characters, at: int, rng: Random) -> TokenEdit | None:
-    slips = {"，": [(), ("、",), (",",)], "、": [("，",)], "？": [("。",)], "。": [(".",)]}.get(
-        text[at]
-    )
-    return TokenEdit(at, at + 1, rng.choice(slips)) if slips else None
+    slips = _MARKS.get(text[at])
+    return TokenEdit(at, at + 1, tuple(rng.choice(slips))) if slips else None
 
 
 RULES = (

@@ -74,13 +74,13 @@ def set_dropout(encoder: nn.Module, probability: float) -> None:
 def train_top_layers(encoder: Any, count: int) -> None:
     """Freeze the embeddings and all but the top `count` layers."""
     encoder.requires_grad_(False)
-    stacks = [module for module in encoder.modules() if isinstance(module, nn.ModuleList)]
-    for layer in list(max(stacks, key=len))[::-1][:count]:
+    stacks = [list(module) for module in encoder.modules() if isinstance(module, nn.ModuleList)]
+    for layer in max(stacks, key=len)[::-1][:count]:
         layer.requires_grad_(True)
 
 
 def _load(name: str, offline: bool) -> tuple[Any, Any]:
-    how = {"local_files_only": offline, "trust_remote_code": False}
+    how: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
     model = transformers.AutoModelForMaskedLM.from_pretrained(
         name, use_safetensors=True, dtype="float32", **how
     )

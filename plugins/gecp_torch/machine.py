@@ -52,5 +52,5 @@ def autocast(precision: Precision) -> AbstractContextManager[object]:
 def _has_fast_bf16() -> bool:
     """Without hardware for it, bf16 is several times slower than float32."""
     if device().type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device().type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gecp
-from gecp.plugin import Checkpoint
+from gecp.checkpoint import checksums
+from gecp.plugin import Checkpoint, Toolkit
+from gecp_tagger.parts import Parts
 
 
 @pytest.fixture(scope="module")
@@ -42,10 +44,19 @@ def test_a_sentence_longer_than_the_encoder_is_checked_to_its_end(backbone, writ
     assert gecp.load(run.path).correct([text])[0].corrected == text.replace("门", "们")
 
 
-def test_special_tokens_in_text_are_text(taggers):
-    from gecp.plugin import Toolkit
-    from gecp_tagger.parts import Parts
+@pytest.mark.parametrize(("rounds", "output"), [(1, "他很高。"), (4, "他很高兴。")])
+def test_a_longer_insertion_takes_a_round_for_each_word(backbone, write, rounds, output):
+    data = write(
+        "steps.tsv", [(source, "他很高兴。") for source in ("他很。", "他很高。", "他很高兴。")]
+    )
+    settings = {"steps": 100, "tagger.learning_rate": 3e-3, "tagger.clean_share": 1}
+    settings["tagger.rounds"] = rounds
+    run = gecp.train("zh", backbone=backbone, train=data, dev=data, settings=settings)
+    (result,) = gecp.load(run.path).correct(["他很。"])
+    assert (result.corrected, len(result.edits)) == (output, 1)
 
+
+def test_special_tokens_in_text_are_text(taggers):
     subwords = Parts.read(taggers["en"], Toolkit.create("en")).subwords
     assert subwords.tokenizer.token_to_id("[SEP]") not in subwords.pieces("[SEP]")
 
@@ -60,8 +71,6 @@ def test_a_changed_file_is_refused_in_one_line(taggers, tmp_path, cli, write, na
 
 
 def test_weights_that_do_not_fit_the_labels_are_refused(taggers, tmp_path):
-    from gecp.checkpoint import checksums
-
     copy = shutil.copytree(taggers["en"], tmp_path / "copy")
     manifest = json.loads((copy / "gecp.json").read_text())
     (copy / "gecp.json").unlink()

@@ -19,7 +19,9 @@ class Views:
     seed: int = 0
 
     def show(self, systems: Sequence[tuple[str, Analysis]], json: bool) -> None:
-        results = [{"hyp": name} | self._describe(analysis) for name, analysis in systems]
+        results: list[Json] = [
+            {"hyp": name} | self._describe(analysis) for name, analysis in systems
+        ]
         if json:
             print_json(results if len(results) > 1 else results[0])
             return

@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from io import FileIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -82,7 +83,7 @@ def _own_members(archive: Path) -> Iterator[Member]:
     """Regular files only."""
     if archive.is_dir():
         for file in sorted(filter(Path.is_file, archive.resolve().rglob("*"))):
-            yield file.as_posix(), partial(file.open, "rb")
+            yield file.as_posix(), partial(FileIO, file)
     elif tarfile.is_tarfile(archive):
         with tarfile.open(archive) as tar:
             yield from (

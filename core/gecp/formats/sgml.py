@@ -63,10 +63,10 @@ def read_nucle(file: TextFile) -> Iterator[Example]:
 
 def _edits(file: TextFile, line: int, annotation: str, paragraphs: list[str]) -> list[list[Edit]]:
     edits: list[list[Edit]] = [[] for _ in paragraphs]
-    mistakes = [(*map(int, m.groups()[:4]), m[5], m[6]) for m in _MISTAKE.finditer(annotation)]
+    mistakes = [([*map(int, m.groups()[:4])], m[5], m[6]) for m in _MISTAKE.finditer(annotation)]
     if len(mistakes) != annotation.count("<MISTAKE"):
         raise file.error(line, "a <MISTAKE> in this essay lacks its offsets, type or correction.")
-    for first, start, last, end, kind, correction in sorted(mistakes):
+    for (first, start, last, end), kind, correction in sorted(mistakes):
         if kind in ("Um", "Cit"):  # unclear meaning and poor citation come with no correction
             continue
         fits = first == last < len(paragraphs) and start <= end <= len(paragraphs[first])

@@ -1,7 +1,7 @@
 """Writes a corpus in any layout."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
@@ -48,7 +48,9 @@ def write_corpus(
     return count
 
 
-def _write(example: Example, streams: list[TextIO], layout: str, width: int, kit: Toolkit) -> None:
+def _write(
+    example: Example, streams: Sequence[TextIO], layout: str, width: int, kit: Toolkit
+) -> None:
     padded = [example.source, *example.references, *[""] * (width - len(example.references))]
     if layout == "m2":
         streams[0].write(format_m2(with_gold([example], kit)[0]))
