@@ -38,6 +38,7 @@ def content(data, **options):
         "source\ttarget\n" + CLEAN,
         "原句\t修改后\n" + CLEAN,
         "My corpus\n\n" + CLEAN,
+        "My corpus\t\n\t\n" + CLEAN,
         "My corpus\t\n\t\nSource \tReference 1\n" + CLEAN,
         "1\t他很高心。\r\t他很高兴。\n2\t我门去公园。\t我们去公园。\n",
         "target\tlevel\tsource\n他很高兴。\tA\t他很高心。\n我们去公园。\tB\t我门去公园。\n",
@@ -46,7 +47,7 @@ def content(data, **options):
         '{"source": "他很高心。", "target": "他很高兴。"}\n\n'
         '{"source": "我门去公园。", "references": ["我们去公园。"]}\n',
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_a_file_as_people_save_it_gives_the_clean_result(write, saved):
     path = write("corpus.txt", saved)
@@ -74,6 +75,7 @@ def test_quotation_marks_in_tsv_are_text(write):
 def test_a_tsv_that_a_spreadsheet_has_quoted_is_unquoted(write):
     path = write("a.tsv", '"He say ""hi""."\t"He says ""hi""."\nA cat.\tA cat.\n')
     assert content(path)[0] == ('He say "hi".', ('He says "hi".',))
+    assert content(write("b.tsv", '"a"\t"b"\n' * 3)) == [("a", ("b",))] * 3
 
 
 def test_the_markers_of_mucgec_are_never_targets(write):
@@ -137,9 +139,10 @@ A -1 -1|||NA|||-NONE-{TAIL}0
         ("a.m2", "S a b\nA 1|||R|||c\n", "line 2: expected 'A start end"),
         ("a.tsv", CLEAN.encode() * 3 + b"\xff\tb\n", "line 7: this is not UTF-8"),
         ("a.tsv", "a" * 10_001 + "\tb\n", "over 10,000 characters"),
+        ("a.tsv", CLEAN + "a\0\tb\n", "line 3: it holds a NUL"),
         ("a.xlsx", b"PK\3\4....", "workbook"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_faulty_file_gets_its_line_and_cause(write, name, saved, message):
     with pytest.raises(GecpError, match=message):

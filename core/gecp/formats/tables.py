@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from gecp.console import log
 from gecp.corpus import Example
@@ -104,6 +104,11 @@ class Table:
         above = next((i for i, (_, cells) in enumerate(top) if len(cells) > 1), None)
         if above is None:
             raise _no_columns(self._file)
+        # A spreadsheet pads a title with empty cells. A blank row below tells it from a record.
+        for index, ((number, cells), (below, _)) in enumerate(pairwise(top), 1):
+            if any(cell.strip() for cell in cells[1:]):
+                break
+            above = index if below > number + 1 and len(top[index][1]) > 1 else above
         self._note_title(above)
         first, width = top[above][0], len(top[above][1])
         rows = numbered = 0
@@ -186,15 +191,21 @@ def _csv_delimiter(file: TextFile, needs_header: bool) -> str:
 
 def _spreadsheet_quoting(file: TextFile) -> bool:
     """Quotation marks in TSV are text, unless the whole file is quoted the way spreadsheets do."""
-    doubled, all_quoted = False, True
+    doubled, all_quoted, rows = False, True, 0
     for _, cells in _tab_rows(file):
+        rows += any(cells)
         for cell in filter(None, cells):
             if '"' not in cell:
                 all_quoted = False
             elif not _QUOTED.fullmatch(cell):
                 return False
             doubled = doubled or '""' in cell[1:-1]
-    return doubled or (all_quoted and _is_header(next(_tab_rows(file), (0, []))[1]))
+    quoted = doubled or (all_quoted and rows > 2)
+    if quoted:
+        log.info(
+            f"{file.name}: its fields are quoted as a spreadsheet's are, so gecp unquotes them."
+        )
+    return quoted
 
 
 def _no_columns(file: TextFile) -> GecpError:

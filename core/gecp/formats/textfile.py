@@ -122,10 +122,12 @@ def _known(encoding: str | None) -> str | None:
 
 
 def _detect(path: Path, name: str, head: bytes) -> str:
-    if b"\0" in head:  # UTF-16 without a mark: its line ends and spaces show the byte order
+    is_utf8 = _foreign_share(path, "utf-8") is not None
+    # UTF-16 without a mark, unless the NULs are strays. Line ends and spaces show the byte order.
+    if b"\0" in head and (not is_utf8 or 5 * head.count(b"\0") > len(head)):
         breaks = {e: sum(map(head.decode(e, "ignore").count, "\n\r\t ")) for e in _UTF16}
         return max(breaks, key=lambda encoding: breaks[encoding])
-    if _foreign_share(path, "utf-8") is not None:
+    if is_utf8:
         return "utf-8"
     damaged = head.decode("utf-8", "replace")
     mostly_utf8 = 4 * damaged.count("\ufffd") < sum(not char.isascii() for char in damaged)
