@@ -2,6 +2,7 @@ import json
 import os
 import string
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import HealthCheck, settings
 import gecp
 from gecp.catalog import catalog
 from gecp.cli import main
-from support import ROOT, install_plugin
+from support import ROOT, by_heart, install_plugin
 
 settings.register_profile(
     "gecp",
@@ -186,6 +187,50 @@ def taggers(dictionary_plugin, backbone, pairs, tmp_path_factory):
         run = gecp.train(lang, backbone=backbone, train=[path, clean], dev=path, settings=options)
         folders[lang] = run.path
     return folders
+
+
+@pytest.fixture(scope="session")
+def encoder_decoders(backbone, tmp_path_factory):
+    """The folders of a tiny BART and a tiny T5, with random weights and that BERT's tokenizer."""
+    import torch
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(backbone)
+    shared = {"vocab_size": len(tokenizer), "d_model": 32, "pad_token_id": 0, "eos_token_id": 3}
+    sides = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
+    configs = {
+        "bart": transformers.BartConfig(
+            **{f"{side}_{key}": n for side in ("encoder", "decoder") for key, n in sides.items()},
+            **shared,
+            bos_token_id=2,
+            decoder_start_token_id=3,
+            max_position_embeddings=128,
+            init_std=0.2,
+        ),
+        "t5": transformers.T5Config(
+            **shared, d_kv=16, d_ff=64, num_layers=1, num_heads=2, decoder_start_token_id=0
+        ),
+    }
+    folders = {name: tmp_path_factory.mktemp(name) for name in configs}
+    torch.manual_seed(0)
+    for name, config in configs.items():
+        transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folders[name])
+        tokenizer.save_pretrained(folders[name])
+    return folders
+
+
+@pytest.fixture(scope="session")
+def trained(taggers, backbone, pairs):
+    """Gives the folder of a tiny model of any architecture that has learned the pairs by heart."""
+
+    @cache
+    def folder(model, lang):
+        if model == "tagger":
+            return taggers[lang]
+        data = {"train": pairs[lang], "dev": pairs[lang], "backbone": backbone}
+        return gecp.train(lang, model=model, settings=by_heart(model), **data).path
+
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -4,13 +4,14 @@ from gecp.analysis import Analysis
 from gecp.api import align, analyze, best, evaluate, load, score
 from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector
-from gecp.edits import Correction, Edit, apply
+from gecp.edits import Alternative, Correction, Edit, Span, apply
 from gecp.errors import GecpError
 from gecp.formats import read_corpus
 from gecp.runs.training import Run, resume, train
 from gecp.scores import Score
 
 __all__ = [
+    "Alternative",
     "Analysis",
     "Corpus",
     "Correction",
@@ -20,6 +21,7 @@ __all__ = [
     "GecpError",
     "Run",
     "Score",
+    "Span",
     "align",
     "analyze",
     "apply",

@@ -38,11 +38,15 @@ class Analysis:
     """One system's output on one benchmark."""
 
     def __init__(
-        self, metric: Metric[Any], examples: Sequence[Example], hypotheses: Sequence[str]
+        self,
+        metric: Metric[Any],
+        examples: Sequence[Example],
+        hypotheses: Sequence[str],
+        statistics: Sequence[Any] | None = None,
     ) -> None:
         self._metric = metric
         self._pairs = list(zip(examples, hypotheses, strict=True))
-        self._statistics = metric.measure(hypotheses)
+        self._statistics = statistics or metric.measure(hypotheses)
         self.score = metric.aggregate(self._statistics)
 
     def sentences(self) -> list[SentenceReport]:

@@ -1,7 +1,8 @@
 """Loading, scoring and aligning, as the package exports them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from gecp.analysis import Analysis
 from gecp.corpus import Corpus
@@ -24,9 +25,10 @@ def load(
     engine: str = "auto",
     tokenizer: str | None = None,
     aligner: str | None = None,
+    decoding: Mapping[str, Any] | None = None,
 ) -> Corrector:
-    """Load `best`, a checkpoint's id or its folder."""
-    return Corrector.open(find_checkpoint(ref, lang), engine, tokenizer, aligner)
+    """Load `best`, a checkpoint's id or its folder. `decoding` is settings such as the beam."""
+    return Corrector.open(find_checkpoint(ref, lang), engine, tokenizer, aligner, decoding)
 
 
 def best(
@@ -79,10 +81,11 @@ def evaluate(
     engine: str = "auto",
     tokenizer: str | None = None,
     aligner: str | None = None,
+    decoding: Mapping[str, Any] | None = None,
 ) -> Score:
     """Correct a corpus with a checkpoint, score the result, and record it in the registry."""
     return evaluate_in_full(
-        ref, _corpus(data), metric, lang, threshold, engine, tokenizer, aligner
+        ref, _corpus(data), metric, lang, threshold, engine, tokenizer, aligner, decoding
     ).score
 
 
@@ -95,6 +98,7 @@ def evaluate_in_full(
     engine: str,
     tokenizer: str | None,
     aligner: str | None,
+    decoding: Mapping[str, Any] | None,
 ) -> Analysis:
     if ref == "best" and lang is None:
         lang = guess_language(example.source for example in corpus)
@@ -103,16 +107,21 @@ def evaluate_in_full(
     benchmark = Benchmark(
         corpus, Toolkit.create(checkpoint.manifest.lang, tokenizer, aligner), metric
     )
-    corrector = Corrector.open(checkpoint, engine)
+    corrector = Corrector.open(checkpoint, engine, decoding=decoding)
     warn_of_overlap(read_seen(checkpoint.path), corpus)
     threshold = corrector.threshold if threshold is None else threshold
     result = benchmark.evaluate(corrector, threshold, corpus.name)
     store = open_store()
     store.add_checkpoint(checkpoint)
-    store.add_score(
-        checkpoint.id, corpus, "test", result.score, {"threshold": threshold, "engine": engine}
-    )
+    contestant = {"threshold": threshold, "engine": engine} | corrector.decoding
+    store.add_score(checkpoint.id, corpus, "test", result.score, contestant)
     return result
+
+
+def analyze_detector(corrector: Corrector, corpus: Corpus, threshold: float | None) -> Analysis:
+    """Score the words that a model's detector flags, by the metric `detection`."""
+    benchmark = Benchmark(corpus, Toolkit.create(corrector.toolkit.language.code), "detection")
+    return benchmark.evaluate_detector(corrector, threshold)
 
 
 def align(

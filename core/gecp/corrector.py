@@ -1,30 +1,32 @@
 """Corrects text with any model: splits it, asks for edits, and puts them on the untouched text."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-
-import regex
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any
 
 from gecp.catalog import catalog
 from gecp.checkpoint import Checkpoint
 from gecp.console import log
 from gecp.corpus import Example
-from gecp.edits import Correction, Edit, Sentence, Token, apply
+from gecp.edits import Alternative, Correction, Edit, Span, Token, TokenEdit, apply
 from gecp.errors import GecpError
+from gecp.nbest import best_joined
+from gecp.passages import Passage, by_passage, sentences_of
 from gecp.protection import Protection
 from gecp.protocols import Predictor
+from gecp.settings import Options, validate
 from gecp.toolkit import Toolkit
 
-MAX_TEXT = 1_000_000  # characters in one text
-_LINE = regex.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+MAX_ALTERNATIVES = 64
 
 
 class Corrector:
     def __init__(self, predictor: Predictor, toolkit: Toolkit, threshold: float = 0.5) -> None:
         self.toolkit = toolkit
         self.threshold = threshold
-        self._predictor = predictor
+        self._predictor: Any = predictor
+        self._reported: Counter[str] = Counter()
 
     @classmethod
     def open(
@@ -33,6 +35,7 @@ class Corrector:
         engine: str = "auto",
         tokenizer: str | None = None,
         aligner: str | None = None,
+        decoding: Mapping[str, Any] | None = None,
     ) -> "Corrector":
         """Load a checkpoint, after checking each of its files."""
         checkpoint.verify()
@@ -42,8 +45,27 @@ class Corrector:
         kit = Toolkit.create(
             manifest.lang, tokenizer or manifest.tokenizer, aligner or manifest.aligner
         )
-        model = catalog().load("model", manifest.model)()
-        return cls(model.load(checkpoint.path, kit, engine), kit, manifest.threshold)
+        predictor = catalog().load("model", manifest.model)().load(checkpoint.path, kit, engine)
+        if decoding:
+            own: Options | None = getattr(predictor, "decoding", None)
+            if own is None:
+                raise GecpError(
+                    f"The {manifest.model} model has no decoding settings. "
+                    f"Leave out {', '.join(decoding)}."
+                )
+            predictor.decoding = validate(type(own), own.model_dump() | dict(decoding))
+        return cls(predictor, kit, manifest.threshold)
+
+    @property
+    def decoding(self) -> dict[str, Any]:
+        """The model's decoding settings, such as its beam."""
+        own: Options | None = getattr(self._predictor, "decoding", None)
+        return own.model_dump(exclude_none=True) if own else {}
+
+    @property
+    def faults(self) -> Counter[str]:
+        """By cause, how often the model's output was unusable and the source was kept."""
+        return +Counter[str](getattr(self._predictor, "faults", {}))
 
     def correct(
         self,
@@ -60,59 +82,122 @@ class Corrector:
         The words and phrases in `protect` are never edited. Without `typed`, edits keep the
         model's own types, which spares a parser.
         """
-        if isinstance(texts, str) or isinstance(protect, str):
-            raise GecpError("Give a list of strings, not one string: correct([text]).")
-        return self._correct([(text, tokenized) for text in texts], threshold, protect, typed)
+        corrections = self._correct(self._split(texts, tokenized), threshold, protect, typed)
+        self.warn_of_faults()
+        return corrections
+
+    def alternatives(
+        self,
+        texts: Iterable[str],
+        count: int,
+        *,
+        tokenized: bool = False,
+        protect: Iterable[str] = (),
+    ) -> list[list[Alternative]]:
+        """For each text, up to `count` different corrections, best first, with no threshold."""
+        if not 1 <= count <= MAX_ALTERNATIVES:
+            raise GecpError(f"Ask for 1 to {MAX_ALTERNATIVES} alternatives, not {count}.")
+        passages, protection = self._split(texts, tokenized), self._protection(protect)
+        ranked = self._offered("alternatives", "n-best lists")(sentences_of(passages), count)
+        results = []
+        for passage, own in by_passage(passages, ranked):
+            place = self._placer(passage, protection, typed=True)
+            parts = ([(score, place(tokens, e)) for score, e in found] for tokens, found in own)
+            distinct: dict[str, Alternative] = {}
+            for score, edits in best_joined(parts, count):
+                text = apply(passage.text, edits)
+                distinct.setdefault(text, Alternative(passage.text, text, tuple(edits), score))
+            results.append(list(distinct.values()))
+        self.warn_of_faults()
+        return results
+
+    def probabilities(self, texts: Iterable[str], *, tokenized: bool = False) -> list[list[Span]]:
+        """Each word of each text, with the probability of what the model decided for it."""
+        return self._per_word(
+            self._offered("probabilities", "word probabilities"), texts, tokenized
+        )
+
+    def detect(
+        self, texts: Iterable[str], *, tokenized: bool = False, threshold: float | None = None
+    ) -> list[list[Span]]:
+        """The words of each text that the model's detector finds erroneous."""
+        least = self._threshold(threshold)
+        found = self._per_word(self._offered("detect", "detector"), texts, tokenized)
+        return [[word for word in words if word.probability >= least] for words in found]
 
     def outputs(self, examples: Iterable[Example], threshold: float | None = None) -> list[str]:
         """The corrected source of each example."""
-        texts = [(example.source, example.tokenized) for example in examples]
-        return [correction.corrected for correction in self._correct(texts, threshold, (), False)]
+        passages = [Passage.split(e.source, e.tokenized, self.toolkit) for e in examples]
+        return [result.corrected for result in self._correct(passages, threshold, (), False)]
+
+    def warn_of_faults(self) -> None:
+        """Report the faults since the last report."""
+        new, self._reported = self.faults - self._reported, self.faults
+        if new:
+            causes = ", ".join(f"{count:,} {cause}" for cause, count in new.most_common())
+            log.warning(f"Kept the source in place of unusable output: {causes}.")
 
     def _correct(
         self,
-        texts: Sequence[tuple[str, bool]],
+        passages: Sequence[Passage],
         threshold: float | None,
         protect: Iterable[str],
         typed: bool,
     ) -> list[Correction]:
-        threshold = self.threshold if threshold is None else threshold
-        if not 0 <= threshold <= 1:
-            raise GecpError(f"The threshold must be from 0 to 1, not {threshold}.")
-        protection = Protection(self.toolkit.language, protect)
-        split = [self._sentences(text, tokenized) for text, tokenized in texts]
-        sentences = [
-            Sentence(text[tokens[0].start : tokens[-1].end], tuple(t.text for t in tokens))
-            for (text, _), parts in zip(texts, split, strict=True)
-            for tokens in parts
-        ]
-        predicted = iter(self._predictor.predict(sentences, threshold))
+        protection = self._protection(protect)
+        predicted = self._predictor.predict(sentences_of(passages), self._threshold(threshold))
         corrections = []
-        for (text, tokenized), parts in zip(texts, split, strict=True):
-            proposed = [next(predicted) for _ in parts]
-            spans = protection.spans(text) if any(proposed) else None
-            edits: list[Edit] = []
-            for tokens, changes in zip(parts, proposed, strict=True):
-                allowed = spans.allow(tokens, changes) if spans else []
-                if typed:
-                    allowed = self.toolkit.typed([token.text for token in tokens], allowed)
-                edits += self.toolkit.edit(text, tokens, allowed, tokenized) if allowed else []
-            corrections.append(Correction(text, apply(text, edits), tuple(edits)))
+        for passage, own in by_passage(passages, predicted):
+            place = self._placer(passage, protection, typed)
+            edits = tuple(edit for tokens, changes in own for edit in place(tokens, changes))
+            corrections.append(Correction(passage.text, apply(passage.text, edits), edits))
         return corrections
 
-    def _sentences(self, text: str, tokenized: bool) -> list[list[Token]]:
-        """The tokens of each sentence, with offsets into the whole text."""
-        if len(text) > MAX_TEXT:
-            raise GecpError(
-                f"A text has {len(text):,} characters, and the limit is {MAX_TEXT:,}. "
-                "Split it into paragraphs."
-            )
-        language = self.toolkit.language
-        tokens = self.toolkit.tokens(text, tokenized)
-        ends = []
-        for line in _LINE.finditer(text):
-            if not (tokenized and language.spaced):
-                ends += [line.start() + end for end in language.sentence_ends(line[0])]
-            ends.append(line.end())
-        cuts = [bisect_left(tokens, end, key=lambda token: token.start) for end in ends]
-        return [tokens[start:end] for start, end in pairwise([0, *cuts]) if start < end]
+    def _placer(
+        self, passage: Passage, protection: Protection, typed: bool
+    ) -> Callable[[Sequence[Token], Sequence[TokenEdit]], list[Edit]]:
+        """A function that puts the edits of one sentence on the passage's text."""
+        spans = cache(lambda: protection.spans(passage.text))
+
+        def place(tokens: Sequence[Token], changes: Sequence[TokenEdit]) -> list[Edit]:
+            allowed = spans().allow(tokens, changes) if changes else []
+            if typed:
+                allowed = self.toolkit.typed([token.text for token in tokens], allowed)
+            kit = self.toolkit
+            return kit.edit(passage.text, tokens, allowed, passage.tokenized) if allowed else []
+
+        return place
+
+    def _per_word(self, ask: Any, texts: Iterable[str], tokenized: bool) -> list[list[Span]]:
+        passages = self._split(texts, tokenized)
+        return [
+            [
+                Span(*token, p)
+                for tokens, values in own
+                for token, p in zip(tokens, values, strict=True)
+            ]
+            for _, own in by_passage(passages, ask(sentences_of(passages)))
+        ]
+
+    def _offered(self, method: str, what: str) -> Any:
+        if not hasattr(self._predictor, method):
+            raise GecpError(f"This checkpoint's model has no {what}. Choose another checkpoint.")
+        return getattr(self._predictor, method)
+
+    def _split(self, texts: Iterable[str], tokenized: bool) -> list[Passage]:
+        return [Passage.split(text, tokenized, self.toolkit) for text in _listed(texts)]
+
+    def _protection(self, protect: Iterable[str]) -> Protection:
+        return Protection(self.toolkit.language, _listed(protect))
+
+    def _threshold(self, given: float | None) -> float:
+        threshold = self.threshold if given is None else given
+        if not 0 <= threshold <= 1:
+            raise GecpError(f"The threshold must be from 0 to 1, not {threshold}.")
+        return threshold
+
+
+def _listed(texts: Iterable[str]) -> Iterable[str]:
+    if isinstance(texts, str):
+        raise GecpError("Give a list of strings, not one string: correct([text]).")
+    return texts

@@ -52,6 +52,24 @@ class Correction:
     edits: tuple[Edit, ...]
 
 
+@dataclass(frozen=True)
+class Alternative(Correction):
+    """One correction of an n-best list."""
+
+    score: float
+    """Its log-probability."""
+
+
+@dataclass(frozen=True)
+class Span:
+    """A word of a text, with a probability that a model gives it."""
+
+    text: str
+    start: int
+    end: int
+    probability: float
+
+
 def apply(text: str, edits: Iterable[Edit]) -> str:
     """Apply edits that do not overlap."""
     pieces, position = [], 0

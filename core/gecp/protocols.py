@@ -40,6 +40,8 @@ class Attacker(Protocol):
 
 
 class Predictor(Protocol):
+    """May also have `decoding`, `faults`, `alternatives`, `probabilities` and `detect`."""
+
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         """For each sentence, in order, the edits whose confidence reaches the threshold."""
 

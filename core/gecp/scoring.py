@@ -24,15 +24,26 @@ class Benchmark:
     def __init__(self, gold: Corpus, toolkit: Toolkit, metric: str | None = None) -> None:
         self.corpus = gold
         self.examples = list(gold)
-        self._spaced = toolkit.language.spaced
+        self._toolkit = toolkit
         self.annotated = [example for example in self.examples if example.references]
         if not self.annotated:
             raise GecpError(f"{gold.name} has no references, so nothing can be scored against it.")
         if skipped := len(self.examples) - len(self.annotated):
             log.info(f"{gold.name}: not scoring {skipped:,} sentence(s) that have no reference.")
         language = toolkit.language
-        kind = catalog().load("metric", metric or gold.metric or language.metric, language.code)
+        self._metric_name = metric or gold.metric or language.metric
+        kind = catalog().load("metric", self._metric_name, language.code)
         self.metric: Metric[Any] = kind(self.annotated, toolkit)
+
+    def sample(self, size: int) -> "Benchmark":
+        """On at most `size` of its sentences, evenly spread."""
+        total = len(self.annotated)
+        if total <= size:
+            return self
+        chosen = Corpus.of(
+            self.corpus.name, (self.annotated[n * total // size] for n in range(size))
+        )
+        return Benchmark(chosen, self._toolkit, self._metric_name)
 
     def analyze(self, output: str | Path | Sequence[str]) -> Analysis:
         """Score a file, or a list, with one line for each of the corpus's sentences."""
@@ -42,12 +53,24 @@ class Benchmark:
 
     def evaluate(self, corrector: Corrector, threshold: float | None, title: str) -> Analysis:
         outputs = correct_until(corrector, self.annotated, title, None, threshold)
-        if not self._spaced:  # the metric segments the output afresh, as a shared task does
+        corrector.warn_of_faults()
+        if (
+            not self._toolkit.language.spaced
+        ):  # the metric segments the output afresh, as a shared task does
             outputs = [
                 "".join(output.split()) if example.tokenized else output
                 for output, example in zip(outputs, self.annotated, strict=True)
             ]
         return Analysis(self.metric, self.annotated, outputs)
+
+    def evaluate_detector(self, corrector: Corrector, threshold: float | None) -> Analysis:
+        """For a metric that has `measure_flags`."""
+        sources = [example.source for example in self.annotated]
+        flags = corrector.detect(
+            sources, tokenized=self.annotated[0].tokenized, threshold=threshold
+        )
+        statistics = self.metric.measure_flags(flags)  # type: ignore[attr-defined]
+        return Analysis(self.metric, self.annotated, sources, statistics)
 
 
 def correct_until(

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -42,11 +42,23 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+NoiseKind = Literal["language", "fitted", "direct", "corruption", "backtranslation"]
+
+
 class NoiseOptions(Options):
+    kinds: Annotated[tuple[NoiseKind, ...], BeforeValidator(_listed), Field(min_length=1)] = (
+        "language",
+    )
+    """Each makes its own pairs from the text."""
     pairs: int = Field(default=20_000, ge=1)
     """Clean text is noised afresh until it gives at least this many pairs."""
     rate: float | None = Field(default=None, gt=0, le=1)
     """Mistakes per token. By default, the language's own rate."""
+    model: str = "seq2seq"
+    """The architecture that back-translates."""
+    beam: int = Field(default=5, ge=1, le=64)
+    beta: float = Field(default=6, ge=0)
+    """With `beam`, its noisy beam."""
 
 
 class Settings(Options):
@@ -70,6 +82,8 @@ class Settings(Options):
     tokenized: bool | None = None
     encoding: str | None = None
     noise: NoiseOptions = NoiseOptions()
+    stages: dict[Literal["pretrain", "train", "tune"], dict[str, Any]] = {}
+    """Settings of the model that differ in one stage."""
     plan: dict[str, Annotated[int, Field(ge=0)]] = {}
     """What an earlier run decided by the clock. With it, that run repeats exactly."""
 
@@ -81,13 +95,15 @@ def gather(
     merged = _read_recipe(str(recipe)) if recipe else {}
     merged |= {key: value for key, value in arguments.items() if value not in (None, [])}
     for dotted, value in overrides.items():
-        section, dot, key = dotted.partition(".")
-        if not dot:
-            merged[section] = value
-        elif isinstance(merged.setdefault(section, {}), dict):
-            merged[section][key] = value
-        else:
-            raise GecpError(f"The setting {section!r} has no parts, so {dotted!r} cannot be set.")
+        *sections, key = dotted.split(".", 2 if dotted.startswith("stages.") else 1)
+        group = merged
+        for section in sections:
+            group = group.setdefault(section, {})
+            if not isinstance(group, dict):
+                raise GecpError(
+                    f"The setting {section!r} has no parts, so {dotted!r} cannot be set."
+                )
+        group[key] = value
     return merged
 
 
@@ -110,7 +126,7 @@ def validate(kind: type[AnyOptions], values: object, section: str = "") -> AnyOp
         return kind.model_validate(values)
     except ValidationError as failure:
         error = failure.errors()[0]
-    path = [str(part) for part in error["loc"]]
+    path = [str(part) for part in error["loc"] if isinstance(part, str) and part != "[key]"]
     prefix = f"{section}." if section else ""
     key = (prefix + ".".join(path)).rstrip(".")
     if error["type"] == "extra_forbidden":

@@ -18,7 +18,9 @@ class English(Language):
     tokenizer = "english"
     aligner = "english"
     scoring_aligner = "errant"
-    backbones = MappingProxyType({"encoder": "distilbert/distilroberta-base"})
+    backbones = MappingProxyType(
+        {"encoder": "distilbert/distilroberta-base", "encoder-decoder": "facebook/bart-base"}
+    )
     starter = Path(__file__).parent / "starter"
     abbreviations = ABBREVIATIONS | {"e.g", "i.e", "a.m", "p.m", "u.s", "u.k"}
     protected = r"[^\P{L}\p{ASCII}]"  # a word with an accent is a name or a loan

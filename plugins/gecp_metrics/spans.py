@@ -1,8 +1,10 @@
 """Metrics that align the output with its source and compare edits, as `errant_compare` does."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import accumulate
 
 from gecp.corpus import Example, GoldEdit
+from gecp.edits import Span
 from gecp.gold import HypothesisTokenizer, as_gold, with_gold
 from gecp.scores import Counts, Verdict
 from gecp.toolkit import Toolkit
@@ -69,6 +71,20 @@ class Detection(_TokenMetric):
 
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
         super().__init__(gold, toolkit.preferring(toolkit.language.scoring_aligner))
+        self._sources = [example.source for example in gold]
+
+    def measure_flags(self, flags: Sequence[Sequence[Span]]) -> list[list[Tally]]:
+        """Statistics for a detector's flagged words, which need not be the gold's tokens."""
+        self._tokenizer.signature = "tok:flags"
+        found = []
+        for text, example, words in zip(self._sources, self._gold, flags, strict=True):
+            # Both splits hold the same characters, but for white space.
+            owners = [n for n, token in enumerate(example.source.split()) for _ in token]
+            before = [0, *accumulate(not character.isspace() for character in text)]
+            tokens = {n for w in words for n in owners[before[w.start] : before[w.end]]}
+            edits = [GoldEdit(n, n + 1, ("",), "flagged") for n in sorted(tokens)]
+            found.append(self.tallies(example, edits))
+        return found
 
     def marks(self, edit: GoldEdit) -> Iterable[tuple[Hashable, GoldEdit]]:
         """Each token of the edit. An insertion marks the token after it."""

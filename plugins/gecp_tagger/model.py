@@ -1,10 +1,8 @@
 """The tagger as a model plugin."""
 
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
-import torch
 from pydantic import Field
 
 from gecp.errors import GecpError
@@ -12,21 +10,15 @@ from gecp.plugin import FitJob, Fitted, Toolkit
 from gecp_tagger.parts import Description, Parts
 from gecp_tagger.predictor import TaggerPredictor
 from gecp_tagger.tags import TagSet
-from gecp_tagger.training import Item, batch_loss, in_windows, tag_corpus, thin_out
+from gecp_tagger.training import Item, batch_loss, in_windows, tag_corpus
 from gecp_torch import loop, machine
 from gecp_torch.backbone import load_masked_model, set_dropout, train_top_layers
+from gecp_torch.pairs import dev_subwords, thin_out
 
-SCORING_PASSES = 2.8  # over dev: the rounds, and the thresholds that are tried
+SCORING_PASSES = 3.2  # over dev: the rounds, and the thresholds that are tried
 
 
 class TaggerOptions(loop.LoopOptions):
-    trained_layers: int = Field(6, ge=0)
-    """How many of the encoder's top layers learn. The rest, and the embeddings, are frozen."""
-    head_rate: float = Field(10, gt=0)
-    """The factor on the learning rate for the parameters that the backbone does not have."""
-    dropout: float = Field(0, ge=0, lt=1)
-    clean_share: float = Field(0.2, ge=0, le=1)
-    """The largest share of error-free sentences in training. 1 keeps them all."""
     words: int = Field(20_000, ge=2)
     """How many words the tagger can write."""
     rounds: int = Field(4, ge=1)
@@ -38,25 +30,18 @@ class Tagger:
 
     def fit(self, job: FitJob) -> Fitted:
         options: TaggerOptions = job.options
-        with torch.random.fork_rng():
-            torch.manual_seed(job.seed)
+        with loop.seeded(job):
             parts, items = _continued(job, job.start) if job.start else _fresh(job)
         parts.description.rounds = options.rounds
-        if not job.post_training:
-            items = thin_out(items, options.clean_share, job.name, job.seed)
-        items = list(in_windows(items, parts))
+        items = list(in_windows(thin_out(items, lambda item: item.tags, job), parts))
         if not items:
             raise GecpError(f"{job.train.name} has no sentences to train on. Give other data.")
         train_top_layers(parts.network.encoder, options.trained_layers)
         set_dropout(parts.network.encoder, options.dropout)
-
-        def length(words: Sequence[str]) -> int:
-            return len(parts.subwords.encode(words)[0])
-
-        dev = sum(length(job.toolkit.words(e.source, e.tokenized)) for e in job.dev or ())
+        dev = dev_subwords(job, parts.subwords.cost)
         task = loop.Task(
             model=parts.network,
-            lengths=[length(item.words) for item in items],
+            lengths=[len(parts.subwords.encode(item.words)[0]) for item in items],
             loss=lambda batch: batch_loss(parts, [items[index] for index in batch]),
             rate_factor=lambda name: options.head_rate if parts.network.is_new(name) else 1.0,
             scoring_tokens=round(SCORING_PASSES * dev),
@@ -72,7 +57,7 @@ class Tagger:
 
 def _continued(job: FitJob, start: Path) -> tuple[Parts, list[Item]]:
     parts = Parts.read(start, job.toolkit)
-    return parts, tag_corpus(job.train, parts.tags)
+    return parts, tag_corpus(job, parts.tags)
 
 
 def _fresh(job: FitJob) -> tuple[Parts, list[Item]]:
@@ -85,7 +70,7 @@ def _fresh(job: FitJob) -> tuple[Parts, list[Item]]:
         rounds=job.options.rounds,
     )
     tags = TagSet(job.toolkit, description.transforms)
-    items = tag_corpus(job.train, tags)
+    items = tag_corpus(job, tags)
     used = [tag for item in items for tag in item.tags.values()]
     replaced = Counter(tag.replacement for tag in used if tag.replacement)
     inserted = Counter(tag.insertion for tag in used if tag.insertion)

@@ -9,7 +9,6 @@ from torch.nn import functional
 
 from gecp_tagger.tags import KEEP, REPLACE
 from gecp_torch.backbone import MaskedLanguageModel
-from gecp_torch.batching import padded
 
 TUNED_WORDS = 512  # the commonest words in edits get a vector of their own
 # What a candidate's logit starts with, by its spelling's distance from the word that it replaces:
@@ -28,9 +27,7 @@ class WordHead(nn.Module):
         self.offsets = nn.Parameter(torch.zeros(min(TUNED_WORDS, words), width))
 
     def start_from(self, backbone: MaskedLanguageModel, bias: Tensor) -> None:
-        for own, given in ((self.dense, backbone.dense), (self.norm, backbone.norm)):
-            if given is not None and given.weight.shape == own.weight.shape:
-                own.load_state_dict(given.state_dict(), strict=False)
+        backbone.copy_head(self.dense, self.norm)
         self.bias.data.copy_(bias)
 
     def query(self, states: Tensor) -> Tensor:
@@ -81,16 +78,6 @@ class Network(nn.Module):
         ids = torch.tensor([piece for pieces in self._pieces for piece in pieces])
         sizes = torch.tensor([0, *map(len, self._pieces[:-1])])
         return functional.embedding_bag(ids, per_subword.detach(), sizes.cumsum(0), mode="mean")
-
-    def states(self, ids: Sequence[Sequence[int]], starts: Sequence[Sequence[int]]) -> Tensor:
-        """The vector of every slot of a batch, sentence after sentence."""
-        device = self.table.device
-        batch = padded(ids, self.encoder.config.pad_token_id or 0, device)
-        lengths = torch.tensor([len(row) for row in ids], device=device)
-        mask = torch.arange(batch.shape[1], device=device) < lengths[:, None]
-        hidden: Tensor = self.encoder(input_ids=batch, attention_mask=mask.long()).last_hidden_state
-        flat = [row * batch.shape[1] + start for row, own in enumerate(starts) for start in own]
-        return hidden.flatten(0, 1).index_select(0, torch.tensor(flat, device=device))
 
     def operation_logits(self, states: Tensor, own: Sequence[int], distances: Tensor) -> Tensor:
         """`own` is each slot's first subword, and `distances` those of its rivals.

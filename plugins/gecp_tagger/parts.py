@@ -15,7 +15,7 @@ from gecp.plugin import Toolkit
 from gecp_tagger.network import Network
 from gecp_tagger.tags import TagSet
 from gecp_tagger.vocabulary import Vocabulary
-from gecp_torch.backbone import MaskedLanguageModel, empty_encoder
+from gecp_torch.backbone import MaskedLanguageModel, empty_encoder, encoder_positions
 from gecp_torch.subwords import MAX_PIECES, Subwords
 from gecp_torch.weights import load_strictly, save_tensors
 
@@ -107,8 +107,7 @@ class Parts:
 
     def windows(self, length: int) -> Iterator[Window]:
         """Overlapping windows that fit the encoder, and tag each word of a sentence once."""
-        positions = min(getattr(self.network.encoder.config, "max_position_embeddings", 512), 512)
-        size = (positions - 4) // MAX_PIECES
+        size = (encoder_positions(self.network.encoder) - 2) // MAX_PIECES
         context = min(_CONTEXT, size // 4)
         first = 0
         while first < length:

@@ -1,6 +1,5 @@
 """Corrects in rounds: tag, apply the confident tags, and tag the changed sentences again."""
 
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,10 +10,11 @@ from gecp.plugin import Sentence, TokenEdit
 from gecp_tagger.parts import Parts
 from gecp_tagger.tags import DELETE, KEEP, REPLACE, SWAP
 from gecp_torch import machine
+from gecp_torch.backbone import slot_states
 from gecp_torch.batching import by_length
+from gecp_torch.memory import Memory
 
-MIN_CONFIDENCE = 0.02  # below it no word is looked for, whatever the threshold
-REMEMBERED = 20_000  # tagged sentences, so that trying another threshold costs little
+MIN_CONFIDENCE = 0.05  # below it no word is looked for, whatever the threshold
 
 Words = tuple[str, ...]
 
@@ -71,19 +71,18 @@ class TaggerPredictor:
     def __init__(self, parts: Parts, precision: machine.Precision) -> None:
         self._parts = parts
         self._precision = precision
-        self._memory: OrderedDict[Words, list[Proposal]] = OrderedDict()
-        self._batch_tokens = 512 if machine.device().type == "cpu" else 16_384
+        self._memory: Memory[Words, list[Proposal]] = Memory()
         parts.network.to(machine.device()).eval()
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         drafts = [_Draft(sentence.words) for sentence in sentences]
         active = drafts
         for _ in range(self._parts.description.rounds):
-            proposed = self._propose([draft.words for draft in active])
+            proposed = self._memory.recall([draft.words for draft in active], self._propose)
             active = [
                 draft
-                for draft in active
-                if draft.revise([p for p in proposed[draft.words] if p.confidence >= threshold])
+                for draft, proposals in zip(active, proposed, strict=True)
+                if draft.revise([p for p in proposals if p.confidence >= threshold])
             ]
         align = self._parts.tags.toolkit.aligner.align
         return [
@@ -91,15 +90,12 @@ class TaggerPredictor:
             for sentence, draft in zip(sentences, drafts, strict=True)
         ]
 
-    def _propose(self, sentences: Sequence[Words]) -> dict[Words, list[Proposal]]:
-        known = {words: self._memory[words] for words in sentences if words in self._memory}
-        fresh: dict[Words, list[Proposal]] = {
-            words: [] for words in sentences if words not in known
-        }
+    def _propose(self, sentences: Sequence[Words]) -> list[list[Proposal]]:
+        fresh: dict[Words, list[Proposal]] = {words: [] for words in sentences}
         pieces = [(words, w) for words in fresh for w in self._parts.windows(len(words))]
         texts = [words[window.start : window.end] for words, window in pieces]
         encoded = [self._parts.subwords.encode(text) for text in texts]
-        for batch in by_length([len(ids) for ids, _ in encoded], self._batch_tokens):
+        for batch in by_length([len(ids) for ids, _ in encoded], machine.pass_tokens()):
             with torch.inference_mode(), machine.autocast(self._precision):
                 found = list(self._tag([texts[i] for i in batch], [encoded[i] for i in batch]))
             for row, proposal in found:
@@ -108,17 +104,14 @@ class TaggerPredictor:
                 owner = start if start < end else max(start - 1, 0)
                 if window.first <= owner < window.last:
                     fresh[words].append(proposal._replace(start=start, end=end))
-        self._memory.update(fresh)
-        while len(self._memory) > REMEMBERED:
-            self._memory.popitem(last=False)
-        return known | fresh
+        return list(fresh.values())
 
     def _tag(
         self, texts: Sequence[Words], encoded: Sequence[tuple[list[int], list[int]]]
     ) -> Iterator[tuple[int, Proposal]]:
         """The proposals of one batch, each with its sentence's row."""
         network, vocabulary = self._parts.network, self._parts.vocabulary
-        states = network.states([ids for ids, _ in encoded], [starts for _, starts in encoded])
+        states = slot_states(network.encoder, *zip(*encoded, strict=True))
         slots = [(row, i) for row, words in enumerate(texts) for i in range(-1, len(words))]
 
         inserts = network.inserts(states)[:, 0].float().sigmoid()

@@ -1,18 +1,17 @@
 """Turns pairs into tagged items, and gives their loss."""
 
-import sys
 from collections.abc import Iterator, Sequence
-from random import Random
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gecp.console import log
-from gecp.corpus import Corpus
+from gecp.plugin import FitJob
 from gecp_tagger.parts import Parts
 from gecp_tagger.tags import KEEP, Tag, TagSet
+from gecp_torch.backbone import slot_states
+from gecp_torch.pairs import word_pairs
 
 WORD_WEIGHT = 0.5  # of the choice of words in the loss, beside finding the errors
 
@@ -22,26 +21,8 @@ class Item(NamedTuple):
     tags: dict[int, Tag]
 
 
-def tag_corpus(corpus: Corpus, tags: TagSet) -> list[Item]:
-    """One item for each distinct reference."""
-    words = tags.toolkit.words
-    items = []
-    for example in corpus:
-        source = [*map(sys.intern, words(example.source, example.tokenized))]
-        for reference in dict.fromkeys(example.references):
-            items.append(Item(source, tags.tag(source, words(reference, example.tokenized))))
-    return items
-
-
-def thin_out(items: list[Item], clean_share: float, name: str, seed: int) -> list[Item]:
-    """Drop error-free sentences beyond a share. Every other one has correct words to learn from."""
-    clean = [item for item in items if not item.tags]
-    erroneous = [item for item in items if item.tags]
-    if not erroneous or len(clean) <= clean_share * len(items):
-        return items
-    kept = round(len(erroneous) * clean_share / (1 - clean_share))
-    log.info(f"{name}: keeping {kept:,} of the {len(clean):,} error-free sentences (clean_share).")
-    return erroneous + Random(seed).sample(clean, kept)
+def tag_corpus(job: FitJob, tags: TagSet) -> list[Item]:
+    return [Item(source, tags.tag(source, target)) for source, target in word_pairs(job)]
 
 
 def in_windows(items: Sequence[Item], parts: Parts) -> Iterator[Item]:
@@ -61,7 +42,7 @@ def batch_loss(parts: Parts, items: Sequence[Item]) -> Tensor:
     """The negative log-likelihood of the tags, per slot."""
     network, index = parts.network, parts.vocabulary.index
     ids, starts = zip(*(parts.subwords.encode(item.words) for item in items), strict=True)
-    states = network.states(ids, starts)
+    states = slot_states(network.encoder, ids, starts)
     right = torch.zeros(len(states), parts.tags.size, dtype=torch.bool)
     right[:, KEEP] = True
     inserts = torch.zeros(len(states))

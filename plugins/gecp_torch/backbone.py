@@ -1,9 +1,11 @@
-"""Pretrained encoders: finding them, and the parts of them that architectures build on."""
+"""Pretrained models: finding them, and the parts of them that architectures build on."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import torch
 import transformers
 from tokenizers import Tokenizer
 from torch import Tensor, nn
@@ -11,6 +13,9 @@ from transformers.initialization import no_init_weights
 
 from gecp.console import log
 from gecp.errors import GecpError
+from gecp_torch.batching import length_mask, padded
+
+Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
@@ -24,35 +29,47 @@ class MaskedLanguageModel:
     bias: Tensor | None
     """With `dense` and `norm`, the head that predicts a masked subword."""
 
+    def copy_head(self, dense: Any, norm: Any) -> None:
+        """Give these layers the head's weights, where the backbone has them in that shape."""
+        for own, given in ((dense, self.dense), (norm, self.norm)):
+            if given is not None and given.weight.shape == own.weight.shape:
+                own.load_state_dict(given.state_dict(), strict=False)
+
 
 def load_masked_model(name: str) -> MaskedLanguageModel:
-    """Load a folder or a hub model, without the network if it is in the cache."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        try:
-            model, tokenizer = _load(name, offline=True)
-        except (OSError, ValueError):
-            if Path(name).is_dir():
-                raise
-            log.info(f"Downloading the backbone {name}.")
-            model, tokenizer = _load(name, offline=False)
-    except Exception as error:  # the hub's client has many kinds of error
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
+    model, tokenizer, unknown = _load(name, transformers.AutoModelForMaskedLM, "a BERT-like model")
+    if model.config.is_encoder_decoder:
         raise GecpError(
-            f"Cannot load the backbone {name!r}: {cause}. Check the name and the network, or give "
-            "--backbone the folder of a BERT-like model with safetensors weights."
-        ) from error
+            f"{name} is an encoder-decoder, where a BERT-like encoder is needed. "
+            "Give another backbone, or use --model seq2seq."
+        )
     body, output = set(model.base_model.modules()), model.get_output_embeddings()
     head = [module for module in model.modules() if module not in body and module is not output]
     return MaskedLanguageModel(
         encoder=model.base_model,
-        tokenizer=Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()),
-        unknown=tokenizer.unk_token_id,
+        tokenizer=tokenizer,
+        unknown=unknown,
         dense=next((module for module in head if isinstance(module, nn.Linear)), None),
         norm=next((module for module in head if isinstance(module, nn.LayerNorm)), None),
         bias=getattr(output, "bias", None),
     )
+
+
+def load_encoder_decoder(name: str) -> tuple[Any, Tokenizer, int | None]:
+    """The model, its tokenizer, and the id of the unknown subword."""
+    return _load(name, transformers.AutoModelForSeq2SeqLM, "an encoder-decoder")
+
+
+def is_encoder_decoder(name: str) -> bool:
+    config = _fetch(
+        name, "a model", lambda how: transformers.AutoConfig.from_pretrained(name, **how)
+    )
+    return bool(config.is_encoder_decoder)
+
+
+def quietly() -> None:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
 
 
 def empty_encoder(folder: Path) -> Any:
@@ -65,10 +82,34 @@ def empty_encoder(folder: Path) -> Any:
     return encoder
 
 
-def set_dropout(encoder: nn.Module, probability: float) -> None:
-    for module in encoder.modules():
+def encoder_positions(encoder: Any) -> int:
+    """The longest input. RoBERTa counts two positions that it never uses."""
+    return int(min(getattr(encoder.config, "max_position_embeddings", 512), 512)) - 2
+
+
+def encoder_states(encoder: Any, ids: Sequence[Sequence[int]]) -> Tensor:
+    batch = padded(ids, encoder.config.pad_token_id or 0, encoder.device)
+    mask = length_mask(ids, encoder.device).long()
+    states: Tensor = encoder(input_ids=batch, attention_mask=mask).last_hidden_state
+    return states
+
+
+def slot_states(
+    encoder: Any, ids: Sequence[Sequence[int]], slots: Sequence[Sequence[int]]
+) -> Tensor:
+    """The states at some positions of each row, row after row."""
+    states = encoder_states(encoder, ids)
+    flat = [row * states.shape[1] + slot for row, own in enumerate(slots) for slot in own]
+    return states.flatten(0, 1).index_select(0, torch.tensor(flat, device=states.device))
+
+
+def set_dropout(model: nn.Module, probability: float) -> None:
+    for module in model.modules():
         if isinstance(module, nn.Dropout):
             module.p = probability
+        for name, value in list(vars(module).items()):  # BART keeps its rates as numbers
+            if name.endswith("dropout") and isinstance(value, float):
+                setattr(module, name, probability)
 
 
 def train_top_layers(encoder: Any, count: int) -> None:
@@ -79,12 +120,35 @@ def train_top_layers(encoder: Any, count: int) -> None:
         layer.requires_grad_(True)
 
 
-def _load(name: str, offline: bool) -> tuple[Any, Any]:
-    how: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
-    model = transformers.AutoModelForMaskedLM.from_pretrained(
-        name, use_safetensors=True, dtype="float32", **how
-    )
-    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **how)
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise OSError("its tokenizer files are missing")
-    return model, tokenizer
+def _load(name: str, kind: Any, wanted: str) -> tuple[Any, Tokenizer, int | None]:
+    def load(how: dict[str, Any]) -> tuple[Any, Tokenizer, int | None]:
+        if not how["local_files_only"]:
+            log.info(f"Downloading the backbone {name}.")
+        model = kind.from_pretrained(name, use_safetensors=True, dtype="float32", **how)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **how)
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise OSError("its tokenizer files are missing")
+        if not hasattr(tokenizer, "backend_tokenizer"):
+            raise OSError("its tokenizer is not one of the tokenizers library")
+        own = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        return model, own, tokenizer.unk_token_id
+
+    return _fetch(name, wanted, load)
+
+
+def _fetch(name: str, wanted: str, load: Callable[[dict[str, Any]], Loaded]) -> Loaded:
+    """Load from a folder or the hub, without the network if the model is in the cache."""
+    quietly()
+    try:
+        try:
+            return load({"local_files_only": True, "trust_remote_code": False})
+        except (OSError, ValueError):
+            if Path(name).is_dir():
+                raise
+            return load({"local_files_only": False, "trust_remote_code": False})
+    except Exception as error:  # the hub's client has many kinds of error
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
+        raise GecpError(
+            f"Cannot load the backbone {name!r}: {cause}. Check the name and the network, or give "
+            f"--backbone the folder of {wanted} with safetensors weights."
+        ) from error

@@ -19,6 +19,12 @@ def by_length(
     return batches
 
 
+def by_count(lengths: Sequence[int], size: int) -> list[list[int]]:
+    """Indices in batches of `size` items."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    return [order[first : first + size] for first in range(0, len(order), size)]
+
+
 def shuffled(lengths: Sequence[int], tokens: int, seed: int) -> list[list[int]]:
     """One epoch. Every seed gives the same number of batches."""
     rng = Random(seed)
@@ -30,3 +36,9 @@ def shuffled(lengths: Sequence[int], tokens: int, seed: int) -> list[list[int]]:
 def padded(rows: Sequence[Sequence[int]], fill: int, device: torch.device) -> Tensor:
     width = max(map(len, rows))
     return torch.tensor([[*row, *[fill] * (width - len(row))] for row in rows], device=device)
+
+
+def length_mask(rows: Sequence[Sequence[int]], device: torch.device) -> Tensor:
+    """Where `padded` has no padding."""
+    lengths = [len(row) for row in rows]
+    return torch.arange(max(lengths), device=device) < torch.tensor(lengths, device=device)[:, None]

@@ -3,8 +3,10 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, islice
+from typing import Literal
 
 import torch
 from pydantic import Field
@@ -27,7 +29,15 @@ class LoopOptions(Options):
     epochs: int | None = Field(None, ge=1)
     """Passes over a stage's data. Default: 3, or up to 10 under a budget."""
     learning_rate: float = Field(1.5e-4, gt=0)
+    head_rate: float = Field(10, gt=0)
+    """The factor on the learning rate for the parameters that no backbone has."""
     warmup_steps: int = Field(30, ge=0)
+    schedule: Literal["trapezoid", "inverse_sqrt"] = "trapezoid"
+    trained_layers: int = Field(6, ge=0)
+    """How many of a pretrained encoder's top layers learn. The rest are frozen."""
+    dropout: float = Field(0, ge=0, lt=1)
+    clean_share: float = Field(0.2, ge=0, le=1)
+    """The largest share of error-free sentences in training. 1 keeps them all."""
     batch_tokens: int = Field(450, ge=1)
     """Subwords in a batch, padding included."""
     weight_decay: float = Field(0.01, ge=0)
@@ -54,6 +64,14 @@ class Task:
     """By a parameter's name, the factor on its learning rate."""
     scoring_tokens: int
     """How many subwords will pass through the model, in scoring, before the deadline."""
+
+
+@contextmanager
+def seeded(job: FitJob) -> Iterator[None]:
+    """Draw new weights from the stage's seed, and leave the caller's random state alone."""
+    with torch.random.fork_rng():
+        torch.manual_seed(job.seed)
+        yield
 
 
 def train(task: Task, job: FitJob) -> Fitted:
@@ -117,7 +135,7 @@ def _schedule(task: Task, job: FitJob) -> Schedule:
     if job.post_training:
         epochs, warmup = options.post_epochs, round(warmup * options.post_rate)
     steps = job.steps or epochs * len(shuffled(task.lengths, options.batch_tokens, 0))
-    return Schedule(max(job.horizon or 0, steps), steps, warmup)
+    return Schedule(max(job.horizon or 0, steps), steps, warmup, options.schedule != "trapezoid")
 
 
 def _optimizer(task: Task, options: LoopOptions, factor: float) -> torch.optim.Optimizer:

@@ -9,6 +9,7 @@ from typing import Literal
 
 import torch
 from accelerate import Accelerator
+from torch import nn
 
 from gecp.errors import GecpError, unknown
 
@@ -43,9 +44,25 @@ def engine_precision(engine: str) -> Precision:
     return ENGINES[engine]
 
 
+def pass_tokens() -> int:
+    """How many subwords an encoder reads at once, outside training."""
+    return 512 if device().type == "cpu" else 16_384
+
+
 def autocast(precision: Precision) -> AbstractContextManager[object]:
-    use_bf16 = precision == "bf16" or (precision == "auto" and _has_fast_bf16())
-    return torch.autocast(device().type, torch.bfloat16, enabled=use_bf16)
+    return torch.autocast(device().type, torch.bfloat16, enabled=_uses_bf16(precision))
+
+
+def ready(network: nn.Module, precision: Precision) -> None:
+    """Prepare for inference. Autocast alone would convert every weight at each decoding step."""
+    network.to(device()).eval()
+    for module in network.modules() if _uses_bf16(precision) else ():
+        if isinstance(module, nn.Linear):
+            module.weight = nn.Parameter(module.weight.to(torch.bfloat16), requires_grad=False)
+
+
+def _uses_bf16(precision: Precision) -> bool:
+    return precision == "bf16" or (precision == "auto" and _has_fast_bf16())
 
 
 @cache

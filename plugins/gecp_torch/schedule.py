@@ -2,9 +2,10 @@
 
 The rate holds for the first half of `horizon` steps and falls to zero over the second. The first
 half is the same for any horizon, so the clock can choose the horizon as late as the midpoint,
-and two recorded numbers repeat the stage exactly.
+and two recorded numbers repeat the stage exactly. The papers' inverse square root needs no horizon.
 """
 
+import math
 from dataclasses import dataclass
 
 _MARGIN = 1.03  # on the time of the second half
@@ -16,10 +17,13 @@ class Schedule:
     steps: int
     """Where training stops: at the horizon, unless the machine slowed down and time ran out."""
     warmup: int
+    inverse_sqrt: bool = False
 
     def rate(self, step: int) -> float:
         """The share of the peak learning rate for a step, counted from 0."""
-        return min(1.0, (step + 1) / max(self.warmup, 1)) * min(1.0, 2 * (1 - step / self.horizon))
+        warmed = (step + 1) / max(self.warmup, 1)
+        decayed = 1 / math.sqrt(warmed) if self.inverse_sqrt else 2 * (1 - step / self.horizon)
+        return min(1.0, warmed) * min(1.0, decayed)
 
     def fit(self, done: int, steps_left: float) -> None:
         """Shorten the schedule, given that time is left for about `steps_left` more steps."""

@@ -11,17 +11,29 @@ MAX_PIECES = 4  # of a word reach the encoder. Its text stays whole, since only 
 _PLAIN = str.maketrans("‘’“”—–…", "''\"\"--.")
 
 
+def framing(tokenizer: Tokenizer) -> tuple[list[int], list[int]]:
+    """Make a tokenizer take any text as it is, and return the ids before and after a sentence."""
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True  # so that `[SEP]` in a text is text
+    framed = tokenizer.encode("a")
+    special = framed.special_tokens_mask
+    return framed.ids[: special.index(0)], framed.ids[len(special) - special[::-1].index(0) :]
+
+
+def forms(word: str) -> Iterator[str]:
+    """The spellings to try a word in, until the vocabulary knows one."""
+    # Curly quotes and straight ones are the same to a grammar.
+    plain = unicodedata.normalize("NFC", word).translate(_PLAIN).encode(errors="replace").decode()
+    yield plain
+    yield plain.lower()
+
+
 class Subwords:
     def __init__(self, tokenizer: Tokenizer, unknown: int | None) -> None:
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        tokenizer.encode_special_tokens = True  # so that `[SEP]` in a text is text
         self.tokenizer = tokenizer
         self.unknown = unknown
-        framed = tokenizer.encode("a")
-        special = framed.special_tokens_mask
-        self._opening = framed.ids[: special.index(0)]
-        self._closing = framed.ids[len(special) - special[::-1].index(0) :]
+        self._opening, self._closing = framing(tokenizer)
         self.pieces = lru_cache(maxsize=200_000)(self._pieces)
 
     def encode(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
@@ -31,6 +43,9 @@ class Subwords:
             starts.append(len(ids))
             ids += self.pieces(word)
         return ids + self._closing, starts
+
+    def cost(self, word: str) -> int:
+        return len(self.pieces(word))
 
     def knows(self, word: str) -> bool:
         return self.unknown not in self.pieces(word)
@@ -43,11 +58,8 @@ class Subwords:
                 yield word
 
     def _pieces(self, word: str) -> tuple[int, ...]:
-        # Curly quotes and straight ones are the same to a grammar.
-        plain = unicodedata.normalize("NFC", word).translate(_PLAIN)
-        plain = plain.encode(errors="replace").decode()
         ids: list[int] = []
-        for form in (plain, plain.lower()):
+        for form in forms(word):
             ids = self.tokenizer.encode(f" {form}", add_special_tokens=False).ids
             if ids and self.unknown not in ids:
                 break

@@ -4,44 +4,11 @@ import json
 import shutil
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import gecp
 from gecp.checkpoint import checksums
 from gecp.plugin import Checkpoint, Toolkit
 from gecp_tagger.parts import Parts
-
-
-@pytest.fixture(scope="module")
-def correctors(taggers):
-    return {lang: gecp.load(path) for lang, path in taggers.items()}
-
-
-@pytest.mark.parametrize("lang", ["en", "zh"])
-def test_it_learns_every_kind_of_edit(correctors, pairs, lang):
-    examples = list(gecp.read_corpus(pairs[lang]))
-    results = correctors[lang].correct(example.source for example in examples)
-    assert [result.corrected for result in results] == [e.references[0] for e in examples]
-    edits = [edit for result in results for edit in result.edits]
-    assert all(edit.type and correctors[lang].threshold <= edit.confidence <= 1 for edit in edits)
-
-
-@pytest.mark.parametrize("lang", ["en", "zh"])
-@given(text=st.text() | st.text("She go我门。[SEP]</s> \n", max_size=60))
-def test_the_output_is_the_source_with_the_edits_applied(correctors, lang, text):
-    (result,) = correctors[lang].correct([text], threshold=0.05)
-    assert gecp.apply(text, result.edits) == result.corrected
-    assert result.corrected.count("\n") == text.count("\n")
-    assert "UNK" not in result.corrected or "UNK" in text
-
-
-def test_a_sentence_longer_than_the_encoder_is_checked_to_its_end(backbone, write):
-    text = "今天天气很好，" * 40 + "我门去散步。"
-    data = write("long.tsv", [(text, text.replace("门", "们"))])
-    settings = {"steps": 60, "tagger.learning_rate": 3e-3}
-    run = gecp.train("zh", backbone=backbone, train=data, dev=data, settings=settings)
-    assert gecp.load(run.path).correct([text])[0].corrected == text.replace("门", "们")
 
 
 @pytest.mark.parametrize(("rounds", "output"), [(1, "他很高。"), (4, "他很高兴。")])

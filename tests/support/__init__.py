@@ -19,3 +19,11 @@ def install_plugin(folder, name, module):
     info.mkdir()
     (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
     (info / "entry_points.txt").write_text(f"[gecp]\n{name} = {module}\n")
+
+
+def by_heart(model, steps=150, **more):
+    """Settings with which a tiny model learns a few pairs."""
+    options = {"learning_rate": 3e-3, "head_rate": 2, "warmup_steps": 5, "clean_share": 1} | more
+    if model != "tagger":  # random embeddings are too faint to write with
+        options.setdefault("train_embeddings", True)
+    return {"steps": steps, **{f"{model}.{key}": value for key, value in options.items()}}

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gecp.catalog import catalog
-from gecp.cli import correct, data, plugins, score, train
+from gecp.cli import correct, data, detect, plugins, score, train
 from gecp.errors import GecpError
 
 
@@ -19,6 +19,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
         train.train,
         train.resume,
         correct.correct,
+        detect.detect,
         score.score,
         score.compare,
         score.evaluate,

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import gecp
 from gecp.cli import options
@@ -29,14 +29,19 @@ class Format(StrEnum):
 
 
 def correct(
-    file: Annotated[str, Argument(help="A text file, or - for standard input.")] = "-",
+    file: options.TextFile = "-",
     lang: options.Lang = None,
-    checkpoint: Annotated[str, Option(metavar="REF", help="An id, a folder, or best.")] = "best",
+    checkpoint: options.Checkpoint = "best",
     tokenized: Annotated[
         bool, Option("--tokenized", help="The input is split by spaces, and the output will be.")
     ] = False,
     threshold: options.Threshold = None,
     engine: options.Engine = "auto",
+    beam: options.Beam = None,
+    nbest: Annotated[
+        int | None, Option(help="List so many corrections of each line, as JSON Lines.")
+    ] = None,
+    assignments: options.Decoding = None,
     protect: Annotated[
         Path | None, Option(metavar="FILE", help="Words or phrases to leave alone, one a line.")
     ] = None,
@@ -48,16 +53,36 @@ def correct(
 ) -> None:
     """Correct text. Every byte outside an edit comes back unchanged."""
     phrases = [line for _, line in TextFile.open(protect).lines()] if protect else []
+    if nbest is not None and (threshold is not None or format in (Format.m2, Format.diff)):
+        raise gecp.GecpError(
+            "--nbest lists whole outputs as JSON. Leave out --threshold and --format."
+        )
     if file == "-" and sys.stdin.isatty():
         log.info("Type the text, then Ctrl-D on a line of its own.")
     with opened(file, encoding) as source:
-        corrector = gecp.load(checkpoint, lang, engine=engine, tokenizer=tokenizer, aligner=aligner)
+        corrector = gecp.load(
+            checkpoint,
+            lang,
+            engine=engine,
+            tokenizer=tokenizer,
+            aligner=aligner,
+            decoding=options.decoding(beam, assignments),
+        )
+        if nbest is not None:
+            lists = (
+                {"source": found[0].source, "alternatives": [*map(asdict, found)]}
+                for texts, _ in chunks(source)
+                for found in corrector.alternatives(
+                    texts, nbest, tokenized=tokenized, protect=phrases
+                )
+            )
+            for value in [list(lists)] if json else lists:
+                print_json(value)
+            return
 
         def results() -> Iterator[tuple[gecp.Correction, str]]:
             """Each line's correction, and its line end."""
-            lines = source.raw_lines()
-            while chunk := list(islice(lines, CHUNK)):
-                texts = [line.rstrip("\r\n") for line in chunk]
+            for texts, ends in chunks(source):
                 done = corrector.correct(
                     texts,
                     tokenized=tokenized,
@@ -65,7 +90,7 @@ def correct(
                     protect=phrases,
                     typed=json or format is Format.jsonl,
                 )
-                yield from ((c, line[len(c.source) :]) for c, line in zip(done, chunk, strict=True))
+                yield from zip(done, ends, strict=True)
 
         if json:
             print_json([asdict(correction) for correction, _ in results()])
@@ -81,6 +106,14 @@ def correct(
                 elif correction.edits:
                     print(f"@@ -{number} +{number} @@")
                     print(f"-{correction.source}\n+{correction.corrected}")
+
+
+def chunks(source: TextFile) -> Iterator[tuple[list[str], list[str]]]:
+    """Some lines at a time, and their line ends."""
+    lines = source.raw_lines()
+    while chunk := list(islice(lines, CHUNK)):
+        texts = [line.rstrip("\r\n") for line in chunk]
+        yield texts, [line[len(text) :] for line, text in zip(chunk, texts, strict=True)]
 
 
 def _write_text(source: TextFile, results: Iterator[tuple[gecp.Correction, str]]) -> None:

@@ -117,6 +117,12 @@ def noise(
     text: Annotated[str, Argument(help="Clean text, one sentence a line.")],
     out: Out,
     lang: Annotated[str, Option(help="The language, such as en or zh.")],
+    kind: Annotated[
+        str | None, Option(help="language (the default), direct, corruption or fitted.")
+    ] = None,
+    fit: Annotated[
+        str | None, Option(metavar="DATA", help="Fit the noise to the edits of these pairs.")
+    ] = None,
     copies: Annotated[int, Option(min=1, help="Pairs made from each sentence.")] = 1,
     rate: Annotated[float | None, Option(min=0, max=1, help="Mistakes per token.")] = None,
     seed: int = 0,
@@ -127,7 +133,9 @@ def noise(
 ) -> None:
     """Turn clean text into training pairs, with the language's typical mistakes."""
     clean = read_text(text, tokenized=tokenized, encoding=encoding)
-    count = write_corpus(
-        Noise(lang, rate).pairs(clean, copies, seed), out, Toolkit.create(lang), to
-    )
+    if fit and kind not in (None, "fitted"):
+        raise GecpError(f"--fit makes fitted noise, not {kind}. Leave out one of the two.")
+    real = read_corpus(fit) if fit else None
+    noise = Noise(lang, rate, kind or ("fitted" if fit else "language"), clean, real)
+    count = write_corpus(noise.pairs(clean, copies, seed), out, Toolkit.create(lang), to)
     (print_json if json else print_fields)({"sentences": count, "path": out})

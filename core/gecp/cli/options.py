@@ -1,8 +1,10 @@
 """The options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
+
+from gecp.settings import parse_overrides
 
 DATA_HELP = "A data set's name; M2, TSV, CSV or JSON Lines; or SOURCE,REFERENCE."
 _FILES = "Reading files (detected unless given)"
@@ -16,6 +18,13 @@ Threshold = Annotated[
     float | None, Option(min=0, max=1, help="The least confidence of an edit. Default: as tuned.")
 ]
 Engine = Annotated[str, Option(help="auto, or reference for plain float32.")]
+TextFile = Annotated[str, Argument(help="A text file, or - for standard input.")]
+Checkpoint = Annotated[str, Option(metavar="REF", help="An id, a folder, or best.")]
+Beam = Annotated[int | None, Option(help="The beam of a model that decodes. 1 is greedy.")]
+Decoding = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Any decoding setting, such as batch_size=32."),
+]
 Layout = Annotated[
     str | None,
     Option(
@@ -28,3 +37,7 @@ Tokenized = Annotated[
     Option("--tokenized/--raw", help="Whether spaces split the tokens.", rich_help_panel=_FILES),
 ]
 Encoding = Annotated[str | None, Option(help="Such as big5 or cp1251.", rich_help_panel=_FILES)]
+
+
+def decoding(beam: int | None, assignments: list[str] | None) -> dict[str, Any]:
+    return ({} if beam is None else {"beam": beam}) | parse_overrides(assignments or ())

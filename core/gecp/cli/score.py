@@ -95,6 +95,8 @@ def evaluate(
     lang: options.Lang = None,
     threshold: options.Threshold = None,
     engine: options.Engine = "auto",
+    beam: options.Beam = None,
+    assignments: options.Decoding = None,
     by_type: ByType = False,
     sentences: Sentences = False,
     interval: Interval = False,
@@ -107,5 +109,8 @@ def evaluate(
 ) -> None:
     """Score a checkpoint on a corpus, and record the result in the registry."""
     corpus = gecp.read_corpus(data, layout=layout, tokenized=tokenized, encoding=encoding)
-    found = evaluate_in_full(ref, corpus, metric, lang, threshold, engine, tokenizer, aligner)
+    decoding = options.decoding(beam, assignments)
+    found = evaluate_in_full(
+        ref, corpus, metric, lang, threshold, engine, tokenizer, aligner, decoding
+    )
     Views(by_type, sentences, RESAMPLES if interval else None).show([(ref, found)], json)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from gecp.overlap import SEEN
 from gecp.protocols import FitJob
 from gecp.runs.setup import Setup
 from gecp.runs.stages import Stages
-from gecp.runs.threshold import DEFAULT, tune_threshold
+from gecp.runs.threshold import DEFAULT, SAMPLE, tune_threshold
 from gecp.scores import Score
 from gecp.scoring import correct_until
 from gecp.seeds import derive_seed
@@ -47,6 +47,7 @@ class Context:
         self.run = run
         self.options: Any = setup.trainer_options
         self.data = setup.data
+        self.noise = setup.settings.noise
         self.toolkit = setup.toolkit
         self.start = setup.start
         """The checkpoint that the user named with `--from`."""
@@ -105,20 +106,29 @@ class Context:
 
         def compute() -> Json:
             began = time.monotonic()
-            score = self._setup.benchmark.evaluate(Corrector.open(checkpoint), None, name).score
-            return {"score": score.to_json(), "scoring_seconds": time.monotonic() - began}
+            corrector = Corrector.open(checkpoint)
+            score = self._setup.benchmark.evaluate(corrector, None, name).score
+            return _scoring(score, corrector, began)
 
         return self._register(checkpoint, self.stages.value(name, compute))
 
     def predict(
-        self, name: str, checkpoint: Checkpoint, examples: Sequence[Example], seconds: float | None
+        self,
+        name: str,
+        checkpoint: Checkpoint,
+        examples: Sequence[Example],
+        seconds: float | None,
+        threshold: float | None = None,
+        decoding: Mapping[str, Any] | None = None,
     ) -> list[str]:
         """Correct the examples' sources: all of them or, given `seconds`, the first so many."""
         planned = self._setup.settings.plan.get(f"{name}.sentences")
 
         def fill(out: Path) -> Json:
             deadline = None if seconds is None or planned else time.monotonic() + seconds
-            outputs = correct_until(Corrector.open(checkpoint), examples[:planned], name, deadline)
+            corrector = Corrector.open(checkpoint, decoding=decoding)
+            outputs = correct_until(corrector, examples[:planned], name, deadline, threshold)
+            corrector.warn_of_faults()
             (out / "outputs.json").write_text(json.dumps(outputs), encoding="ascii")
             return {"sentences": len(outputs)}
 
@@ -140,7 +150,8 @@ class Context:
         post_training: bool,
         scored: bool,
     ) -> Json:
-        setup, settings = self._setup, self._setup.settings
+        settings = self._setup.settings
+        architecture = self._setup.by_stage.get(name, self._setup.architecture)
 
         def fill(out: Path) -> Json:
             began = time.monotonic()
@@ -152,7 +163,7 @@ class Context:
                 backbone=settings.backbone,
                 train=train,
                 dev=self.data.dev if scored else None,
-                options=setup.model_options,
+                options=architecture.options,
                 toolkit=self.toolkit,
                 out=out,
                 scratch=self.stages.scratch(name),
@@ -164,13 +175,13 @@ class Context:
             )
             if start:
                 start.verify()
-            fitted = setup.model.fit(job)
+            fitted = architecture.model.fit(job)
             result = asdict(fitted) | {"temporary": not scored}
             threshold = start.manifest.threshold if start else DEFAULT
             if scored:
                 threshold, scoring = self._tune(name, out, threshold)
                 result |= scoring
-            self._describe(out, name, start, threshold)
+            self._describe(out, name, architecture.name, start, threshold)
             log.info(f"{name}: {fitted.steps:,} steps; done in {clock(time.monotonic() - began)}.")
             return result
 
@@ -180,16 +191,21 @@ class Context:
 
     def _tune(self, name: str, folder: Path, start: float) -> tuple[float, Json]:
         began = time.monotonic()
-        corrector = Corrector(self._setup.model.load(folder, self.toolkit, "auto"), self.toolkit)
+        predictor = self._setup.architecture.model.load(folder, self.toolkit, "auto")
+        corrector = Corrector(predictor, self.toolkit)
         benchmark = self._setup.benchmark
+        sample = benchmark.sample(SAMPLE)
         threshold, score = tune_threshold(
-            lambda tried: benchmark.evaluate(corrector, tried, f"{name}: dev at {tried}").score,
-            start,
+            lambda tried: sample.evaluate(corrector, tried, f"{name}: dev at {tried}").score, start
         )
+        if sample is not benchmark:
+            score = benchmark.evaluate(corrector, threshold, f"{name}: all of dev").score
         log.info(f"{name}: dev {score.metric} {100 * score.value:.2f} at threshold {threshold}.")
-        return threshold, {"score": score.to_json(), "scoring_seconds": time.monotonic() - began}
+        return threshold, _scoring(score, corrector, began)
 
-    def _describe(self, out: Path, name: str, start: Checkpoint | None, threshold: float) -> None:
+    def _describe(
+        self, out: Path, name: str, model: str, start: Checkpoint | None, threshold: float
+    ) -> None:
         parent = start.id if start else None
         if start and start.id in map(self._checkpoint_id, self.stages.temporary()):
             parent = start.manifest.parent  # so that lineage names only checkpoints that last
@@ -197,7 +213,7 @@ class Context:
         (out / SEEN).write_bytes(self.data.seen)
         manifest = Manifest(
             id=self._checkpoint_id(name),
-            model=self._setup.model_name,
+            model=model,
             lang=self.toolkit.language.code,
             tokenizer=self.toolkit.tokenizer_name,
             aligner=self.toolkit.aligner_name,
@@ -216,6 +232,12 @@ class Context:
         score = Score.from_json(result["score"])
         self.scoring_seconds = result["scoring_seconds"]
         decoding = {"threshold": checkpoint.manifest.threshold, "engine": "auto"}
+        decoding |= result["decoding"]
         self._store.add_checkpoint(checkpoint)
         self._store.add_score(checkpoint.id, self.data.dev, "dev", score, decoding)
         return Scored(checkpoint, score)
+
+
+def _scoring(score: Score, corrector: Corrector, began: float) -> Json:
+    seconds = time.monotonic() - began
+    return {"score": score.to_json(), "decoding": corrector.decoding, "scoring_seconds": seconds}

@@ -1,7 +1,7 @@
 """Opens the corpora of a run, fills in those that are missing, and says what it did."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 
@@ -14,10 +14,11 @@ from gecp.language import Language
 from gecp.noise import Noise
 from gecp.overlap import hash_sentences, sentence_key, warn_of_overlap
 from gecp.seeds import derive_seed
-from gecp.settings import Settings
+from gecp.settings import NoiseOptions, Settings
 
 HELD_OUT = 500  # at most, and at most a tenth, of the training pairs serve as dev without --dev
 STARTER_LICENCE = "MIT"
+BACKTRANSLATION = "backtranslation"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class RunData:
     """The real pairs or, without any, the synthetic ones."""
     pretrain: Corpus | None
     """Synthetic pairs, when there are real ones too."""
+    to_back_translate: Corpus | None
+    """Clean text, of which a reverse model is to make more synthetic pairs."""
     tune: Corpus | None
     dev: Corpus
     notes: tuple[CorpusNote, ...]
@@ -62,19 +65,28 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
 
     real = Corpus.joined([_trainable(corpus) for corpus in given]) if given else None
     tune = tune and _trainable(tune)
-    text = Corpus.joined(texts)
+    text, kinds = Corpus.joined(texts), dict.fromkeys(settings.noise.kinds)
+    if not real and (needy := sorted(kinds.keys() & {"fitted", BACKTRANSLATION})):
+        raise GecpError(f"The noise {needy[0]!r} learns from corrected pairs. Add --train.")
+    if not texts and settings.noise.kinds != NoiseOptions().kinds:
+        log.warning("There is no --text to put noise into, so noise.kinds has no effect.")
     if dev is None:
         dev, held = _hold_out(real or text, settings.seed)
         text = _without(text, held)
         real, tune = real and _without(real, held), tune and _without(tune, held)
         if real is None:
-            dev = Noise(language.code, settings.noise.rate).pairs(dev, 1, settings.seed)
-    synthetic = _synthetic(text, settings, language) if texts else None
+            noise = Noise(language.code, settings.noise.rate, next(iter(kinds)), dev)
+            dev = noise.pairs(dev, 1, settings.seed)
+    by_rule = [kind for kind in kinds if texts and kind != BACKTRANSLATION]
+    synthetic = _synthetic(text, real, by_rule, settings, language) if by_rule else None
     seen = hash_sentences(Corpus.joined([c for c in (real, text, tune) if c]), seen)
     warn_of_overlap(seen, dev)
     train = real or synthetic
     assert train
-    return RunData(train, synthetic if real else None, tune, dev, notes, fingerprints, seen)
+    reversible = text if texts and BACKTRANSLATION in kinds else None
+    return RunData(
+        train, synthetic if real else None, reversible, tune, dev, notes, fingerprints, seen
+    )
 
 
 def _starter_text(language: Language) -> Corpus:
@@ -132,7 +144,10 @@ def _without(corpus: Corpus, held: set[str]) -> Corpus:
     return corpus.where(lambda example: sentence_key(example.source) not in held)
 
 
-def _synthetic(text: Corpus, settings: Settings, language: Language) -> Corpus:
-    copies = ceil(settings.noise.pairs / max(text.stats.sentences, 1))
-    noise = Noise(language.code, settings.noise.rate)
-    return noise.pairs(text, copies, derive_seed(settings.seed, "noise"))
+def _synthetic(
+    text: Corpus, real: Corpus | None, kinds: Sequence[str], settings: Settings, language: Language
+) -> Corpus:
+    copies = ceil(settings.noise.pairs / len(kinds) / max(text.stats.sentences, 1))
+    seed = derive_seed(settings.seed, "noise")
+    noises = (Noise(language.code, settings.noise.rate, kind, text, real) for kind in kinds)
+    return Corpus.joined([noise.pairs(text, copies, seed) for noise in noises])

@@ -1,6 +1,6 @@
 """Resolves a run's settings into components and corpora, before anything is trained."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from gecp.console import log
 from gecp.errors import GecpError
 from gecp.overlap import read_seen
 from gecp.protocols import Model, Trainer
-from gecp.runs.data import RunData, open_data
+from gecp.runs.data import BACKTRANSLATION, RunData, open_data
 from gecp.scoring import Benchmark
 from gecp.settings import Options, Settings, anchored, validate
 from gecp.store import Json, find_checkpoint
@@ -18,6 +18,19 @@ from gecp.toolkit import Toolkit
 
 DEFAULT_MODEL = "tagger"
 STARTER_BUDGET = 600.0  # seconds, for a run that names neither data nor a length
+REVERSE = "reverse"  # the stage that trains the model for back-translation
+
+
+@dataclass(frozen=True)
+class Architecture:
+    name: str
+    model: Model
+    options: Options
+
+    @classmethod
+    def load(cls, name: str, lang: str | None, values: object) -> "Architecture":
+        model: Model = catalog().load("model", name, lang)()
+        return cls(name, model, validate(model.options, values, name))
 
 
 @dataclass(frozen=True)
@@ -25,9 +38,9 @@ class Setup:
     settings: Settings
     toolkit: Toolkit
     start: Checkpoint | None
-    model_name: str
-    model: Model
-    model_options: Options
+    architecture: Architecture
+    by_stage: dict[str, Architecture]
+    """For the stages that train another model, or with other settings."""
     trainer: Trainer
     trainer_options: Options
     data: RunData
@@ -36,10 +49,9 @@ class Setup:
     def to_json(self) -> Json:
         """The settings with every default filled in. They resolve to this set-up again."""
         values = self.settings.model_dump(mode="json", by_alias=True, exclude_none=True)
-        for name, options in (
-            (self.model_name, self.model_options),
-            (self.settings.method, self.trainer_options),
-        ):
+        models = filter(None, [self.by_stage.get(REVERSE), self.architecture])
+        sections = {model.name: model.options for model in models}
+        for name, options in (sections | {self.settings.method: self.trainer_options}).items():
             values[name] = options.model_dump(mode="json", exclude_none=True)
         return values
 
@@ -54,9 +66,18 @@ def resolve(values: dict[str, Any]) -> Setup:
 
     trainer: Trainer = catalog().load("trainer", settings.method)()
     trainer_options = validate(trainer.options, sections.pop(settings.method, {}), settings.method)
-    model_name = settings.model or DEFAULT_MODEL
-    model: Model = catalog().load("model", model_name, settings.lang)()
-    model_options = validate(model.options, sections.pop(model_name, {}), model_name)
+    name = settings.model or DEFAULT_MODEL
+    architecture = Architecture.load(name, settings.lang, sections.get(name, {}))
+    by_stage: dict[str, Architecture] = {}
+    for stage, changes in settings.stages.items():
+        changed = architecture.options.model_dump() | changes
+        options = validate(architecture.model.options, changed, f"stages.{stage}")
+        by_stage[stage] = replace(architecture, options=options)
+    if BACKTRANSLATION in settings.noise.kinds:
+        name = settings.noise.model
+        by_stage[REVERSE] = Architecture.load(name, settings.lang, sections.get(name, {}))
+    for used in (architecture, *by_stage.values()):
+        sections.pop(used.name, None)
     for name, unused in sections.items():
         kind = "model" if name in catalog().specs("model") else "trainer"
         validate(catalog().load(kind, name).options, unused, name)
@@ -68,9 +89,8 @@ def resolve(values: dict[str, Any]) -> Setup:
         settings=settings,
         toolkit=toolkit,
         start=start,
-        model_name=model_name,
-        model=model,
-        model_options=model_options,
+        architecture=architecture,
+        by_stage=by_stage,
         trainer=trainer,
         trainer_options=trainer_options,
         data=data,

@@ -1,10 +1,13 @@
 """Ordinary training: on synthetic pairs, then on real ones, then on the small tuning set."""
 
+from gecp.corpus import Corpus
+from gecp.runs.backtranslation import back_translate
 from gecp.runs.context import Context, Outcome, Scored
 from gecp.settings import Options
 
 # Under a budget, how the stages that a run has divide their time.
 _WEIGHTS = {"pretrain": 2, "train": 7, "tune": 1}
+_BACKTRANSLATION_SHARE = 0.3  # of the time, taken first
 
 
 class Supervised:
@@ -17,15 +20,19 @@ class Supervised:
 def train_supervised(context: Context, share: float) -> Scored:
     """Train in a share of the time that is left. Other trainers get their base model from this."""
     data = context.data
-    corpora = {"pretrain": data.pretrain, "train": data.train, "tune": data.tune}
-    *early, last = [(name, corpus) for name, corpus in corpora.items() if corpus]
     kept = context.time_left(1 - share) or 0.0
-    weight = sum(_WEIGHTS[name] for name, _ in [*early, last])
 
     def seconds(fraction: float) -> float | None:
         left = context.time_left()
         return None if left is None else fraction * max(left - kept, 0)
 
+    pretrain = data.pretrain
+    if data.to_back_translate:
+        made = back_translate(context, data.to_back_translate, seconds(_BACKTRANSLATION_SHARE))
+        pretrain = Corpus.joined([pretrain, made]) if pretrain else made
+    corpora = {"pretrain": pretrain, "train": data.train, "tune": data.tune}
+    *early, last = [(name, corpus) for name, corpus in corpora.items() if corpus]
+    weight = sum(_WEIGHTS[name] for name, _ in [*early, last])
     checkpoint = context.start
     for name, corpus in early:
         checkpoint = context.fit(name, checkpoint, corpus, seconds(_WEIGHTS[name] / weight))

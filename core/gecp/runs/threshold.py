@@ -5,6 +5,7 @@ from collections.abc import Callable
 from gecp.scores import Score
 
 DEFAULT = 0.4
+SAMPLE = 1000  # dev sentences, at most, are corrected at each threshold that is tried
 _STEP = 0.1
 
 

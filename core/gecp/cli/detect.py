@@ -1,0 +1,50 @@
+"""`gecp detect`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Option
+
+import gecp
+from gecp.api import analyze_detector
+from gecp.cli import options
+from gecp.cli.correct import chunks
+from gecp.cli.output import print_json
+from gecp.cli.score_views import Views
+from gecp.formats.textfile import opened
+
+
+def detect(
+    file: options.TextFile = "-",
+    lang: options.Lang = None,
+    checkpoint: options.Checkpoint = "best",
+    gold: Annotated[
+        str | None, Option(metavar="DATA", help="Score the detector on this corpus instead.")
+    ] = None,
+    tokenized: Annotated[bool, Option("--tokenized", help="The input is split by spaces.")] = False,
+    threshold: options.Threshold = None,
+    engine: options.Engine = "auto",
+    encoding: options.Encoding = None,
+    json: options.Json = False,
+) -> None:
+    """Mark erroneous words without correcting them, with a model that has a detector."""
+    if gold:
+        if file != "-":
+            raise gecp.GecpError("--gold holds the sentences to score on. Leave out the file.")
+        corpus = gecp.read_corpus(gold, tokenized=tokenized or None, encoding=encoding)
+        found = analyze_detector(gecp.load(checkpoint, lang, engine=engine), corpus, threshold)
+        Views(by_type=False, sentences=False, resamples=None).show([(checkpoint, found)], json)
+        return
+    records = []
+    with opened(file, encoding) as source:
+        corrector = gecp.load(checkpoint, lang, engine=engine)
+        for texts, _ in chunks(source):
+            flagged = corrector.detect(texts, tokenized=tokenized, threshold=threshold)
+            for text, words in zip(texts, flagged, strict=True):
+                if json:
+                    records.append({"source": text, "words": [*map(asdict, words)]})
+                else:
+                    marks = (gecp.Edit(word.start, word.end, f"[{word.text}]") for word in words)
+                    print(gecp.apply(text, marks).replace("][", ""))
+    if json:
+        print_json(records)

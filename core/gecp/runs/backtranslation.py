@@ -1,0 +1,38 @@
+"""Synthetic pairs from a model that has learned to make the training data's mistakes."""
+
+from collections.abc import Iterator
+
+from gecp.console import log
+from gecp.corpus import Corpus, Example
+from gecp.runs.context import Context
+from gecp.runs.setup import REVERSE
+from gecp.seeds import derive_seed
+
+_FIT_SHARE = 0.5  # of the time, under a budget. Decoding the text gets the rest.
+
+
+def back_translate(context: Context, text: Corpus, seconds: float | None) -> Corpus:
+    """The stages `reverse` and `backtranslate`."""
+    real, noise = context.data.train, context.noise
+
+    def swapped() -> Iterator[Example]:
+        for e in real:
+            yield from (Example(e.id, right, (e.source,), e.tokenized) for right in e.references)
+
+    fitting, decoding = (
+        None if seconds is None else seconds * s for s in (_FIT_SHARE, 1 - _FIT_SHARE)
+    )
+    reverse = context.fit(REVERSE, None, Corpus(f"{real.name}, reversed", swapped), fitting)
+    clean = list(text)
+    settings = {"beam": noise.beam, "noise": noise.beta, "seed": derive_seed(context.seed, REVERSE)}
+    outputs = context.predict("backtranslate", reverse, clean, decoding, 0.0, settings)
+    if len(outputs) < len(clean):
+        log.info(
+            f"To fit the budget, only the first {len(outputs):,} of the {len(clean):,} clean "
+            "sentences are back-translated."
+        )
+    pairs = zip(clean, outputs, strict=False)
+    return Corpus.of(
+        f"{text.name}, back-translated",
+        (Example(e.id, wrong or e.source, (e.source,), e.tokenized) for e, wrong in pairs),
+    )

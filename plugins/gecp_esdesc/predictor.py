@@ -1,0 +1,139 @@
+"""Detects spans, and sends only the sentences that have any to the corrector."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import torch
+
+from gecp.plugin import Sentence, TokenEdit
+from gecp_esdesc.detector import Detector
+from gecp_esdesc.marks import find_span, in_groups, marked_source
+from gecp_esdesc.spans import Span, runs
+from gecp_torch import machine
+from gecp_torch.batching import by_count, by_length
+from gecp_torch.generator.generator import Generator
+from gecp_torch.generator.options import Decoding
+from gecp_torch.generator.reading import fault
+from gecp_torch.generator.rewriter import Rewriter
+from gecp_torch.memory import Memory
+from gecp_torch.pairs import Cost, parts, shifted
+
+Words = tuple[str, ...]
+
+
+class _Part(NamedTuple):
+    """As much of a sentence as both networks can read."""
+
+    sentence: int
+    start: int
+    words: Words
+    chances: list[float]
+    """That each word is erroneous."""
+
+
+def shared_limit(detector: Detector, generator: Generator) -> tuple[Cost, int]:
+    """What a word costs, and the most that both networks can read."""
+    return (
+        lambda word: max(detector.subwords.cost(word), generator.vocabulary.cost(word)),
+        min(detector.limit, generator.limit),
+    )
+
+
+class SpanPredictor:
+    """An edit's confidence is the lower of the detector's and the corrector's."""
+
+    def __init__(self, detector: Detector, corrector: Rewriter, precision: machine.Precision):
+        self._detector = detector
+        self._corrector = corrector
+        self._precision = precision
+        self._memory: Memory[Words, list[float]] = Memory()
+        machine.ready(detector, precision)
+
+    @property
+    def decoding(self) -> Decoding:
+        return self._corrector.decoding
+
+    @decoding.setter
+    def decoding(self, decoding: Decoding) -> None:
+        self._corrector.decoding = decoding
+
+    @property
+    def faults(self) -> Counter[str]:
+        return self._corrector.faults
+
+    def detect(self, sentences: Sequence[Sentence]) -> list[list[float]]:
+        found: list[list[float]] = [[] for _ in sentences]
+        for part in self._parts(sentences):
+            found[part.sentence] += part.chances
+        return found
+
+    def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
+        return [[max(p, 1 - p) for p in chances] for chances in self.detect(sentences)]
+
+    def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
+        flagged = [part for part in self._parts(sentences) if max(part.chances) >= threshold]
+        has_marks = self._corrector.generator.description.marks
+        found = self._by_span(flagged, threshold) if has_marks else self._whole(flagged)
+        edits: list[list[TokenEdit]] = [[] for _ in sentences]
+        for part, (start, end), edit in found:
+            confidence = min(edit.confidence, max(part.chances[start:end]))
+            if confidence >= threshold:
+                sure = replace(edit, confidence=confidence)
+                edits[part.sentence] += shifted([sure], part.start + start)
+        return edits
+
+    def _by_span(
+        self, flagged: Sequence[_Part], threshold: float
+    ) -> Iterator[tuple[_Part, Span, TokenEdit]]:
+        """Each edit, counted from the start of its span."""
+        corrector, generator = self._corrector, self._corrector.generator
+        asked = [
+            (part, spans)
+            for part in flagged
+            for spans in in_groups(
+                generator, runs(i for i, p in enumerate(part.chances) if p >= threshold)
+            )
+        ]
+        sources = [marked_source(generator, part.words, spans) for part, spans in asked]
+        outputs = corrector.generate(sources)
+        for (part, spans), source, (best,) in zip(asked, sources, outputs, strict=True):
+            places = [find_span(generator, best.ids, number) for number in range(len(spans))]
+            if fault(best.ids, source.unchanged) == "looping":
+                self.faults["looping"] += 1
+                continue
+            self.faults["malformed"] += None in places
+            for (start, end), place in zip(spans, places, strict=True):
+                found = corrector.read(part.words[start:end], best, *place).edits if place else []
+                if any(e.end - e.start == len(part.words) and not e.words for e in found):
+                    self.faults["empty"] += 1
+                else:
+                    yield from ((part, (start, end), edit) for edit in found)
+
+    def _whole(self, flagged: Sequence[_Part]) -> Iterator[tuple[_Part, Span, TokenEdit]]:
+        """The gating variant of the paper's Table 3."""
+        sentences = [Sentence(" ".join(part.words), part.words) for part in flagged]
+        for part, edits in zip(flagged, self._corrector.predict(sentences, 0), strict=True):
+            yield from ((part, (0, len(part.words)), edit) for edit in edits)
+
+    def _parts(self, sentences: Sequence[Sentence]) -> list[_Part]:
+        cost, limit = shared_limit(self._detector, self._corrector.generator)
+        found = [
+            (number, start, sentence.words[start:end])
+            for number, sentence in enumerate(sentences)
+            for start, end in parts(sentence.words, cost, limit)
+        ]
+        chances = self._memory.recall([words for _, _, words in found], self._tag)
+        return [_Part(*part, own) for part, own in zip(found, chances, strict=True)]
+
+    def _tag(self, texts: list[Words]) -> list[list[float]]:
+        lengths = [sum(map(self._detector.subwords.cost, words)) for words in texts]
+        size = self.decoding.batch_size
+        found: dict[int, list[float]] = {}
+        for batch in by_count(lengths, size) if size else by_length(lengths, machine.pass_tokens()):
+            with torch.inference_mode(), machine.autocast(self._precision):
+                chances = iter(self._detector([texts[i] for i in batch]).sigmoid().tolist())
+            found |= {i: list(islice(chances, len(texts[i]))) for i in batch}
+        return [found[index] for index in range(len(texts))]

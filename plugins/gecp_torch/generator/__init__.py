@@ -1,0 +1,1 @@
+"""An encoder-decoder with its vocabulary, for the architectures that write text."""

@@ -1,0 +1,111 @@
+"""Reads a decoder's output as edits of the source's own words."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from gecp.alignment import changed_blocks
+from gecp.plugin import Aligner, TokenEdit
+from gecp_torch.generator.vocabulary import Vocabulary
+
+LOOPS = 3  # So many more copies of a trigram than the source has are a loop.
+LOST = 8  # An output that is so many subwords short, and under half as long, is cut off.
+_NO_WORD = "\ufffd"
+
+
+class Reading(NamedTuple):
+    edits: list[TokenEdit]
+    probabilities: list[float]
+    """For each source word, that of what the decoder wrote in its place."""
+
+
+def fault(output: Sequence[int], unchanged: Sequence[int]) -> str | None:
+    """What is wrong with an output, if anything. `unchanged` ends with the end token."""
+
+    def trigrams(ids: Sequence[int]) -> Counter[tuple[int, int, int]]:
+        return Counter(zip(ids, ids[1:], ids[2:], strict=False))
+
+    if max((trigrams(output) - trigrams(unchanged)).values(), default=0) >= LOOPS:
+        return "looping"
+    if output[-1] != unchanged[-1]:
+        return "cut-off"
+    if len(output) == 1:
+        return "empty"
+    if len(output) <= min(len(unchanged) - LOST, len(unchanged) // 2):
+        return "cut-off"
+    return None
+
+
+def read(
+    words: Sequence[str],
+    ids: Sequence[int],
+    log_probs: Sequence[float],
+    vocabulary: Vocabulary,
+    aligner: Aligner,
+) -> Reading:
+    """`ids` is what the decoder wrote for `words`. `log_probs` goes on to the token after them.
+
+    An edit's confidence is the probability of its subwords and of the next one, which is where a
+    deletion shows.
+    """
+    found = list(_written(words, ids, vocabulary))
+    written = [word for word, _ in found]
+    starts = [*(start for _, start in found), len(ids)]
+
+    def probability(first: int, last: int, more: int = 0) -> float:
+        return min(math.exp(sum(log_probs[starts[first] : starts[last] + more])), 1.0)
+
+    edits: list[TokenEdit] = []
+    probabilities: list[float] = []
+    inserted: dict[int, float] = {}
+    position = 0
+    for edit in [*aligner.align(words, written), None]:
+        while len(probabilities) < (edit.start if edit else len(words)):
+            probabilities.append(probability(position, position + 1))
+            position += 1
+        if edit is None:
+            break
+        confidence = probability(position, position + len(edit.words), more=1)
+        probabilities += [confidence] * (edit.end - edit.start)
+        inserted[min(edit.start, len(words) - 1)] = confidence
+        position += len(edit.words)
+        # The network cannot judge a word that it cannot read.
+        if _NO_WORD not in edit.words and all(map(vocabulary.knows, words[edit.start : edit.end])):
+            edits.append(replace(edit, confidence=confidence))
+    return Reading(edits, [min(p, inserted.get(i, p)) for i, p in enumerate(probabilities)])
+
+
+def _written(
+    words: Sequence[str], ids: Sequence[int], vocabulary: Vocabulary
+) -> Iterator[tuple[str, int]]:
+    """Each word of the output, with the position of its first subword.
+
+    A word whose subwords were copied is the source's own text, whatever the tokenizer made of it.
+    """
+    old: list[str] = []
+    sizes: dict[int, tuple[str, int]] = {}  # by its first group: a source word, and its groups
+    for word in words:
+        pieces = vocabulary.pieces(word)
+        groups = [str(pieces[start:end]) for start, end in vocabulary.groups(pieces)]
+        sizes[len(old)] = word, len(groups)
+        old += groups
+    ranges = list(vocabulary.groups(ids))
+    new = [str(tuple(ids[start:end])) for start, end in ranges]
+
+    origins: list[int] = []  # for each new group, the old one that it copies, or -1
+    position = 0
+    for block in changed_blocks(old, new):
+        origins += [*range(position, block.start), *[-1] * len(block.words)]
+        position = block.end
+    origins += range(position, len(old))
+
+    index = 0
+    while index < len(new):
+        origin, (start, end) = origins[index], ranges[index]
+        word, size = sizes.get(origin, ("", 0))
+        if not size or origins[index : index + size] != list(range(origin, origin + size)):
+            word, size = vocabulary.word(ids[start:end]) or _NO_WORD, 1
+        yield word, start
+        index += size

@@ -1,0 +1,108 @@
+"""What holds for every architecture, in both languages, with tiny models."""
+
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import gecp
+from gecp.catalog import catalog
+from support import by_heart
+
+MODELS = ["tagger", "seq2seq", "esdesc"]
+pytestmark = pytest.mark.parametrize("model", MODELS)
+both_languages = pytest.mark.parametrize("lang", ["en", "zh"])
+load = cache(gecp.load)
+
+
+@both_languages
+@pytest.mark.parametrize("method", ["supervised", "csa"])
+def test_it_trains_saves_loads_and_corrects(cli, write, backbone, pairs, model, lang, method):
+    data = {"train": pairs[lang], "dev": pairs[lang], "backbone": backbone}
+    # It starts so slowly that the cycles have failures to learn from.
+    options = by_heart(model, 2 if method == "csa" else 150) | {"csa.cycles": 2}
+    run = gecp.train(lang, method, model=model, settings=options, **data)
+    assert len(run.cycles) == (3 if method == "csa" else 0)
+    assert gecp.best(lang, model=model).value == run.dev.value
+    examples = list(gecp.read_corpus(pairs[lang]))
+    text = write("in.txt", "".join(f"{example.source}\n" for example in examples))
+    outputs = cli("correct", text, "--checkpoint", run.path).out.splitlines()
+    assert gecp.score(pairs[lang], outputs, metric="m2").value == run.dev.value
+    assert method == "csa" or run.dev.value > 0.6
+
+
+@both_languages
+def test_it_learns_every_kind_of_edit(trained, pairs, model, lang):
+    corrector, examples = load(trained(model, lang)), list(gecp.read_corpus(pairs[lang]))
+    results = corrector.correct(example.source for example in examples)
+    assert [result.corrected for result in results] == [e.references[0] for e in examples]
+    edits = [edit for result in results for edit in result.edits]
+    assert all(edit.type and corrector.threshold <= edit.confidence <= 1 for edit in edits)
+    assert not any(r.edits for r in corrector.correct([e.source for e in examples], threshold=1))
+
+
+@both_languages
+@settings(max_examples=60)
+@given(text=st.text() | st.text("She go我门。[SEP]</s> \n", max_size=60))
+def test_the_output_is_the_source_with_the_edits_applied(trained, model, lang, text):
+    (result,) = load(trained(model, lang)).correct([text], threshold=0.05)
+    assert gecp.apply(text, result.edits) == result.corrected
+    assert result.corrected.count("\n") == text.count("\n")
+    assert "UNK" not in result.corrected or "UNK" in text
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "survivors"),
+    [
+        ("en", "The café in Łódź sell ☕.", ["café", "Łódź", "☕"]),
+        ("en", "She <s1> go [SEP] </s> $KEEP home.", ["<s1>", "[SEP]", "</s>", "$KEEP"]),
+        (
+            "en",
+            "\tShe go  to a@b.org `x y` 3.5\u00ad.\r\n",
+            ["\t", "a@b.org", "`x y`", "3.5", "\r\n"],
+        ),
+        ("en", "The subtenants and cosigners met.", ["subtenants", "cosigners"]),
+        ("zh", "她说：“QX7咖啡馆在𠮷田路。”", ["QX7", "咖啡馆", "𠮷田路"]),
+        ("zh", "请把PDF发到Team群里。", ["请把", "PDF", "Team"]),
+    ],
+)
+def test_text_that_it_cannot_know_survives(trained, model, lang, text, survivors):
+    corrector = load(trained(model, lang))
+    (result,) = corrector.correct([text], threshold=0, protect=["subtenants", "cosigners"])
+    assert [survivor for survivor in survivors if survivor not in result.corrected] == []
+
+
+def test_offsets_and_spacing_are_those_of_the_source(trained, model):
+    (english,) = load(trained(model, "en")).correct(["🙂🙂\n  She  go home."])
+    assert english.corrected == "🙂🙂\n  She  goes home."
+    assert [(edit.start, edit.end) for edit in english.edits] == [(10, 12)]
+    (chinese,) = load(trained(model, "zh")).correct(["我门 去公园。"])
+    assert chinese.corrected == "我们 去公园。"
+
+
+def test_a_sentence_longer_than_the_network_is_checked_to_its_end(backbone, write, model):
+    text = "今天天气很好，" * 40 + "我门去散步。"
+    data = write("long.tsv", [(text, text.replace("门", "们"))])
+    options = {"backbone": backbone, "train": data, "dev": data, "settings": by_heart(model, 60)}
+    run = gecp.train("zh", model=model, **options)
+    assert gecp.load(run.path).correct([text])[0].corrected == text.replace("门", "们")
+
+
+def test_it_corrects_in_bf16_too(trained, monkeypatch, model):
+    folder = trained(model, "en")
+    monkeypatch.setattr("gecp_torch.machine._has_fast_bf16", lambda: True)
+    assert gecp.load(folder).correct(["She go home."])[0].corrected == "She goes home."
+
+
+def test_its_recipes_run_at_tiny_size(backbone, encoder_decoders, pairs, write, model):
+    recipes = {name: path.read_text() for name, path in catalog().load_all("recipe").items()}
+    names = [name for name, text in recipes.items() if f'model = "{model}"' in text] or ["smoke"]
+    data = {"train": pairs["en"], "dev": pairs["en"], "tune": pairs["en"]}
+    data["text"] = write("text.txt", "He goes to school.\nI like a cat.\n")
+    for name in names:
+        tiny = {"steps": 2, "noise.pairs": 4}
+        tiny |= {f"{each}.size": "tiny" for each in MODELS if f"[{each}]" in recipes[name]}
+        own = encoder_decoders["bart"] if "bart" in name else backbone
+        run = gecp.train("en", model=model, recipe=name, backbone=own, settings=tiny, **data)
+        assert run.checkpoint.endswith("-tune")
