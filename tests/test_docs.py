@@ -9,7 +9,10 @@ import gecp.plugin
 from gecp.catalog import catalog
 from gecp.settings import NoiseOptions, Settings
 from gecp_csa.trainer import CsaOptions
+from gecp_esdesc.model import EsdEscOptions
 from gecp_tagger.model import TaggerOptions
+from gecp_torch.generator.options import Decoding, GeneratorOptions
+from gecp_torch.loop import LoopOptions
 from support import ROOT, install_plugin, python
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -27,14 +30,20 @@ def python_example(name):
     ("options", "prefix", "name"),
     [
         (Settings, "", "training.md"),
-        (NoiseOptions, "noise.", "training.md"),
-        (TaggerOptions, "tagger.", "tagger.md"),
+        (LoopOptions, "", "training.md"),
+        (NoiseOptions, "", "synthetic.md"),
+        (TaggerOptions, "", "tagger.md"),
+        (GeneratorOptions, "", "seq2seq.md"),
+        (Decoding, "", "seq2seq.md"),
+        (EsdEscOptions, "", "esdesc.md"),
         (CsaOptions, "csa.", "csa.md"),
     ],
 )
 def test_every_setting_is_documented(options, prefix, name):
-    keys = {prefix + (field.alias or key) for key, field in options.model_fields.items()}
-    assert {key for key in keys - {"noise"} if f"`{key}`" not in page(name)} == set()
+    inherited = options.__base__.model_fields
+    own = [(key, field) for key, field in options.model_fields.items() if key not in inherited]
+    keys = {prefix + (field.alias or key) for key, field in own}
+    assert {key for key in keys if f"`{key}`" not in page(name)} == set()
 
 
 @pytest.mark.parametrize(
@@ -51,8 +60,10 @@ def test_every_public_name_is_documented(names, name):
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text("utf-8"))
-    assert [link for link in links if not (path.parent / link).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", path.read_text("utf-8")):
+        text = (path.parent / file if file else path).read_text("utf-8")
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+        assert anchor in ["", *(re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings)]
 
 
 def test_the_example_plugin_trains_a_corrector(tmp_path, backbone, write, monkeypatch):

@@ -4,7 +4,7 @@ from gecp.analysis import Analysis
 from gecp.api import align, analyze, best, evaluate, load, score
 from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector
-from gecp.edits import Alternative, Correction, Edit, Span, apply
+from gecp.edits import Alternative, Correction, Edit, ScoredWord, apply
 from gecp.errors import GecpError
 from gecp.formats import read_corpus
 from gecp.runs.training import Run, resume, train
@@ -21,7 +21,7 @@ __all__ = [
     "GecpError",
     "Run",
     "Score",
-    "Span",
+    "ScoredWord",
     "align",
     "analyze",
     "apply",

@@ -9,7 +9,7 @@ from gecp.catalog import catalog
 from gecp.checkpoint import Checkpoint
 from gecp.console import log
 from gecp.corpus import Example
-from gecp.edits import Alternative, Correction, Edit, Span, Token, TokenEdit, apply
+from gecp.edits import Alternative, Correction, Edit, ScoredWord, Token, TokenEdit, apply
 from gecp.errors import GecpError
 from gecp.nbest import best_joined
 from gecp.passages import Passage, by_passage, sentences_of
@@ -111,7 +111,9 @@ class Corrector:
         self.warn_of_faults()
         return results
 
-    def probabilities(self, texts: Iterable[str], *, tokenized: bool = False) -> list[list[Span]]:
+    def probabilities(
+        self, texts: Iterable[str], *, tokenized: bool = False
+    ) -> list[list[ScoredWord]]:
         """Each word of each text, with the probability of what the model decided for it."""
         return self._per_word(
             self._offered("probabilities", "word probabilities"), texts, tokenized
@@ -119,7 +121,7 @@ class Corrector:
 
     def detect(
         self, texts: Iterable[str], *, tokenized: bool = False, threshold: float | None = None
-    ) -> list[list[Span]]:
+    ) -> list[list[ScoredWord]]:
         """The words of each text that the model's detector finds erroneous."""
         least = self._threshold(threshold)
         found = self._per_word(self._offered("detect", "detector"), texts, tokenized)
@@ -168,11 +170,11 @@ class Corrector:
 
         return place
 
-    def _per_word(self, ask: Any, texts: Iterable[str], tokenized: bool) -> list[list[Span]]:
+    def _per_word(self, ask: Any, texts: Iterable[str], tokenized: bool) -> list[list[ScoredWord]]:
         passages = self._split(texts, tokenized)
         return [
             [
-                Span(*token, p)
+                ScoredWord(*token, p)
                 for tokens, values in own
                 for token, p in zip(tokens, values, strict=True)
             ]

@@ -61,7 +61,7 @@ class Alternative(Correction):
 
 
 @dataclass(frozen=True)
-class Span:
+class ScoredWord:
     """A word of a text, with a probability that a model gives it."""
 
     text: str

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import accumulate
 
 from gecp.corpus import Example, GoldEdit
-from gecp.edits import Span
+from gecp.edits import ScoredWord
 from gecp.gold import HypothesisTokenizer, as_gold, with_gold
 from gecp.scores import Counts, Verdict
 from gecp.toolkit import Toolkit
@@ -73,7 +73,7 @@ class Detection(_TokenMetric):
         super().__init__(gold, toolkit.preferring(toolkit.language.scoring_aligner))
         self._sources = [example.source for example in gold]
 
-    def measure_flags(self, flags: Sequence[Sequence[Span]]) -> list[list[Tally]]:
+    def measure_flags(self, flags: Sequence[Sequence[ScoredWord]]) -> list[list[Tally]]:
         """Statistics for a detector's flagged words, which need not be the gold's tokens."""
         self._tokenizer.signature = "tok:flags"
         found = []

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gecp.console import log
 from gecp.plugin import FitJob, Fitted, Toolkit
 from gecp_torch import loop, machine
 from gecp_torch.generator.generator import Generator
@@ -17,6 +18,8 @@ class Seq2Seq:
 
     def fit(self, job: FitJob) -> Fitted:
         options: GeneratorOptions = job.options
+        if job.backbone and options.network == "transformer" and not job.start:
+            log.warning(f"{job.name}: a transformer starts from nothing, and not from --backbone.")
         with loop.seeded(job):
             generator = Generator.for_job(job, job.start)
         network, cost = generator.network, generator.vocabulary.cost

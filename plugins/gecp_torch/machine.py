@@ -54,11 +54,21 @@ def autocast(precision: Precision) -> AbstractContextManager[object]:
 
 
 def ready(network: nn.Module, precision: Precision) -> None:
-    """Prepare for inference. Autocast alone would convert every weight at each decoding step."""
-    network.to(device()).eval()
-    for module in network.modules() if _uses_bf16(precision) else ():
-        if isinstance(module, nn.Linear):
-            module.weight = nn.Parameter(module.weight.to(torch.bfloat16), requires_grad=False)
+    """Prepare for inference. A decoding step has few rows, so preparing weights would fill it."""
+    network.to(device()).eval().requires_grad_(False)
+    is_x86 = device().type == "cpu" and platform.machine().lower() in ("x86_64", "amd64")
+    for layer in (module for module in network.modules() if isinstance(module, nn.Linear)):
+        if _uses_bf16(precision):
+            layer.weight = nn.Parameter(layer.weight.to(torch.bfloat16), requires_grad=False)
+        elif precision == "auto" and is_x86 and torch.backends.mkldnn.is_available():
+            _pack(layer)
+
+
+def _pack(layer: nn.Linear) -> None:
+    """Lay the weights out once, as oneDNN multiplies them."""
+    ops, bias = torch.ops.mkldnn, layer.bias
+    packed = ops._reorder_linear_weight(layer.weight, 64)
+    vars(layer)["forward"] = lambda rows: ops._linear_pointwise(rows, packed, bias, "none", [], "")
 
 
 def _uses_bf16(precision: Precision) -> bool:

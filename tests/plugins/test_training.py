@@ -56,6 +56,25 @@ def test_a_run_killed_again_and_again_ends_with_the_same_weights(cli, command):
     assert digests(cli, resumed["run"]) == digests(cli, whole["run"])
 
 
+@pytest.mark.parametrize("model", ["seq2seq", "esdesc"])
+def test_a_killed_decoder_ends_with_the_same_weights(cli, backbone, pairs, model):
+    settings = "snapshot_seconds=0", "dropout=0.1", "network=transformer", "size=tiny"
+    command = ["train", "--lang", "en", "--model", model, "--backbone", backbone]
+    command += ["--train", pairs["en"], "--dev", pairs["en"], "--set", "steps=6"]
+    command += [part for setting in settings for part in ("--set", f"{model}.{setting}")]
+    whole = cli(*command, "--json").json
+    death = "SIGKILL", "gecp_torch.snapshots:Snapshots.save", 4
+    assert python("-m", "support.dying", *death, *command).returncode == -signal.SIGKILL
+    resumed = cli("resume", cli("registry", "runs", "--json").json[-1]["run"], "--json").json
+    assert resumed["run"] != whole["run"]
+    assert digests(cli, resumed["run"]) == digests(cli, whole["run"])
+
+
+def test_the_inverse_square_root_peaks_after_the_warm_up():
+    schedule = Schedule(1000, 1000, 4, inverse_sqrt=True)
+    assert [schedule.rate(step) for step in (0, 3, 15, 399)] == [0.25, 1, 0.5, 0.1]
+
+
 def test_a_run_under_a_budget_can_be_repeated_exactly(cli, command, home):
     first = cli(*command, "--budget", "16s", "--set", "tagger.epochs=100000", "--json").json
     recipe = home / "runs" / first["run"] / "repeat.toml"

@@ -18,10 +18,22 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("lang", ["en", "zh"])
-def test_the_default_backbone_learns_and_keeps_foreign_text(pairs, lang):
-    settings = {"steps": 25, "tagger.warmup_steps": 2, "tagger.trained_layers": 2}
-    run = gecp.train(lang, train=pairs[lang], dev=pairs[lang], settings=settings)
+@pytest.mark.parametrize(
+    ("lang", "model", "backbone"),
+    [
+        ("en", "tagger", None),
+        ("zh", "tagger", None),
+        ("en", "seq2seq", None),
+        ("en", "seq2seq", "google/flan-t5-small"),
+        ("zh", "seq2seq", None),
+        ("zh", "esdesc", None),
+    ],
+)
+def test_a_real_backbone_learns_and_keeps_foreign_text(pairs, lang, model, backbone):
+    settings = {"steps": 25, f"{model}.warmup_steps": 2, f"{model}.trained_layers": 2}
+    settings |= {f"{model}.learning_rate": 5e-4} if backbone else {}
+    data = {"train": pairs[lang], "dev": pairs[lang]}
+    run = gecp.train(lang, model=model, backbone=backbone, settings=settings, **data)
     assert run.dev.value > 0.7
     corrector = gecp.load("best", lang)
     for text, survivors in CASES[lang]:

@@ -13,6 +13,8 @@ MAX_BEAM = 64
 class GeneratorOptions(LoopOptions):
     learning_rate: float = Field(1e-4, gt=0)
     head_rate: float = Field(5, gt=0)
+    post_rate: float = Field(1, gt=0)
+    """The CSA authors' seq2seq scripts keep the rate, with a fresh optimizer."""
     network: Literal["pretrained", "transformer", "bert-fuse"] = "pretrained"
     """pretrained takes an encoder-decoder as it is, and gives an encoder a shallow decoder."""
     size: Literal["tiny", "small", "base", "big"] = "small"
