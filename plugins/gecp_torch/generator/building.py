@@ -27,6 +27,15 @@ def backbone_name(job: FitJob) -> str | None:
 
 def build(job: FitJob, marks: int) -> tuple[Network, Vocabulary]:
     """The network also reads and writes `marks` pairs of tokens, numbered after the subwords."""
+    network, vocabulary = _build(job, marks)
+    if isinstance(network, Transformer) and network.copier:
+        words = (vocabulary.word([piece]) for piece in range(vocabulary.size))
+        spelling = job.toolkit.language.spelling
+        network.copier.learn_spellings([spelling(word) if word else "" for word in words])
+    return network, vocabulary
+
+
+def _build(job: FitJob, marks: int) -> tuple[Network, Vocabulary]:
     options: GeneratorOptions = job.options
     name, spaced = backbone_name(job), job.toolkit.language.spaced
     if name is None:

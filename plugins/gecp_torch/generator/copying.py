@@ -5,6 +5,7 @@ needs correcting: the cursor. The decoder reads the encoder's state there. A gat
 probability between pointing at the draft and writing another subword.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -42,8 +43,13 @@ def next_costs(costs: Tensor, draft: Draft, token: Tensor) -> Tensor:
 class Copier(nn.Module):
     """In its methods, `costs` has one row of costs for each subword that the decoder reads."""
 
-    def __init__(self, width: int) -> None:
+    spellings: Tensor
+    """For each subword, a number that those with the same spelling share."""
+
+    def __init__(self, width: int, subwords: int) -> None:
         super().__init__()
+        self.register_buffer("spellings", torch.arange(subwords))
+        self.alike = nn.Parameter(torch.tensor(4.0))
         self.strayed = nn.Linear(width, width)
         self.query = nn.Linear(width, _KEY_WIDTH)
         self.key = nn.Linear(width, _KEY_WIDTH)
@@ -57,6 +63,12 @@ class Copier(nn.Module):
         nn.init.zeros_(self.offsets.bias)
         self.offsets.bias.data[_REACH] = 2.0
 
+    def learn_spellings(self, spellings: Sequence[str]) -> None:
+        """Subwords that are typed alike, such as homophones, are the likeliest replacements."""
+        first: dict[str, int] = {}
+        numbers = [first.setdefault(text, n) if text else n for n, text in enumerate(spellings)]
+        self.spellings[: len(numbers)] = torch.tensor(numbers)
+
     def hint(self, draft: Draft, costs: Tensor, tokens: Tensor) -> Tensor:
         """The state at the cursor and, after a subword that is no copy, the one before it."""
         cursor = costs.argmin(-1)
@@ -67,9 +79,11 @@ class Copier(nn.Module):
         return hint
 
     def forward(
-        self, states: Tensor, logits: Tensor, draft: Draft, columns: Tensor, costs: Tensor
+        self, states: Tensor, logits: Tensor, subset: Tensor | None, draft: Draft, costs: Tensor
     ) -> Tensor:
-        """Log-probabilities. `columns` is where each subword of the draft stands in `logits`."""
+        """Log-probabilities, from the `logits` of writing each subword, or each of `subset`."""
+        columns = draft.ids if subset is None else torch.searchsorted(subset, draft.ids)
+        spellings = self.spellings if subset is None else self.spellings[subset]
         least, cursor = costs.min(-1, keepdim=True)
         distance = torch.arange(costs.shape[-1], device=costs.device) - cursor
         pointer = self.query(states) @ self.key(draft.states).transpose(1, 2) * _KEY_WIDTH**-0.5
@@ -81,7 +95,7 @@ class Copier(nn.Module):
 
         # A pretrained head prefers a rival to a subword that is out of place, which opens the gate.
         own = columns.gather(1, cursor[..., 0])[..., None]
-        rivals = logits.scatter(-1, own, -_NEVER)
+        rivals = (logits + self.alike * (spellings == spellings[own])).scatter(-1, own, -_NEVER)
         margin = rivals.logsumexp(-1, keepdim=True) - logits.gather(-1, own)
         writes = (self.gate(states).float() + self.doubt * margin).sigmoid()
         mixed: Tensor = (writes * rivals.softmax(-1)).scatter_add(

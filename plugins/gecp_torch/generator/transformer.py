@@ -68,7 +68,7 @@ class Transformer(Network):
         sizes = width, shape.heads, shape.inner
         fused = bert.config.hidden_size if shape.bert == "fused" else None
         self.decoders = nn.ModuleList(DecoderLayer(*sizes, fused) for _ in range(shape.decoders))
-        self.copier = Copier(width) if shape.copying else None
+        self.copier = Copier(width, shape.subwords) if shape.copying else None
         self.dropout = nn.Dropout(0)
         self.bias = nn.Parameter(torch.zeros(shape.subwords))
         if shape.bert == "encoder":
@@ -162,8 +162,7 @@ class Transformer(Network):
         logits: Tensor = (self.head(states) @ self._table[chosen].T).float() + self.bias[chosen]
         if not self.copier:
             return logits.log_softmax(-1)
-        columns = state.draft.ids if subset is None else torch.searchsorted(subset, state.draft.ids)
-        mixed: Tensor = self.copier(states, logits, state.draft, columns, costs)
+        mixed: Tensor = self.copier(states, logits, subset, state.draft, costs)
         return mixed
 
     @property
