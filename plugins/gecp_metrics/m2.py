@@ -7,7 +7,6 @@ from gecp.edits import TokenEdit
 from gecp.gold import HypothesisTokenizer, with_gold
 from gecp.scores import Verdict
 from gecp.toolkit import Toolkit
-from gecp_metrics.lattice import build_lattice
 from gecp_metrics.maxmatch import MAX_UNCHANGED, best_edits, match_edits
 from gecp_metrics.tallies import EditMetric, Tally
 
@@ -35,11 +34,9 @@ class M2(EditMetric):
 
 
 def _tallies(example: Example, hypothesis: list[str]) -> list[Tally]:
-    source = example.source.split()
-    lattice = build_lattice(source, hypothesis) if source != hypothesis else None
+    source, golds = example.source.split(), example.gold or ()
     tallies = []
-    for gold in example.gold or ():
-        edits = best_edits(source, hypothesis, lattice, gold) if lattice else []
+    for gold, edits in zip(golds, best_edits(source, hypothesis, golds), strict=True):
         tally = Tally.of(list(_verdicts(source, edits, gold)))
         # An edit that stands twice in the gold is two hits for one proposal.
         tallies.append(

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from gecp.corpus import GoldEdit
 from gecp.edits import TokenEdit
-from gecp_metrics.lattice import Lattice, Node
+from gecp_metrics.lattice import Lattice, Node, build_lattice
 
 MAX_UNCHANGED = 2  # tokens inside one phrase edit
 
@@ -20,11 +20,26 @@ _Path = tuple[Node, Node, "_Path"] | None
 
 
 def best_edits(
-    source: Sequence[str], hypothesis: Sequence[str], lattice: Lattice, gold: Sequence[GoldEdit]
+    source: Sequence[str], hypothesis: Sequence[str], golds: Sequence[Sequence[GoldEdit]]
+) -> list[list[TokenEdit]]:
+    """For each annotator, the edits on the lightest path."""
+    if source == hypothesis:
+        return [[] for _ in golds]
+    lattice = build_lattice(source, hypothesis)
+    matches = [tuple(_gold_edges(source, hypothesis, lattice, gold)) for gold in golds]
+    # Annotators whom the hypothesis matches in the same edges share their path.
+    paths = {edges: _lightest(source, hypothesis, lattice, edges) for edges in set(matches)}
+    return [paths[edges] for edges in matches]
+
+
+def _lightest(
+    source: Sequence[str],
+    hypothesis: Sequence[str],
+    lattice: Lattice,
+    edges: Sequence[tuple[Node, Node]],
 ) -> list[TokenEdit]:
-    """The edits on the lightest path."""
     matching: dict[Node, list[Node]] = {}
-    for start, end in _gold_edges(source, hypothesis, lattice, gold):
+    for start, end in edges:
         matching.setdefault(start, []).append(end)
 
     # For each node: the lightest path with no open phrase, and for each count of unchanged
