@@ -15,10 +15,8 @@ from gecp.nbest import best_joined
 from gecp.passages import Passage, by_passage, sentences_of
 from gecp.protection import Protection
 from gecp.protocols import Predictor
-from gecp.settings import Options, validate
+from gecp.settings import MAX_BEAM, Options, validate
 from gecp.toolkit import Toolkit
-
-MAX_ALTERNATIVES = 64
 
 
 class Corrector:
@@ -95,8 +93,8 @@ class Corrector:
         protect: Iterable[str] = (),
     ) -> list[list[Alternative]]:
         """For each text, up to `count` different corrections, best first, with no threshold."""
-        if not 1 <= count <= MAX_ALTERNATIVES:
-            raise GecpError(f"Ask for 1 to {MAX_ALTERNATIVES} alternatives, not {count}.")
+        if not 1 <= count <= MAX_BEAM:
+            raise GecpError(f"Ask for 1 to {MAX_BEAM} alternatives, not {count}.")
         passages, protection = self._split(texts, tokenized), self._protection(protect)
         ranked = self._offered("alternatives", "n-best lists")(sentences_of(passages), count)
         results = []

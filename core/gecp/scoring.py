@@ -54,9 +54,8 @@ class Benchmark:
     def evaluate(self, corrector: Corrector, threshold: float | None, title: str) -> Analysis:
         outputs = correct_until(corrector, self.annotated, title, None, threshold)
         corrector.warn_of_faults()
-        if (
-            not self._toolkit.language.spaced
-        ):  # the metric segments the output afresh, as a shared task does
+        if not self._toolkit.language.spaced:
+            # The metric segments the output afresh, as a shared task does.
             outputs = [
                 "".join(output.split()) if example.tokenized else output
                 for output, example in zip(outputs, self.annotated, strict=True)

@@ -14,6 +14,7 @@ from gecp.errors import GecpError, unknown
 from gecp.formats import data_paths
 from gecp.formats.textfile import TextFile
 
+MAX_BEAM = 64
 _UNITS = {"h": 3600, "m": 60, "s": 1}
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(h|m|s)(?:r|in|ec)?\s*")
 
@@ -60,7 +61,7 @@ class NoiseOptions(Options):
     """Mistakes per token. By default, the language's own rate."""
     model: str = "seq2seq"
     """The architecture that back-translates."""
-    beam: int = Field(default=5, ge=1, le=64)
+    beam: int = Field(default=5, ge=1, le=MAX_BEAM)
     beta: float = Field(default=6, ge=0)
     """With `beam`, its noisy beam."""
 

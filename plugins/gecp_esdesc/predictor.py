@@ -13,7 +13,7 @@ from gecp_esdesc.detector import Detector
 from gecp_esdesc.marks import find_span, in_groups, marked_source
 from gecp_esdesc.spans import Span, runs
 from gecp_torch import machine
-from gecp_torch.batching import by_count, by_length
+from gecp_torch.batching import for_inference
 from gecp_torch.generator.generator import Generator
 from gecp_torch.generator.options import Decoding
 from gecp_torch.generator.reading import fault
@@ -130,9 +130,8 @@ class SpanPredictor:
 
     def _tag(self, texts: list[Words]) -> list[list[float]]:
         lengths = [sum(map(self._detector.subwords.cost, words)) for words in texts]
-        size = self.decoding.batch_size
         found: dict[int, list[float]] = {}
-        for batch in by_count(lengths, size) if size else by_length(lengths, machine.pass_tokens()):
+        for batch in for_inference(lengths, self.decoding.batch_size, machine.pass_tokens()):
             with torch.inference_mode(), machine.autocast(self._precision):
                 chances = iter(self._detector([texts[i] for i in batch]).sigmoid().tolist())
             found |= {i: list(islice(chances, len(texts[i]))) for i in batch}

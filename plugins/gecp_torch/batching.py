@@ -19,8 +19,10 @@ def by_length(
     return batches
 
 
-def by_count(lengths: Sequence[int], size: int) -> list[list[int]]:
-    """Indices in batches of `size` items."""
+def for_inference(lengths: Sequence[int], size: int | None, tokens: int) -> list[list[int]]:
+    """Indices in batches of `size` items or, without a size, of at most `tokens`."""
+    if size is None:
+        return by_length(lengths, tokens)
     order = sorted(range(len(lengths)), key=lengths.__getitem__)
     return [order[first : first + size] for first in range(0, len(order), size)]
 

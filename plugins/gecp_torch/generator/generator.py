@@ -13,7 +13,7 @@ from torch import Tensor
 from gecp.plugin import FitJob
 from gecp_torch import machine
 from gecp_torch.backbone import empty_encoder
-from gecp_torch.batching import by_count, by_length, length_mask, padded
+from gecp_torch.batching import for_inference, length_mask, padded
 from gecp_torch.generator.building import backbone_name, build
 from gecp_torch.generator.hub import HubNetwork
 from gecp_torch.generator.network import Network, Source
@@ -111,11 +111,8 @@ class Generator:
     ) -> list[list[Hypothesis]]:
         """The best `count` hypotheses for each source."""
         lengths = [len(source.ids) for source in sources]
-        if decoding.batch_size:
-            batches = by_count(lengths, decoding.batch_size)
-        else:
-            tokens = 3072 if self.network.device.type == "cpu" else 32_768
-            batches = by_length(lengths, tokens // max(decoding.beam, count))
+        tokens = 3072 if self.network.device.type == "cpu" else 32_768
+        batches = for_inference(lengths, decoding.batch_size, tokens // max(decoding.beam, count))
         first, end = self.network.first_tokens(self.vocabulary.opening), self.vocabulary.end
         found: dict[int, list[Hypothesis]] = {}
         for batch in batches:

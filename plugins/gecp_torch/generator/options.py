@@ -5,9 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from gecp.plugin import Options
+from gecp.settings import MAX_BEAM
 from gecp_torch.loop import LoopOptions
-
-MAX_BEAM = 64
 
 
 class GeneratorOptions(LoopOptions):
