@@ -10,6 +10,8 @@ from gecp.scores import Counts, Verdict
 from gecp.toolkit import Toolkit
 from gecp_metrics.tallies import EditMetric, Tally
 
+_FLAGS = "tok:flags"
+
 
 class SpanMetric(EditMetric):
     def merit(self, tp: int, fp: int, fn: int) -> tuple[float, ...]:
@@ -73,9 +75,14 @@ class Detection(_TokenMetric):
         super().__init__(gold, toolkit.preferring(toolkit.language.scoring_aligner))
         self._sources = [example.source for example in gold]
 
+    def signature(self) -> str:
+        if self._tokenizer.signature == _FLAGS and self._edits == "gold":
+            return f"edits:gold|{_FLAGS}"  # Nothing was aligned, so no aligner need be installed.
+        return super().signature()
+
     def measure_flags(self, flags: Sequence[Sequence[ScoredWord]]) -> list[list[Tally]]:
         """Statistics for a detector's flagged words, which need not be the gold's tokens."""
-        self._tokenizer.signature = "tok:flags"
+        self._tokenizer.signature = _FLAGS
         found = []
         for text, example, words in zip(self._sources, self._gold, flags, strict=True):
             # Both splits hold the same characters, but for white space.
