@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 import gecp
 from gecp.catalog import catalog
 from gecp.cli import main
-from support import ROOT, by_heart, install_plugin
+from support import NETWORKS, ROOT, by_heart, install_plugin
 
 settings.register_profile(
     "gecp",
@@ -231,6 +231,20 @@ def trained(taggers, backbone, pairs):
         return gecp.train(lang, model=model, settings=by_heart(model), **data).path
 
     return folder
+
+
+@pytest.fixture(scope="session")
+def seq2seqs(dictionary_plugin, backbone, encoder_decoders, pairs):
+    """Gives the folder of a tiny English seq2seq, for each name in `NETWORKS`."""
+
+    @cache
+    def train(name):
+        data = {"train": pairs["en"], "dev": pairs["en"]}
+        settings = by_heart("seq2seq", 200, **NETWORKS[name])
+        own = encoder_decoders.get(name, backbone)
+        return gecp.train("en", model="seq2seq", backbone=own, settings=settings, **data).path
+
+    return train
 
 
 @pytest.fixture(scope="session")

@@ -9,10 +9,11 @@ import gecp.plugin
 from gecp.catalog import catalog
 from gecp.settings import NoiseOptions, Settings
 from gecp_csa.trainer import CsaOptions
-from gecp_esdesc.model import EsdEscOptions
+from gecp_engine.decoding.values import Decoding
+from gecp_esdesc.options import EsdEscOptions
 from gecp_tagger.model import TaggerOptions
-from gecp_torch.generator.options import Decoding, GeneratorOptions
-from gecp_torch.loop import LoopOptions
+from gecp_torch.generator.options import GeneratorOptions
+from gecp_torch.options import LoopOptions
 from support import ROOT, install_plugin, python
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -6,6 +6,7 @@ from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector
 from gecp.edits import Alternative, Correction, Edit, ScoredWord, apply
 from gecp.errors import GecpError
+from gecp.exporting import export
 from gecp.formats import read_corpus
 from gecp.runs.training import Run, resume, train
 from gecp.scores import Score
@@ -27,6 +28,7 @@ __all__ = [
     "apply",
     "best",
     "evaluate",
+    "export",
     "load",
     "read_corpus",
     "resume",

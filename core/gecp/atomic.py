@@ -14,14 +14,19 @@ def publishing(target: Path) -> Iterator[Path]:
     _remove(draft)
     try:
         yield draft
-        for path in [*draft.rglob("*"), draft] if draft.is_dir() else [draft]:
-            _sync(path)
+        sync(draft)
         if draft.is_dir():
             _remove(target)
         draft.replace(target)
         _sync(target.parent)
     finally:
         _remove(draft)
+
+
+def sync(path: Path) -> None:
+    """Bring a file, or a folder with all that it holds, to the disk."""
+    for each in [*path.rglob("*"), path] if path.is_dir() else [path]:
+        _sync(each)
 
 
 def _sync(path: Path) -> None:

@@ -49,8 +49,13 @@ class Manifest(BaseModel):
     run: str | None = None
     parent: str | None = None
     corpora: tuple[CorpusNote, ...] = ()
+    exported: bool = False
+    """Whether it can only correct, and not be trained on."""
     files: dict[str, str]
     """The SHA-256 of each other file in the folder."""
+
+    def write(self, folder: Path) -> None:
+        (folder / MANIFEST).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Checkpoint:
     @property
     def digest(self) -> str:
         """Equal for two checkpoints with the same model files."""
-        return hashlib.sha256(json.dumps(self.manifest.files, sort_keys=True).encode()).hexdigest()
+        return digest(self.manifest.files)
 
     @classmethod
     def open(cls, path: Path) -> "Checkpoint":
@@ -97,6 +102,10 @@ class Checkpoint:
             else:
                 continue
             raise GecpError(f"Checkpoint {self.path}: {name} {problem}. Restore it or train again.")
+
+
+def digest(files: dict[str, str]) -> str:
+    return hashlib.sha256(json.dumps(files, sort_keys=True).encode()).hexdigest()
 
 
 def checksums(folder: Path) -> dict[str, str]:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import compress
 from typing import Any
 
 from gecp.catalog import catalog
@@ -125,9 +127,21 @@ class Corrector:
         found = self._per_word(self._offered("detect", "detector"), texts, tokenized)
         return [[word for word in words if word.probability >= least] for words in found]
 
-    def outputs(self, examples: Iterable[Example], threshold: float | None = None) -> list[str]:
-        """The corrected source of each example."""
+    def outputs(
+        self, examples: Sequence[Example], threshold: float | None = None, until_wrong: bool = False
+    ) -> list[str]:
+        """The corrected source of each example. With `until_wrong`, one that is sure to miss its
+        reference may be left as it is."""
         passages = [Passage.split(e.source, e.tokenized, self.toolkit) for e in examples]
+        if until_wrong and hasattr(self._predictor, "misses"):
+            simple = {
+                n: self.toolkit.words(e.references[0], e.tokenized)
+                for n, e in enumerate(examples)
+                if len(passages[n].sentences) == len(set(e.references)) == 1
+            }
+            sentences = sentences_of([passages[n] for n in simple])
+            for n in compress(simple, self._predictor.misses(sentences, [*simple.values()])):
+                passages[n] = replace(passages[n], sentences=[])
         return [result.corrected for result in self._correct(passages, threshold, (), False)]
 
     def warn_of_faults(self) -> None:

@@ -40,7 +40,7 @@ class Attacker(Protocol):
 
 
 class Predictor(Protocol):
-    """May also have `decoding`, `faults`, `alternatives`, `probabilities` and `detect`."""
+    """May have `decoding`, `faults`, `alternatives`, `probabilities`, `detect` and `misses`."""
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         """For each sentence, in order, the edits whose confidence reaches the threshold."""
@@ -85,6 +85,8 @@ class Fitted:
 
 
 class Model(Protocol):
+    """May also have `export(path, toolkit, out)`, which writes files that load without torch."""
+
     options: type[Options]
     """The settings under the model's name in a recipe."""
 

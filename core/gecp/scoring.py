@@ -78,6 +78,7 @@ def correct_until(
     title: str,
     deadline: float | None,
     threshold: float | None = None,
+    until_wrong: bool = False,
 ) -> list[str]:
     """Correct all the examples or, given a deadline, as many of the first as fit."""
     began = time.monotonic()
@@ -87,7 +88,8 @@ def correct_until(
             # Chunks grow, for fuller batches, but never depend on the clock: a repeat must see
             # the same batches to give the same bits.
             size = min(max(MIN_CHUNK, len(outputs) // 4), MAX_CHUNK)
-            outputs += corrector.outputs(examples[len(outputs) : len(outputs) + size], threshold)
+            chunk = examples[len(outputs) : len(outputs) + size]
+            outputs += corrector.outputs(chunk, threshold, until_wrong)
             done, spent = len(outputs) / len(examples), time.monotonic() - began
             if deadline is not None:
                 if began + spent * (1 + size / len(outputs) / 2) > deadline:

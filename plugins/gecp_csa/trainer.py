@@ -68,7 +68,10 @@ class CycleSelfAugmenting:
 
             # The first cycle decodes as much as it has time for, and later ones the same sources.
             limit = _part(seconds, PREDICT_SHARE) if cycle == 1 else None
-            outputs = context.predict(f"{name}/predict", current.checkpoint, pool, limit)
+            is_hard = options.variant == "hard"  # It needs to know only whether an output is wrong.
+            outputs = context.predict(
+                f"{name}/predict", current.checkpoint, pool, limit, until_wrong=is_hard
+            )
             if len(outputs) < len(pool):
                 log.info(
                     f"To fit the budget, the cycles look for failures in a random {len(outputs):,} "

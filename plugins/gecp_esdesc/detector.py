@@ -1,59 +1,62 @@
-"""The detector (section 3 of the paper): an encoder that tags each word as erroneous or not."""
+"""Opens a saved detector in the engine that suits it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from pydantic import BaseModel
-from tokenizers import Tokenizer
-from torch import Tensor, nn
-
-from gecp_torch.backbone import empty_encoder, encoder_positions, load_masked_model, slot_states
-from gecp_torch.subwords import Subwords
-from gecp_torch.weights import load_strictly, save_tensors
+from gecp_engine import cache
+from gecp_engine.batches import Batching
+from gecp_engine.engines import Engine, choose, is_graph, read_config
+from gecp_engine.sessions import Session, packed, places, workers
+from gecp_esdesc.reader import Reader
 
 
-class Description(BaseModel):
-    """The file `detector.json`."""
+class OpenDetector(NamedTuple):
+    reader: Reader
+    batching: Batching
+    chances: Callable[[Sequence[Sequence[str]]], list[float]]
+    """That each word of a batch is erroneous, sentence after sentence."""
 
-    backbone: str
-    unknown: int | None
+
+def open_detector(folder: Path, name: str) -> OpenDetector:
+    engine = choose(name, folder)
+    if not is_graph(engine):
+        return _in_torch(folder, engine)
+    with cache.converted(folder, engine, partial(_convert, folder)) as graphs:
+        reader, session = Reader.read(folder), Session(graphs / "detector.onnx")
+
+    def chances(sentences: Sequence[Sequence[str]]) -> list[float]:
+        ids, starts = reader.encode(sentences)
+        return list(session(**packed(ids), wanted=places(ids, starts))["chances"][:, 0].tolist())
+
+    return OpenDetector(reader, Batching(512, workers()), chances)
 
 
-class Detector(nn.Module):
-    def __init__(self, description: Description, encoder: Any, tokenizer: Tokenizer) -> None:
-        super().__init__()
-        self.description = description
-        self.subwords = Subwords(tokenizer, description.unknown)
-        self.limit = encoder_positions(encoder) - 2
-        self.encoder = encoder
-        self.head = nn.Linear(encoder.config.hidden_size, 1)
-        # Most words are right, and the head starts out knowing that.
-        nn.init.normal_(self.head.weight, std=0.01)
-        nn.init.constant_(self.head.bias, -2.0)
+def export_detector(folder: Path, out: Path) -> None:
+    cache.export(folder, out, partial(_convert, folder))
 
-    @classmethod
-    def build(cls, name: str) -> "Detector":
-        backbone = load_masked_model(name)
-        description = Description(backbone=name, unknown=backbone.unknown)
-        return cls(description, backbone.encoder, backbone.tokenizer)
 
-    @classmethod
-    def read(cls, folder: Path) -> "Detector":
-        description = Description.model_validate_json((folder / "detector.json").read_bytes())
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        detector = cls(description, empty_encoder(folder), tokenizer)
-        load_strictly(detector, folder / "model.safetensors")
-        return detector
+def _in_torch(folder: Path, engine: Engine) -> OpenDetector:
+    from gecp_esdesc.network import Detector
+    from gecp_torch.inference import Inference
 
-    def write(self, folder: Path) -> None:
-        (folder / "detector.json").write_text(self.description.model_dump_json(indent=2), "utf-8")
-        (folder / "tokenizer.json").write_text(self.subwords.tokenizer.to_str(), "utf-8")
-        (folder / "config.json").write_text(self.encoder.config.to_json_string(), "utf-8")
-        save_tensors(self.state_dict(), folder / "model.safetensors")
+    detector = Detector.read(folder)
+    inference = Inference(detector, engine)
 
-    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """The logit of each word, sentence after sentence."""
-        ids, starts = zip(*map(self.subwords.encode, sentences), strict=True)
-        logits: Tensor = self.head(slot_states(self.encoder, ids, [own[1:] for own in starts]))
-        return logits[:, 0].float()
+    def chances(sentences: Sequence[Sequence[str]]) -> list[float]:
+        with inference.running():
+            return list(detector(sentences).sigmoid().tolist())
+
+    return OpenDetector(detector.reader, inference.batching(), chances)
+
+
+def _convert(folder: Path, out: Path, int8: bool) -> None:
+    from gecp_engine.graphs.bert import bert
+    from gecp_engine.graphs.builder import Graph
+    from gecp_engine.graphs.weights import Weights
+
+    graph = Graph(out / "detector.onnx", Weights(folder), int8)
+    states = bert(graph, read_config(folder), "encoder", graph.indices("wanted"))
+    graph.save(chances=graph.op("Sigmoid", graph.linear(states, "head")))
+    graph.weights.close()

@@ -6,20 +6,17 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-import torch
-
 from gecp.plugin import Sentence, TokenEdit
-from gecp_esdesc.detector import Detector
+from gecp_engine.decoding.codec import Codec
+from gecp_engine.decoding.reading import fault
+from gecp_engine.decoding.rewriter import Rewriter
+from gecp_engine.decoding.values import Decoding
+from gecp_engine.memory import Memory
+from gecp_engine.parts import Cost, parts, shifted
+from gecp_esdesc.detector import OpenDetector
 from gecp_esdesc.marks import find_span, in_groups, marked_source
+from gecp_esdesc.reader import Reader
 from gecp_esdesc.spans import Span, runs
-from gecp_torch import machine
-from gecp_torch.batching import for_inference
-from gecp_torch.generator.generator import Generator
-from gecp_torch.generator.options import Decoding
-from gecp_torch.generator.reading import fault
-from gecp_torch.generator.rewriter import Rewriter
-from gecp_torch.memory import Memory
-from gecp_torch.pairs import Cost, parts, shifted
 
 Words = tuple[str, ...]
 
@@ -34,23 +31,21 @@ class _Part(NamedTuple):
     """That each word is erroneous."""
 
 
-def shared_limit(detector: Detector, generator: Generator) -> tuple[Cost, int]:
+def shared_limit(detector: Reader, codec: Codec) -> tuple[Cost, int]:
     """What a word costs, and the most that both networks can read."""
     return (
-        lambda word: max(detector.subwords.cost(word), generator.vocabulary.cost(word)),
-        min(detector.limit, generator.limit),
+        lambda word: max(detector.subwords.cost(word), codec.vocabulary.cost(word)),
+        min(detector.limit, codec.limit),
     )
 
 
 class SpanPredictor:
     """An edit's confidence is the lower of the detector's and the corrector's."""
 
-    def __init__(self, detector: Detector, corrector: Rewriter, precision: machine.Precision):
+    def __init__(self, detector: OpenDetector, corrector: Rewriter) -> None:
         self._detector = detector
         self._corrector = corrector
-        self._precision = precision
         self._memory: Memory[Words, list[float]] = Memory()
-        machine.ready(detector, precision)
 
     @property
     def decoding(self) -> Decoding:
@@ -75,7 +70,7 @@ class SpanPredictor:
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         flagged = [part for part in self._parts(sentences) if max(part.chances) >= threshold]
-        has_marks = self._corrector.generator.description.marks
+        has_marks = self._corrector.codec.description.marks
         found = self._by_span(flagged, threshold) if has_marks else self._whole(flagged)
         edits: list[list[TokenEdit]] = [[] for _ in sentences]
         for part, (start, end), edit in found:
@@ -89,18 +84,18 @@ class SpanPredictor:
         self, flagged: Sequence[_Part], threshold: float
     ) -> Iterator[tuple[_Part, Span, TokenEdit]]:
         """Each edit, counted from the start of its span."""
-        corrector, generator = self._corrector, self._corrector.generator
+        corrector, codec = self._corrector, self._corrector.codec
         asked = [
             (part, spans)
             for part in flagged
             for spans in in_groups(
-                generator, runs(i for i, p in enumerate(part.chances) if p >= threshold)
+                codec, runs(i for i, p in enumerate(part.chances) if p >= threshold)
             )
         ]
-        sources = [marked_source(generator, part.words, spans) for part, spans in asked]
+        sources = [marked_source(codec, part.words, spans) for part, spans in asked]
         outputs = corrector.generate(sources)
         for (part, spans), source, (best,) in zip(asked, sources, outputs, strict=True):
-            places = [find_span(generator, best.ids, number) for number in range(len(spans))]
+            places = [find_span(codec, best.ids, number) for number in range(len(spans))]
             if fault(best.ids, source.unchanged) == "looping":
                 self.faults["looping"] += 1
                 continue
@@ -119,7 +114,7 @@ class SpanPredictor:
             yield from ((part, (0, len(part.words)), edit) for edit in edits)
 
     def _parts(self, sentences: Sequence[Sentence]) -> list[_Part]:
-        cost, limit = shared_limit(self._detector, self._corrector.generator)
+        cost, limit = shared_limit(self._detector.reader, self._corrector.codec)
         found = [
             (number, start, sentence.words[start:end])
             for number, sentence in enumerate(sentences)
@@ -129,10 +124,11 @@ class SpanPredictor:
         return [_Part(*part, own) for part, own in zip(found, chances, strict=True)]
 
     def _tag(self, texts: list[Words]) -> list[list[float]]:
-        lengths = [sum(map(self._detector.subwords.cost, words)) for words in texts]
-        found: dict[int, list[float]] = {}
-        for batch in for_inference(lengths, self.decoding.batch_size, machine.pass_tokens()):
-            with torch.inference_mode(), machine.autocast(self._precision):
-                chances = iter(self._detector([texts[i] for i in batch]).sigmoid().tolist())
-            found |= {i: list(islice(chances, len(texts[i]))) for i in batch}
-        return [found[index] for index in range(len(texts))]
+        detector = self._detector
+
+        def tag(batch: Sequence[int]) -> list[list[float]]:
+            chances = iter(detector.chances([texts[i] for i in batch]))
+            return [list(islice(chances, len(texts[i]))) for i in batch]
+
+        lengths = [sum(map(detector.reader.subwords.cost, words)) for words in texts]
+        return detector.batching.map(tag, lengths, self.decoding.batch_size)

@@ -1,14 +1,18 @@
 """The encoder and its heads."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from gecp_engine.sessions import Array
+from gecp_tagger.parts import Parts
 from gecp_tagger.tags import KEEP, REPLACE
-from gecp_torch.backbone import MaskedLanguageModel
+from gecp_torch.backbone import MaskedLanguageModel, empty_encoder
+from gecp_torch.weights import load_strictly, save_tensors
 
 TUNED_WORDS = 512  # the commonest words in edits get a vector of their own
 # What a candidate's logit starts with, by its spelling's distance from the word that it replaces:
@@ -63,6 +67,17 @@ class Network(nn.Module):
             nn.init.constant_(head.bias, -4.0)
         self.operation.bias.data[KEEP] = 1.0
 
+    @classmethod
+    def read(cls, folder: Path, parts: Parts) -> "Network":
+        network = cls(empty_encoder(folder), parts.tags.size, parts.pieces())
+        load_strictly(network, folder / "model.safetensors")
+        network.build_table()
+        return network
+
+    def write(self, folder: Path) -> None:
+        (folder / "config.json").write_text(self.encoder.config.to_json_string(), "utf-8")
+        save_tensors(self.state_dict(), folder / "model.safetensors")
+
     @staticmethod
     def is_new(parameter: str) -> bool:
         """Whether a parameter, by its name, starts from nothing rather than from the backbone."""
@@ -79,7 +94,7 @@ class Network(nn.Module):
         sizes = torch.tensor([0, *map(len, self._pieces[:-1])])
         return functional.embedding_bag(ids, per_subword.detach(), sizes.cumsum(0), mode="mean")
 
-    def operation_logits(self, states: Tensor, own: Sequence[int], distances: Tensor) -> Tensor:
+    def operation_logits(self, states: Tensor, own: Sequence[int], distances: Array) -> Tensor:
         """`own` is each slot's first subword, and `distances` those of its rivals.
 
         The pretrained head already prefers a rival to a word that is out of place. Giving that
@@ -91,16 +106,16 @@ class Network(nn.Module):
         logits: Tensor = self.operation(states).float() + margin[:, None] * self.doubt
         return logits
 
-    def replacement_logits(self, states: Tensor, distances: Tensor) -> Tensor:
+    def replacement_logits(self, states: Tensor, distances: Array) -> Tensor:
         return self._rivals(self.replacement.query(states), distances)
 
-    def _rivals(self, query: Tensor, distances: Tensor) -> Tensor:
+    def _rivals(self, query: Tensor, distances: Array) -> Tensor:
         """`distances` indexes the spelling prior. One past its end marks the word itself."""
         logits: Tensor = self.replacement(query, self.table[: distances.shape[1]])
-        distances = distances.to(logits.device)
+        classes = torch.from_numpy(distances).to(logits.device)
         for distance, weight in enumerate(self.spelling):
-            logits = logits + weight * (distances == distance)
-        return logits.masked_fill(distances == len(self.spelling), -1e4)
+            logits = logits + weight * (classes == distance)
+        return logits.masked_fill(classes == len(self.spelling), -1e4)
 
     def insertion_logits(self, states: Tensor) -> Tensor:
         logits: Tensor = self.insertion(self.insertion.query(states), self.table)

@@ -1,31 +1,14 @@
 """Corrects in rounds: tag, apply the confident tags, and tag the changed sentences again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
-
-import torch
 
 from gecp.plugin import Sentence, TokenEdit
+from gecp_engine.memory import Memory
+from gecp_tagger.heads import GraphHeads, Heads
 from gecp_tagger.parts import Parts
-from gecp_tagger.tags import DELETE, KEEP, REPLACE, SWAP
-from gecp_torch import machine
-from gecp_torch.backbone import slot_states
-from gecp_torch.batching import by_length
-from gecp_torch.memory import Memory
-
-MIN_CONFIDENCE = 0.05  # below it no word is looked for, whatever the threshold
-
-Words = tuple[str, ...]
-
-
-class Proposal(NamedTuple):
-    """The likeliest change of `words[start:end]`."""
-
-    start: int
-    end: int
-    words: Words
-    confidence: float
+from gecp_tagger.proposals import Proposal, Words, propose
+from gecp_tagger.rereading import Rereader
 
 
 class _Draft:
@@ -68,92 +51,71 @@ class _Draft:
 
 
 class TaggerPredictor:
-    def __init__(self, parts: Parts, precision: machine.Precision) -> None:
+    def __init__(self, parts: Parts, heads: Heads, rereads: bool = False) -> None:
         self._parts = parts
-        self._precision = precision
+        self._heads = heads
+        self._rereads = rereads
         self._memory: Memory[Words, list[Proposal]] = Memory()
-        parts.network.to(machine.device()).eval()
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
-        drafts = [_Draft(sentence.words) for sentence in sentences]
-        active = drafts
+        parts, heads = self._parts, self._heads
+        drafts = {sentence.words: _Draft(sentence.words) for sentence in sentences}
+        rest = [*drafts.values()]
+        if self._rereads and isinstance(heads, GraphHeads):
+            short = [draft for draft in rest if len(draft.words) <= parts.window_size]
+            rest = [draft for draft in rest if len(draft.words) > parts.window_size]
+            heads.batching.map(
+                lambda batch: self._rounds(
+                    [short[i] for i in batch], Rereader(parts, heads, threshold), threshold
+                ),
+                [self._length(draft.words) for draft in short],
+            )
+        self._rounds(
+            rest, lambda own: self._memory.recall([*own.values()], self._propose), threshold
+        )
+        align = parts.tags.toolkit.aligner.align
+        edits = {
+            words: [replace(e, confidence=draft.confidence(e)) for e in align(words, draft.words)]
+            for words, draft in drafts.items()
+        }
+        return [list(edits[sentence.words]) for sentence in sentences]
+
+    def _rounds(
+        self,
+        drafts: list[_Draft],
+        ask: Callable[[dict[int, Words]], list[list[Proposal]]],
+        threshold: float,
+    ) -> list[_Draft]:
+        active = list(range(len(drafts)))
         for _ in range(self._parts.description.rounds):
-            proposed = self._memory.recall([draft.words for draft in active], self._propose)
+            proposed = ask({n: drafts[n].words for n in active}) if active else []
             active = [
-                draft
-                for draft, proposals in zip(active, proposed, strict=True)
-                if draft.revise([p for p in proposals if p.confidence >= threshold])
+                n
+                for n, proposals in zip(active, proposed, strict=True)
+                if drafts[n].revise([p for p in proposals if p.confidence >= threshold])
             ]
-        align = self._parts.tags.toolkit.aligner.align
-        return [
-            [replace(e, confidence=draft.confidence(e)) for e in align(sentence.words, draft.words)]
-            for sentence, draft in zip(sentences, drafts, strict=True)
-        ]
+        return drafts
+
+    def _length(self, words: Words) -> int:
+        return 2 + sum(map(self._parts.subwords.cost, words))
 
     def _propose(self, sentences: Sequence[Words]) -> list[list[Proposal]]:
         fresh: dict[Words, list[Proposal]] = {words: [] for words in sentences}
         pieces = [(words, w) for words in fresh for w in self._parts.windows(len(words))]
         texts = [words[window.start : window.end] for words, window in pieces]
-        encoded = [self._parts.subwords.encode(text) for text in texts]
-        for batch in by_length([len(ids) for ids, _ in encoded], machine.pass_tokens()):
-            with torch.inference_mode(), machine.autocast(self._precision):
-                found = list(self._tag([texts[i] for i in batch], [encoded[i] for i in batch]))
-            for row, proposal in found:
-                words, window = pieces[batch[row]]
+        lengths = [*map(self._length, texts)]
+        found = self._heads.batching.map(lambda own: self._tag([texts[i] for i in own]), lengths)
+        for (words, window), proposals in zip(pieces, found, strict=True):
+            for proposal in proposals:
                 start, end = proposal.start + window.start, proposal.end + window.start
                 owner = start if start < end else max(start - 1, 0)
                 if window.first <= owner < window.last:
                     fresh[words].append(proposal._replace(start=start, end=end))
         return list(fresh.values())
 
-    def _tag(
-        self, texts: Sequence[Words], encoded: Sequence[tuple[list[int], list[int]]]
-    ) -> Iterator[tuple[int, Proposal]]:
-        """The proposals of one batch, each with its sentence's row."""
-        network, vocabulary = self._parts.network, self._parts.vocabulary
-        states = slot_states(network.encoder, *zip(*encoded, strict=True))
-        slots = [(row, i) for row, words in enumerate(texts) for i in range(-1, len(words))]
-
-        inserts = network.inserts(states)[:, 0].float().sigmoid()
-        likely = (inserts >= MIN_CONFIDENCE).nonzero()[:, 0]
-        chances, choices = network.insertion_logits(states[likely]).softmax(-1).max(-1)
-        chances = chances * inserts[likely]
-        for slot, chance, choice in zip(
-            *(t.tolist() for t in (likely, chances, choices)), strict=True
-        ):
-            row, i = slots[slot]
-            yield row, Proposal(i + 1, i + 1, (vocabulary.words[choice],), chance)
-
-        operations = self._parts.operations(states, texts).exp()
-        doubtful = [
-            slot
-            for slot in (operations[:, KEEP] <= 1 - MIN_CONFIDENCE).nonzero()[:, 0].tolist()
-            if slots[slot][1] >= 0
-        ]
-        if not doubtful:
-            return
-        old = [texts[row][i] for row, i in map(slots.__getitem__, doubtful)]
-        logits = network.replacement_logits(states[doubtful], vocabulary.distances(old))
-        chances, choices = logits.softmax(-1).max(-1)
-        for slot, word, odds, chance, choice in zip(
-            doubtful,
-            old,
-            operations[doubtful].tolist(),
-            chances.tolist(),
-            choices.tolist(),
-            strict=True,
-        ):
-            row, i = slots[slot]
-            if not self._parts.subwords.knows(word):
-                continue  # the encoder cannot read it, so it cannot judge it
-            outcomes = {
-                (form,): sum(odds[o] for o in ops)
-                for form, ops in self._parts.tags.forms(word).items()
-            }
-            new = (vocabulary.words[choice],)
-            outcomes[new] = outcomes.get(new, 0.0) + odds[REPLACE] * chance
-            options = [Proposal(i, i + 1, words, p) for words, p in outcomes.items()]
-            options.append(Proposal(i, i + 1, (), odds[DELETE]))
-            if i + 1 < len(texts[row]):
-                options.append(Proposal(i, i + 2, (texts[row][i + 1], word), odds[SWAP]))
-            yield row, max(options, key=lambda option: option.confidence)
+    def _tag(self, texts: Sequence[Words]) -> list[list[Proposal]]:
+        parts = self._parts
+        ids, starts = zip(*map(parts.subwords.encode, texts), strict=True)
+        rivalry = parts.rivalry([word for words in texts for word in ("", *words)])
+        places = [(row, i) for row, words in enumerate(texts) for i in range(-1, len(words))]
+        return propose(parts, self._heads, texts, places, self._heads.slots(ids, starts, *rivalry))

@@ -1,83 +1,79 @@
-"""Turns pairs into tagged items, and gives their loss."""
+"""Builds a tagger from a backbone, or reads one, and trains it."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import Counter
+from pathlib import Path
 
 import torch
-from torch import Tensor
-from torch.nn import functional
 
-from gecp.plugin import FitJob
-from gecp_tagger.parts import Parts
-from gecp_tagger.tags import KEEP, Tag, TagSet
-from gecp_torch.backbone import slot_states
-from gecp_torch.pairs import word_pairs
+from gecp.errors import GecpError
+from gecp.plugin import FitJob, Fitted
+from gecp_engine.subwords import Subwords
+from gecp_tagger.loss import Item, batch_loss, in_windows, tag_corpus
+from gecp_tagger.network import Network
+from gecp_tagger.parts import Description, Parts
+from gecp_tagger.tags import TagSet
+from gecp_tagger.vocabulary import Vocabulary
+from gecp_torch import loop
+from gecp_torch.backbone import load_masked_model, set_dropout, train_top_layers
+from gecp_torch.pairs import dev_subwords, thin_out
 
-WORD_WEIGHT = 0.5  # of the choice of words in the loss, beside finding the errors
-
-
-class Item(NamedTuple):
-    words: Sequence[str]
-    tags: dict[int, Tag]
-
-
-def tag_corpus(job: FitJob, tags: TagSet) -> list[Item]:
-    return [Item(source, tags.tag(source, target)) for source, target in word_pairs(job)]
+SCORING_PASSES = 3.2  # over dev: the rounds, and the thresholds that are tried
 
 
-def in_windows(items: Sequence[Item], parts: Parts) -> Iterator[Item]:
-    """Sentences that are too long for the encoder, as several items."""
-    for item in items:
-        windows = list(parts.windows(len(item.words)))
-        if len(windows) < 2:
-            yield item
-            continue
-        for window in windows:
-            slots = range(window.start + bool(window.start), window.end + 1)
-            tags = {slot - window.start: item.tags[slot] for slot in slots if slot in item.tags}
-            yield Item(item.words[window.start : window.end], tags)
-
-
-def batch_loss(parts: Parts, items: Sequence[Item]) -> Tensor:
-    """The negative log-likelihood of the tags, per slot."""
-    network, index = parts.network, parts.vocabulary.index
-    ids, starts = zip(*(parts.subwords.encode(item.words) for item in items), strict=True)
-    states = slot_states(network.encoder, ids, starts)
-    right = torch.zeros(len(states), parts.tags.size, dtype=torch.bool)
-    right[:, KEEP] = True
-    inserts = torch.zeros(len(states))
-    replaced: list[tuple[int, int, str]] = []
-    inserted: list[tuple[int, int]] = []
-    offset = 0
-    for item in items:
-        for slot, tag in item.tags.items():
-            row = offset + slot
-            right[row, KEEP] = False
-            right[row, list(tag.operations)] = True
-            inserts[row] = tag.insertion is not None
-            # A word outside the vocabulary still teaches that something is wrong here.
-            if tag.replacement in index:
-                replaced.append((row, index[tag.replacement], item.words[slot - 1]))
-            if tag.insertion in index:
-                inserted.append((row, index[tag.insertion]))
-        offset += len(item.words) + 1
-
-    device = states.device
-    operations = parts.operations(states, [item.words for item in items])
-    loss: Tensor = -operations.masked_fill(~right.to(device), -torch.inf).logsumexp(-1).sum()
-    loss += functional.binary_cross_entropy_with_logits(
-        network.inserts(states)[:, 0].float(), inserts.to(device), reduction="sum"
+def fit(job: FitJob) -> Fitted:
+    options = job.options
+    with loop.seeded(job):
+        parts, network, items = _continued(job, job.start) if job.start else fresh(job)
+    parts.description.rounds = options.rounds
+    items = list(in_windows(thin_out(items, lambda item: item.tags, job), parts))
+    if not items:
+        raise GecpError(f"{job.train.name} has no sentences to train on. Give other data.")
+    train_top_layers(network.encoder, options.trained_layers)
+    set_dropout(network.encoder, options.dropout)
+    task = loop.Task(
+        model=network,
+        lengths=[len(parts.subwords.encode(item.words)[0]) for item in items],
+        loss=lambda batch: batch_loss(parts, network, [items[index] for index in batch]),
+        rate_factor=lambda name: options.head_rate if network.is_new(name) else 1.0,
+        scoring_tokens=round(SCORING_PASSES * dev_subwords(job, parts.subwords.cost)),
     )
-    if replaced:
-        rows, wanted, old = zip(*replaced, strict=True)
-        logits = network.replacement_logits(states[list(rows)], parts.vocabulary.distances(old))
-        loss += _word_loss(logits, wanted)
-    if inserted:
-        rows, wanted = zip(*inserted, strict=True)
-        loss += _word_loss(network.insertion_logits(states[list(rows)]), wanted)
-    return loss / len(states)
+    fitted = loop.train(task, job)
+    parts.write(job.out)
+    network.write(job.out)
+    return fitted
 
 
-def _word_loss(logits: Tensor, wanted: Sequence[int]) -> Tensor:
-    targets = torch.tensor(wanted, device=logits.device)
-    return WORD_WEIGHT * functional.cross_entropy(logits, targets, reduction="sum")
+def fresh(job: FitJob) -> tuple[Parts, Network, list[Item]]:
+    """A new tagger, which can write the words that the job's edits do."""
+    kit = job.toolkit
+    name = job.backbone or kit.language.backbones["encoder"]
+    backbone = load_masked_model(name)
+    description = Description(
+        backbone=name,
+        transforms=list(kit.language.transforms()),
+        unknown=backbone.unknown,
+        rounds=job.options.rounds,
+    )
+    tags = TagSet(kit, description.transforms)
+    items = tag_corpus(job, tags)
+    used = [tag for item in items for tag in item.tags.values()]
+    replaced = Counter(tag.replacement for tag in used if tag.replacement)
+    inserted = Counter(tag.insertion for tag in used if tag.insertion)
+
+    subwords = Subwords(backbone.tokenizer, backbone.unknown)
+    vocabulary = Vocabulary.build(replaced + inserted, subwords, kit, job.options.words)
+    parts = Parts(description, tags, subwords, vocabulary, backbone.encoder.config.to_dict())
+    network = Network(backbone.encoder, tags.size, parts.pieces())
+    network.build_table()
+    bias = torch.zeros(len(vocabulary.words))
+    if backbone.bias is not None:
+        bias = network.per_word(backbone.bias[:, None])[:, 0]
+    for head, counts in ((network.replacement, replaced), (network.insertion, inserted)):
+        seen = torch.tensor([counts[word] for word in vocabulary.words])
+        head.start_from(backbone, bias + 0.5 * torch.log1p(10.0 * seen))
+    return parts, network, items
+
+
+def _continued(job: FitJob, start: Path) -> tuple[Parts, Network, list[Item]]:
+    parts = Parts.read(start, job.toolkit)
+    return parts, Network.read(start, parts), tag_corpus(job, parts.tags)

@@ -2,21 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from itertools import islice
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
-from torch import Tensor
 
 from gecp.plugin import Toolkit
-from gecp_torch.subwords import Subwords
+from gecp_engine.subwords import Subwords
 
 _FROM_DATA = 5000  # at most so many words come from the training edits
-_RIVALS = 4000
+RIVALS = 4000  # The first words, which are the common ones, are rivals to every word.
 
 
 class Vocabulary:
@@ -25,7 +22,6 @@ class Vocabulary:
         self.index = {word: number for number, word in enumerate(words)}
         self._spelling = spelling
         self._spellings = [spelling(word) for word in words]
-        self._row = lru_cache(maxsize=10_000)(self._measure)
 
     @classmethod
     def build(
@@ -41,19 +37,16 @@ class Vocabulary:
         words = dict.fromkeys([*learned, *islice(pretrained, size)])
         return cls(list(words)[:size], kit.language.spelling)
 
-    def distances(self, words: Sequence[str]) -> Tensor:
-        """For each word, how far each candidate's spelling is: from 0 to 3, and 4 for itself."""
-        return torch.from_numpy(np.stack([self._row(word, len(self.words)) for word in words]))
-
-    def rival_distances(self, words: Sequence[str]) -> Tensor:
-        """The same, for the first candidates only. They are the common ones."""
-        return torch.from_numpy(np.stack([self._row(word, _RIVALS) for word in words]))
-
-    def _measure(self, word: str, size: int) -> NDArray[np.uint8]:
-        spelling, others = self._spelling(word), self._spellings[:size]
-        edits = cdist([spelling], others, scorer=OSA.distance, score_cutoff=2, dtype=np.uint8)[0]
+    def distances(self, words: Sequence[str], size: int | None = None) -> NDArray[np.uint8]:
+        """For each word, how far the spelling of each of the first `size` candidates is: from 0
+        to 3, and 4 for the word itself."""
+        rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
+        spellings, others = [*map(self._spelling, rows)], self._spellings[:size]
+        edits = cdist(spellings, others, scorer=OSA.distance, score_cutoff=2, dtype=np.uint8)
         # In a short word, one changed letter is already another word.
-        row: NDArray[np.uint8] = np.minimum(edits + ((edits > 0) & (len(spelling) < 4)), 3)
-        if self.index.get(word, size) < size:
-            row[self.index[word]] = 4
-        return row
+        is_short = np.array([[len(spelling) < 4] for spelling in spellings])
+        edits += (edits > 0) & (edits < 3) & is_short
+        for word, row in rows.items():
+            if self.index.get(word, len(others)) < len(others):
+                edits[row, self.index[word]] = 4
+        return np.take(edits, [rows[word] for word in words], 0)

@@ -82,11 +82,6 @@ def empty_encoder(folder: Path) -> Any:
     return encoder
 
 
-def encoder_positions(encoder: Any) -> int:
-    """The longest input. RoBERTa counts two positions that it never uses."""
-    return int(min(getattr(encoder.config, "max_position_embeddings", 512), 512)) - 2
-
-
 def encoder_states(encoder: Any, ids: Sequence[Sequence[int]]) -> Tensor:
     batch = padded(ids, encoder.config.pad_token_id or 0, encoder.device)
     mask = length_mask(ids, encoder.device).long()

@@ -1,8 +1,7 @@
-"""Training pairs as words and edits, and sentences in parts that fit a network."""
+"""Training pairs as words and edits."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -10,10 +9,9 @@ from gecp.console import log
 from gecp.edits import apply_to_words
 from gecp.errors import GecpError
 from gecp.plugin import FitJob, TokenEdit
+from gecp_engine.parts import Cost, parts, shifted
 
 Item = TypeVar("Item")
-Cost = Callable[[str], int]
-"""The subwords that a word takes."""
 
 
 class Pair(NamedTuple):
@@ -29,10 +27,6 @@ class Pair(NamedTuple):
         last = len(self.words) - 1
         inside = [edit for edit in self.edits if start <= min(edit.start, last) < end]
         return Pair(self.words[start:end], shifted(inside, -start))
-
-
-def shifted(edits: Iterable[TokenEdit], by: int) -> list[TokenEdit]:
-    return [replace(edit, start=edit.start + by, end=edit.end + by) for edit in edits]
 
 
 def word_pairs(job: FitJob) -> Iterator[tuple[list[str], list[str]]]:
@@ -79,26 +73,6 @@ def training_pairs(job: FitJob, cost: Cost, limit: int) -> list[Pair]:
     if not pairs:
         raise GecpError(f"{job.train.name} has no sentences to train on. Give other data.")
     return pairs
-
-
-def parts(
-    words: Sequence[str], cost: Cost, limit: int, inside: Collection[int] = ()
-) -> Iterator[tuple[int, int]]:
-    """Ranges of at most `limit` subwords. They end after punctuation if they can, and never
-    before a word in `inside`, even if that makes one too long."""
-    start = 0
-    while start < len(words):
-        end, total = start + 1, cost(words[start])
-        while end < len(words) and (total := total + cost(words[end])) <= limit:
-            end += 1
-        if end < len(words):
-            free = [cut for cut in range(end, start, -1) if cut not in inside]
-            pauses = [c for c in free if 2 * c > start + end and not words[c - 1][-1].isalnum()]
-            end = (pauses or free or [end])[0]
-        while end in inside:
-            end += 1
-        yield start, end
-        start = end
 
 
 def dev_subwords(job: FitJob, cost: Cost) -> int:

@@ -11,8 +11,8 @@ import time
 
 import gecp
 from gecp.scoring import Benchmark
+from gecp_engine.decoding.rewriter import Rewriter
 from gecp_esdesc.predictor import SpanPredictor
-from gecp_torch.generator.generator import Generator
 
 WARM_UP = gecp.Example("", "This are only a warm - up , and it take no part .", (), True)
 
@@ -46,7 +46,7 @@ def main():
     spans = gecp.load(options.esdesc)
     benchmark = Benchmark(gecp.read_corpus(options.gold), spans.toolkit)
     sample = benchmark.sample(options.sample).annotated
-    detector, decoder = Probe(SpanPredictor, "_tag"), Probe(Generator, "generate")
+    detector, decoder = Probe(SpanPredictor, "_tag"), Probe(Rewriter, "_search")
 
     def timed(checkpoint, size):
         corrector = gecp.load(checkpoint, decoding={"beam": 5, "batch_size": size})

@@ -89,12 +89,6 @@ def test_a_sentence_longer_than_the_network_is_checked_to_its_end(backbone, writ
     assert gecp.load(run.path).correct([text])[0].corrected == text.replace("门", "们")
 
 
-def test_it_corrects_in_bf16_too(trained, monkeypatch, model):
-    folder = trained(model, "en")
-    monkeypatch.setattr("gecp_torch.machine._has_fast_bf16", lambda: True)
-    assert gecp.load(folder).correct(["She go home."])[0].corrected == "She goes home."
-
-
 def test_its_recipes_run_at_tiny_size(backbone, encoder_decoders, pairs, write, model):
     recipes = {name: path.read_text() for name, path in catalog().load_all("recipe").items()}
     names = [name for name, text in recipes.items() if f'model = "{model}"' in text] or ["smoke"]

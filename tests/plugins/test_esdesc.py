@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 import gecp
 from gecp.plugin import LevenshteinAligner
+from gecp_engine.decoding.codec import Codec
+from gecp_engine.decoding.rewriter import Rewriter
+from gecp_engine.decoding.values import Hypothesis
 from gecp_esdesc.marks import find_span, in_groups, span_lesson
 from gecp_esdesc.spans import gold_flags, runs, sampled_flags
-from gecp_torch.generator.generator import Generator
-from gecp_torch.generator.search import Hypothesis
 from gecp_torch.pairs import Pair
 from support import by_heart
 
@@ -19,8 +20,8 @@ WORDS = st.lists(st.sampled_from("a cat go goes to . home".split()), max_size=30
 
 
 @pytest.fixture(scope="module")
-def generator(trained):
-    return Generator.read(trained("esdesc", "en") / "corrector", spaced=True)
+def codec(trained):
+    return Codec.read(trained("esdesc", "en") / "corrector", spaced=True)
 
 
 def pair_of(source, target):
@@ -42,14 +43,14 @@ def test_an_edit_flags_its_words_and_an_insertion_its_neighbour(source, target, 
 
 
 @given(source=WORDS.filter(bool), target=WORDS, seed=st.integers())
-def test_the_corrected_spans_give_the_target(generator, source, target, seed):
-    pair, encode = pair_of(source, target), generator.vocabulary.encode
+def test_the_corrected_spans_give_the_target(codec, source, target, seed):
+    pair, encode = pair_of(source, target), codec.vocabulary.encode
     spans = runs(gold_flags(pair) | sampled_flags(len(source), Random(seed)))
     rebuilt, position = [], 0
-    for group in in_groups(generator, spans):
-        _, output = span_lesson(generator, pair, group)
+    for group in in_groups(codec, spans):
+        _, output = span_lesson(codec, pair, group)
         for number, (start, end) in enumerate(group):
-            first, last = find_span(generator, output, number)
+            first, last = find_span(codec, output, number)
             rebuilt += encode(source[position:start]) + output[first:last]
             position = end
     assert rebuilt + encode(source[position:]) == encode(target)
@@ -68,14 +69,14 @@ def test_the_corrected_spans_give_the_target(generator, source, target, seed):
     ],
 )
 def test_a_malformed_mark_leaves_its_span_unchanged(
-    trained, generator, monkeypatch, output, corrected, faults
+    trained, codec, monkeypatch, output, corrected, faults
 ):
-    words = generator.vocabulary
+    words = codec.vocabulary
     marks = {mark: [words.size + n] for n, mark in enumerate(["<1", ">1", "<2", ">2"])}
     ids = (*(i for w in output.split() for i in marks.get(w) or words.pieces(w)), words.end)
     corrector = gecp.load(trained("esdesc", "en"))
     monkeypatch.setattr(corrector._predictor, "_tag", lambda texts: [[0, 1, 0, 0, 1]])
-    monkeypatch.setattr(Generator, "generate", lambda *_: [[Hypothesis(0, ids, (0,) * len(ids))]])
+    monkeypatch.setattr(Rewriter, "generate", lambda *_: [[Hypothesis(0, ids, (0,) * len(ids))]])
     assert corrector.correct(["She go and have cat"])[0].corrected == corrected
     assert corrector.faults == faults
 
@@ -92,9 +93,9 @@ def test_only_flagged_sentences_reach_the_corrector(
         "backbone": encoder_decoders.get(name, backbone),
     }
     corrector = gecp.load(gecp.train("en", model="esdesc", settings=settings, **data).path)
-    asked, generate = [], Generator.generate
+    asked, generate = [], Rewriter.generate
     monkeypatch.setattr(
-        Generator, "generate", lambda g, s, *a: asked.extend(s) or generate(g, s, *a)
+        Rewriter, "generate", lambda g, s, *a: asked.extend(s) or generate(g, s, *a)
     )
     results = corrector.correct(["He is a teacher.", "We meet in Monday."])
     assert [result.corrected for result in results] == ["He is a teacher.", "We meet on Monday."]

@@ -10,10 +10,11 @@ from tokenizers import Tokenizer
 
 from gecp.edits import apply_to_words
 from gecp.plugin import LevenshteinAligner
+from gecp_engine.decoding.reading import fault, read
+from gecp_engine.decoding.vocabulary import Vocabulary
+from gecp_engine.parts import parts
 from gecp_torch.generator.copying import Draft, first_costs, next_costs
-from gecp_torch.generator.reading import fault, read
-from gecp_torch.generator.vocabulary import Vocabulary
-from gecp_torch.pairs import Pair, parts
+from gecp_torch.pairs import Pair
 
 ALIGNER = LevenshteinAligner()
 WORDS = st.lists(st.sampled_from("a cat cats go goes n't , . Zebra".split()), max_size=12)

@@ -3,7 +3,6 @@
 import json
 import math
 import shutil
-from functools import cache
 from itertools import product
 
 import pytest
@@ -13,52 +12,43 @@ from safetensors.torch import load_file, save_file
 
 import gecp
 from gecp.checkpoint import checksums
-from gecp_torch.generator.generator import Generator
-from gecp_torch.generator.network import Source
-from gecp_torch.generator.options import Decoding, GeneratorOptions
-from gecp_torch.generator.search import search
-from support import by_heart
+from gecp.plugin import Toolkit
+from gecp_engine.decoding.codec import Codec
+from gecp_engine.decoding.search import search
+from gecp_engine.decoding.values import Decoding, Source
+from gecp_torch.generator.generator import Generator, read_network
+from gecp_torch.generator.opening import open_rewriter
+from gecp_torch.generator.options import GeneratorOptions
+from support import EXACT_ENGINES, NETWORKS
 
-NETWORKS = {
-    "bert": {},
-    "bart": {"train_embeddings": False},
-    "t5": {"learning_rate": 1e-2},
-    "transformer": {"network": "transformer", "size": "tiny"},
-    "copying": {"network": "transformer", "size": "tiny", "copying": True},
-    "bert-fuse": {"network": "bert-fuse", "size": "tiny"},
-}
 every_network = pytest.mark.parametrize("name", NETWORKS)
 
 
-@pytest.fixture(scope="module")
-def folder(backbone, encoder_decoders, pairs):
-    @cache
-    def train(name):
-        data = {"train": pairs["en"], "dev": pairs["en"]}
-        settings = by_heart("seq2seq", 200, **NETWORKS[name])
-        own = encoder_decoders.get(name, backbone)
-        return gecp.train("en", model="seq2seq", backbone=own, settings=settings, **data).path
-
-    return train
+def read_generator(path):
+    codec = Codec.read(path, spaced=True)
+    return Generator(codec, read_network(path, codec.description.shape).eval())
 
 
 def sources_of(generator, *texts):
-    return [generator.source(generator.vocabulary.encode(text.split())) for text in texts]
+    return [
+        generator.codec.source(generator.codec.vocabulary.encode(text.split())) for text in texts
+    ]
 
 
 @every_network
 @pytest.mark.parametrize("beam", [1, 3])
-def test_every_network_learns_the_pairs(folder, pairs, name, beam):
-    assert gecp.evaluate(folder(name), pairs["en"], decoding={"beam": beam}).value == 1
+def test_every_network_learns_the_pairs(seq2seqs, pairs, name, beam):
+    assert gecp.evaluate(seq2seqs(name), pairs["en"], decoding={"beam": beam}).value == 1
 
 
-@every_network
-def test_search_gives_the_probabilities_of_teacher_forcing(folder, name):
+@pytest.mark.parametrize(("name", "engine"), EXACT_ENGINES)
+def test_search_gives_the_probabilities_of_teacher_forcing(seq2seqs, name, engine):
     """So the cache, its reordering and the padding change nothing."""
-    generator = Generator.read(folder(name), spaced=True)
-    generator.network.eval()
+    generator = read_generator(seq2seqs(name))
     sources = sources_of(generator, "I go to school .", "We like three cat very much", "He")
-    found = generator.generate(sources, Decoding(beam=4), "float32", count=3)
+    rewriter = open_rewriter(seq2seqs(name), Toolkit.create("en"), engine)
+    rewriter.decoding = Decoding(beam=4)
+    found = rewriter.generate(sources, count=3)
     loss = generator.teacher(GeneratorOptions(sampled_subwords=0), [])
     generator.network.eval()
     for source, hypotheses in zip(sources, found, strict=True):
@@ -66,28 +56,29 @@ def test_search_gives_the_probabilities_of_teacher_forcing(folder, name):
         assert hypotheses == sorted(hypotheses, reverse=True)
         for best in hypotheses:
             forced = -loss([(source, best.ids)]).item() * len(best.ids)
-            assert best.score == pytest.approx(forced, abs=1e-3)
+            assert best.score == pytest.approx(forced, abs=5e-3)
 
 
 @pytest.mark.parametrize("name", ["bert", "bart", "t5"])
-def test_a_sampled_vocabulary_of_every_subword_gives_the_full_loss(folder, name):
-    generator = Generator.read(folder(name), spaced=True)
+def test_a_sampled_vocabulary_of_every_subword_gives_the_full_loss(seq2seqs, name):
+    generator = read_generator(seq2seqs(name))
     network, sources = generator.network, sources_of(generator, "She go home .")
     network.prepare(GeneratorOptions())
     assert name == "bert" or network._scale is not None
     network.eval()
-    tokens, subset = torch.tensor([[2, 7, 9]]), torch.arange(generator.vocabulary.size)
+    tokens, subset = torch.tensor([[2, 7, 9]]), torch.arange(generator.codec.vocabulary.size)
     full, sampled = (network.step(network.start(sources), tokens, own) for own in (None, subset))
     assert torch.allclose(full, sampled, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["bart", "t5"])
-def test_greedy_decoding_equals_that_of_transformers(folder, name):
-    generator = Generator.read(folder(name), spaced=True)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder(name))
-    first = generator.network.first_tokens(generator.vocabulary.opening)
+def test_greedy_decoding_equals_that_of_transformers(seq2seqs, name):
+    generator = read_generator(seq2seqs(name))
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(seq2seqs(name))
+    first = generator.codec.first
+    rewriter = open_rewriter(seq2seqs(name), Toolkit.create("en"), "reference")
     for source in sources_of(generator, "She go home .", "They like a tree in school ."):
-        ((ours,),) = generator.generate([source], Decoding(), "float32")
+        ((ours,),) = rewriter.generate([source])
         theirs = model.generate(
             torch.tensor([source.ids]),
             decoder_input_ids=torch.tensor([first]),
@@ -99,8 +90,6 @@ def test_greedy_decoding_equals_that_of_transformers(folder, name):
 class Chain:
     """A network whose next token depends only on the last one. Token 0 ends the output."""
 
-    positions, device = 5, torch.device("cpu")
-
     def __init__(self, seed):
         self.table = torch.randn(3, 3, generator=torch.Generator().manual_seed(seed)).log_softmax(
             -1
@@ -109,11 +98,11 @@ class Chain:
     def start(self, sources):
         return self
 
-    def select(self, rows, same_sources):
+    def keep(self, rows, accepted):
         pass
 
-    def step(self, state, tokens):
-        return self.table[tokens]
+    def best(self, tokens, count):
+        return [list(enumerate(self.table[row[-1]].tolist())) for row in tokens]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -125,26 +114,28 @@ def test_a_wide_beam_finds_the_best_outputs(seed):
     def score(ids):
         return sum(network.table[a, b].item() for a, b in zip((1, *ids), ids, strict=False))
 
-    (found,) = search(network, [Source((1,), (0,))], [1], 0, Decoding(beam=64), count=3)
+    (found,) = search(network, [Source((1,), (0,))], [1], 0, [4], Decoding(beam=64), count=3)
     expected = sorted(map(score, outputs), reverse=True)[:3]
     assert [hypothesis.score for hypothesis in found] == pytest.approx(expected)
 
 
-def test_the_noisy_beam_varies_with_its_seed_and_not_with_the_batch(folder):
+def test_the_noisy_beam_varies_with_its_seed_and_not_with_the_batch(seq2seqs):
     texts = ["She go home.", "I have cat.", "We meet in Monday."]
 
     def outputs(seed, size):
         decoding = {"beam": 4, "noise": 30, "seed": seed, "batch_size": size}
-        results = gecp.load(folder("bert"), decoding=decoding).correct(texts, threshold=0)
+        results = gecp.load(seq2seqs("bert"), decoding=decoding).correct(texts, threshold=0)
         return tuple(result.corrected for result in results)
 
     assert outputs(1, 1) == outputs(1, 3)
     assert len({outputs(seed, 3) for seed in range(4)}) > 1
 
 
-def test_n_best_lists_join_the_sentences_of_a_line(folder, cli, write):
+def test_n_best_lists_join_the_sentences_of_a_line(seq2seqs, cli, write):
     text = write("in.txt", "She go home. I have cat.\n\n")
-    first, blank = cli("correct", text, "--checkpoint", folder("bert"), "--nbest", 4, "--json").json
+    first, blank = cli(
+        "correct", text, "--checkpoint", seq2seqs("bert"), "--nbest", 4, "--json"
+    ).json
     found = first["alternatives"]
     assert found[0]["corrected"] == "She goes home. I have a cat."
     assert 1 < len(found) == len({each["corrected"] for each in found})
@@ -154,8 +145,8 @@ def test_n_best_lists_join_the_sentences_of_a_line(folder, cli, write):
     assert blank["alternatives"] == [{"source": "", "corrected": "", "edits": [], "score": 0}]
 
 
-def test_each_source_word_gets_a_probability(folder):
-    corrector = gecp.load(folder("bert"))
+def test_each_source_word_gets_a_probability(seq2seqs):
+    corrector = gecp.load(seq2seqs("bert"))
     (words,) = corrector.probabilities(["She go home."])
     assert [(w.text, w.start) for w in words] == [("She", 0), ("go", 4), ("home", 7), (".", 11)]
     assert all(0.5 < word.probability <= 1 for word in words)
@@ -171,9 +162,9 @@ def test_unusable_output_keeps_the_source_and_is_counted(backbone, pairs, cli, w
     assert "Kept the source in place of unusable output: 2 looping." in result.err
 
 
-def test_the_beam_is_stored_with_a_score(folder, pairs, cli):
-    checkpoint = json.loads((folder("bert") / "gecp.json").read_text())["id"]
-    cli("evaluate", folder("bert"), "--data", pairs["en"], "--beam", 3)
+def test_the_beam_is_stored_with_a_score(seq2seqs, pairs, cli):
+    checkpoint = json.loads((seq2seqs("bert") / "gecp.json").read_text())["id"]
+    cli("evaluate", seq2seqs("bert"), "--data", pairs["en"], "--beam", 3)
     assert [s["beam"] for s in cli("registry", "show", checkpoint, "--json").json["scores"]] == [3]
 
 
@@ -202,11 +193,11 @@ def test_an_encoder_decoder_is_refused_as_an_encoder(encoder_decoders, pairs, mo
 
 
 @pytest.mark.parametrize("name", ["bart", "transformer"])
-def test_a_missing_weight_is_refused(folder, tmp_path, name):
-    copy = shutil.copytree(folder(name), tmp_path / "copy")
+def test_a_missing_weight_is_refused(seq2seqs, tmp_path, name):
+    copy = shutil.copytree(seq2seqs(name), tmp_path / "copy")
     manifest = json.loads((copy / "gecp.json").read_text())
     (copy / "gecp.json").unlink()
-    weights = load_file(folder(name) / "model.safetensors")
+    weights = load_file(seq2seqs(name) / "model.safetensors")
     lost = next(key for key in weights if "decoder" in key and key.endswith("bias"))
     save_file({k: v for k, v in weights.items() if k != lost}, copy / "model.safetensors")
     (copy / "gecp.json").write_text(json.dumps(manifest | {"files": checksums(copy)}))

@@ -6,6 +6,18 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 
+NETWORKS = {
+    "bert": {},
+    "bart": {"train_embeddings": False},
+    "t5": {"learning_rate": 1e-2},
+    "transformer": {"network": "transformer", "size": "tiny"},
+    "copying": {"network": "transformer", "size": "tiny", "copying": True},
+    "bert-fuse": {"network": "bert-fuse", "size": "tiny"},
+}
+"""Each kind of seq2seq, with the settings of a tiny one."""
+EXACT_ENGINES = [(name, "reference") for name in NETWORKS]
+EXACT_ENGINES += [(name, "float32") for name in NETWORKS if name != "t5"]
+
 
 def python(*arguments, **options):
     return subprocess.run(

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from enum import StrEnum
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -12,13 +11,12 @@ from typer import Option
 
 import gecp
 from gecp.cli import options
-from gecp.cli.output import print_json
+from gecp.cli.output import print_json, print_json_list
+from gecp.cli.streaming import chunks
 from gecp.console import log
 from gecp.formats.m2 import format_m2
 from gecp.formats.textfile import TextFile, opened
 from gecp.gold import with_gold
-
-CHUNK = 512  # lines held in memory
 
 
 class Format(StrEnum):
@@ -76,8 +74,11 @@ def correct(
                     texts, nbest, tokenized=tokenized, protect=phrases
                 )
             )
-            for value in [list(lists)] if json else lists:
-                print_json(value)
+            if json:
+                print_json_list(lists)
+            else:
+                for value in lists:
+                    print_json(value)
             return
 
         def results() -> Iterator[tuple[gecp.Correction, str]]:
@@ -93,7 +94,7 @@ def correct(
                 yield from zip(done, ends, strict=True)
 
         if json:
-            print_json([asdict(correction) for correction, _ in results()])
+            print_json_list(asdict(correction) for correction, _ in results())
         elif format is Format.text:
             _write_text(source, results())
         else:
@@ -106,14 +107,6 @@ def correct(
                 elif correction.edits:
                     print(f"@@ -{number} +{number} @@")
                     print(f"-{correction.source}\n+{correction.corrected}")
-
-
-def chunks(source: TextFile) -> Iterator[tuple[list[str], list[str]]]:
-    """Some lines at a time, and their line ends."""
-    lines = source.raw_lines()
-    while chunk := list(islice(lines, CHUNK)):
-        texts = [line.rstrip("\r\n") for line in chunk]
-        yield texts, [line[len(text) :] for line, text in zip(chunk, texts, strict=True)]
 
 
 def _write_text(source: TextFile, results: Iterator[tuple[gecp.Correction, str]]) -> None:

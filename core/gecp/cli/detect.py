@@ -8,9 +8,9 @@ from typer import Option
 import gecp
 from gecp.api import analyze_detector
 from gecp.cli import options
-from gecp.cli.correct import chunks
-from gecp.cli.output import print_json
+from gecp.cli.output import print_json_list
 from gecp.cli.score_views import Views
+from gecp.cli.streaming import chunks
 from gecp.formats.textfile import opened
 
 
@@ -35,16 +35,20 @@ def detect(
         found = analyze_detector(gecp.load(checkpoint, lang, engine=engine), corpus, threshold)
         Views(by_type=False, sentences=False, resamples=None).show([(checkpoint, found)], json)
         return
-    records = []
     with opened(file, encoding) as source:
         corrector = gecp.load(checkpoint, lang, engine=engine)
-        for texts, _ in chunks(source):
-            flagged = corrector.detect(texts, tokenized=tokenized, threshold=threshold)
-            for text, words in zip(texts, flagged, strict=True):
-                if json:
-                    records.append({"source": text, "words": [*map(asdict, words)]})
-                else:
-                    marks = (gecp.Edit(word.start, word.end, f"[{word.text}]") for word in words)
-                    print(gecp.apply(text, marks).replace("][", ""))
-    if json:
-        print_json(records)
+        lines = (
+            line
+            for texts, _ in chunks(source)
+            for line in zip(
+                texts,
+                corrector.detect(texts, tokenized=tokenized, threshold=threshold),
+                strict=True,
+            )
+        )
+        if json:
+            print_json_list({"source": text, "words": [*map(asdict, own)]} for text, own in lines)
+            return
+        for text, words in lines:
+            marks = (gecp.Edit(word.start, word.end, f"[{word.text}]") for word in words)
+            print(gecp.apply(text, marks).replace("][", ""))

@@ -17,7 +17,7 @@ Metric = Annotated[str | None, Option(help="Replace the default metric.")]
 Threshold = Annotated[
     float | None, Option(min=0, max=1, help="The least confidence of an edit. Default: as tuned.")
 ]
-Engine = Annotated[str, Option(help="auto, or reference for plain float32.")]
+Engine = Annotated[str, Option(help="auto, int8, float32, torch or reference.")]
 TextFile = Annotated[str, Argument(help="A text file, or - for standard input.")]
 Checkpoint = Annotated[str, Option(metavar="REF", help="An id, a folder, or best.")]
 Beam = Annotated[int | None, Option(help="The beam of a model that decodes. 1 is greedy.")]

@@ -12,6 +12,15 @@ def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False, default=str))
 
 
+def print_json_list(values: Iterable[object]) -> None:
+    """One JSON list, of which only one value is in memory at a time."""
+    before = "["
+    for value in values:
+        print(before + json.dumps(value, ensure_ascii=False, default=str), end="")
+        before = ", "
+    print("[]" if before == "[" else "]")
+
+
 def percent(fraction: float | None) -> str:
     return "-" if fraction is None else f"{100 * fraction:.2f}"
 

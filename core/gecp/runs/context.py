@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from gecp.checkpoint import MANIFEST, Checkpoint, Manifest, checksums
+from gecp.checkpoint import Checkpoint, Manifest, checksums
 from gecp.console import clock, log
 from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector
@@ -120,14 +120,21 @@ class Context:
         seconds: float | None,
         threshold: float | None = None,
         decoding: Mapping[str, Any] | None = None,
+        *,
+        until_wrong: bool = False,
     ) -> list[str]:
-        """Correct the examples' sources: all of them or, given `seconds`, the first so many."""
+        """Correct the examples' sources: all of them or, given `seconds`, the first so many.
+
+        With `until_wrong`, an output that is sure to miss its reference may be just its source.
+        """
         planned = self._setup.settings.plan.get(f"{name}.sentences")
 
         def fill(out: Path) -> Json:
             deadline = None if seconds is None or planned else time.monotonic() + seconds
             corrector = Corrector.open(checkpoint, decoding=decoding)
-            outputs = correct_until(corrector, examples[:planned], name, deadline, threshold)
+            outputs = correct_until(
+                corrector, examples[:planned], name, deadline, threshold, until_wrong
+            )
             corrector.warn_of_faults()
             (out / "outputs.json").write_text(json.dumps(outputs), encoding="ascii")
             return {"sentences": len(outputs)}
@@ -223,7 +230,7 @@ class Context:
             corpora=tuple(dict.fromkeys((*inherited, *self.data.notes))),
             files=checksums(out),
         )
-        (out / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        manifest.write(out)
 
     def _checkpoint_id(self, stage: str) -> str:
         return f"{self.run}-{stage.replace('/', '-')}"

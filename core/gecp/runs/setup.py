@@ -101,6 +101,8 @@ def resolve(values: dict[str, Any]) -> Setup:
 def _continuing(settings: Settings, start: Checkpoint) -> Settings:
     """A run that goes on from a checkpoint keeps its language, architecture and tokens."""
     manifest = start.manifest
+    if manifest.exported:
+        raise GecpError(f"An export cannot be trained. Use --from {manifest.parent}.")
     fixed = {"lang": manifest.lang, "model": manifest.model, "tokenizer": manifest.tokenizer}
     for key, value in {**fixed, "backbone": None}.items():
         if getattr(settings, key) not in (None, value):

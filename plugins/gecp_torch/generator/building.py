@@ -7,12 +7,13 @@ from torch import Tensor
 
 from gecp.errors import GecpError
 from gecp.plugin import FitJob
+from gecp_engine.decoding.values import Shape
+from gecp_engine.decoding.vocabulary import Vocabulary
 from gecp_torch.backbone import is_encoder_decoder, load_encoder_decoder, load_masked_model
 from gecp_torch.generator.hub import HubNetwork
 from gecp_torch.generator.network import Network
 from gecp_torch.generator.options import GeneratorOptions
-from gecp_torch.generator.transformer import SIZES, Shape, Transformer
-from gecp_torch.generator.vocabulary import Vocabulary
+from gecp_torch.generator.transformer import SIZES, Transformer
 from gecp_torch.pairs import word_pairs
 
 

@@ -11,11 +11,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-# Skipping two subwords to a match is likelier than a replacement, and that than an insertion.
-_DELETE, _REPLACE, _INSERT = 0.4, 0.9, 1.0
-_REACH = 4  # Each distance from the cursor up to this has a score of its own.
-_KEY_WIDTH = 64
-_NEVER = 1e4
+from gecp_engine.decoding.cursor import DELETE, INSERT, KEY_WIDTH, NEVER, REACH, REPLACE
 
 
 class Draft(NamedTuple):
@@ -28,16 +24,16 @@ class Draft(NamedTuple):
 def first_costs(draft: Draft) -> Tensor:
     """For each place in the draft, the cost of the edits that bring an empty output there."""
     places = torch.arange(draft.ids.shape[1], device=draft.ids.device)
-    return (_DELETE * places).expand_as(draft.ids).masked_fill(~draft.mask, _NEVER)
+    return (DELETE * places).expand_as(draft.ids).masked_fill(~draft.mask, NEVER)
 
 
 def next_costs(costs: Tensor, draft: Draft, token: Tensor) -> Tensor:
     """The costs after one more subword of output."""
-    along = costs[:, :-1] + _REPLACE * (draft.ids[:, :-1] != token[:, None])
-    stay = costs + _INSERT
+    along = costs[:, :-1] + REPLACE * (draft.ids[:, :-1] != token[:, None])
+    stay = costs + INSERT
     costs = torch.cat([stay[:, :1], torch.minimum(stay[:, 1:], along)], 1)
-    skips = _DELETE * torch.arange(costs.shape[1], device=costs.device)
-    return ((costs - skips).cummin(1).values + skips).masked_fill(~draft.mask, _NEVER)
+    skips = DELETE * torch.arange(costs.shape[1], device=costs.device)
+    return ((costs - skips).cummin(1).values + skips).masked_fill(~draft.mask, NEVER)
 
 
 class Copier(nn.Module):
@@ -51,9 +47,9 @@ class Copier(nn.Module):
         self.register_buffer("spellings", torch.arange(subwords))
         self.alike = nn.Parameter(torch.tensor(4.0))
         self.strayed = nn.Linear(width, width)
-        self.query = nn.Linear(width, _KEY_WIDTH)
-        self.key = nn.Linear(width, _KEY_WIDTH)
-        self.offsets = nn.Linear(width, 2 * _REACH + 1)
+        self.query = nn.Linear(width, KEY_WIDTH)
+        self.key = nn.Linear(width, KEY_WIDTH)
+        self.offsets = nn.Linear(width, 2 * REACH + 1)
         self.gate = nn.Linear(width, 1)
         self.slope = nn.Parameter(torch.tensor(6.0))
         self.doubt = nn.Parameter(torch.tensor(0.2))
@@ -61,7 +57,7 @@ class Copier(nn.Module):
             nn.init.normal_(head.weight, std=0.01)
         nn.init.constant_(self.gate.bias, -2.5)
         nn.init.zeros_(self.offsets.bias)
-        self.offsets.bias.data[_REACH] = 2.0
+        self.offsets.bias.data[REACH] = 2.0
 
     def learn_spellings(self, spellings: Sequence[str]) -> None:
         """Subwords that are typed alike, such as homophones, are the likeliest replacements."""
@@ -86,16 +82,14 @@ class Copier(nn.Module):
         spellings = self.spellings if subset is None else self.spellings[subset]
         least, cursor = costs.min(-1, keepdim=True)
         distance = torch.arange(costs.shape[-1], device=costs.device) - cursor
-        pointer = self.query(states) @ self.key(draft.states).transpose(1, 2) * _KEY_WIDTH**-0.5
-        pointer = pointer + self.offsets(states).gather(
-            -1, distance.clamp(-_REACH, _REACH) + _REACH
-        )
+        pointer = self.query(states) @ self.key(draft.states).transpose(1, 2) * KEY_WIDTH**-0.5
+        pointer = pointer + self.offsets(states).gather(-1, distance.clamp(-REACH, REACH) + REACH)
         pointer = pointer.float() - self.slope * (costs - least).clamp(max=3)
-        pointer = pointer.masked_fill(~draft.mask[:, None], -_NEVER)
+        pointer = pointer.masked_fill(~draft.mask[:, None], -NEVER)
 
         # A pretrained head prefers a rival to a subword that is out of place, which opens the gate.
         own = columns.gather(1, cursor[..., 0])[..., None]
-        rivals = (logits + self.alike * (spellings == spellings[own])).scatter(-1, own, -_NEVER)
+        rivals = (logits + self.alike * (spellings == spellings[own])).scatter(-1, own, -NEVER)
         margin = rivals.logsumexp(-1, keepdim=True) - logits.gather(-1, own)
         writes = (self.gate(states).float() + self.doubt * margin).sigmoid()
         mixed: Tensor = (writes * rivals.softmax(-1)).scatter_add(

@@ -11,13 +11,12 @@ from transformers import AutoModelForSeq2SeqLM, DynamicCache, EncoderDecoderCach
 from transformers.modeling_outputs import BaseModelOutput
 
 from gecp.errors import GecpError
+from gecp_engine.decoding.values import Source
 from gecp_torch.backbone import quietly, set_dropout, train_top_layers
 from gecp_torch.batching import length_mask, padded
-from gecp_torch.generator.network import Network, Source, State
+from gecp_torch.generator.network import Network, State
 from gecp_torch.generator.options import GeneratorOptions
 from gecp_torch.weights import save_tensors
-
-_UNLIMITED = 1024  # positions of a model, such as T5, that names no limit
 
 
 @dataclass
@@ -32,12 +31,14 @@ class _State:
             self.cache.cross_attention_cache.reorder_cache(rows)
             self.memory, self.mask = self.memory[rows], self.mask[rows]
 
+    def forget(self, count: int) -> None:
+        self.cache.self_attention_cache.crop(-count)
+
 
 class HubNetwork(Network):
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
-        self.positions = getattr(model.config, "max_position_embeddings", _UNLIMITED)
         self._scale: float | None = None
 
     @classmethod
@@ -67,9 +68,8 @@ class HubNetwork(Network):
             unique.setdefault(tensor.data_ptr(), (name, tensor))
         save_tensors(dict(unique.values()), folder / "model.safetensors")
 
-    def first_tokens(self, opening: Sequence[int]) -> list[int]:
-        start = getattr(self.model.config, "decoder_start_token_id", None)
-        return [*opening] if start is None else [start, *opening]
+    def config(self) -> dict[str, Any]:
+        return dict(self.model.config.to_dict())
 
     def start(self, sources: Sequence[Source]) -> State:
         rows = [source.ids for source in sources]

@@ -2,22 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
 
+from gecp_engine.decoding.values import Source
 from gecp_torch.generator.options import GeneratorOptions
-
-
-class Source(NamedTuple):
-    ids: tuple[int, ...]
-    draft: tuple[int, ...]
-    """The positions whose subwords are the output if nothing needs correcting."""
-
-    @property
-    def unchanged(self) -> list[int]:
-        return [self.ids[position] for position in self.draft]
 
 
 class State(Protocol):
@@ -26,18 +17,14 @@ class State(Protocol):
     def select(self, rows: Tensor, same_sources: bool) -> None:
         """Keep these rows. With `same_sources`, each has the source of the row it replaces."""
 
+    def forget(self, count: int) -> None:
+        """Take back the latest `count` tokens of every row."""
+
 
 class Network(nn.Module):
-    positions: int
-    """The longest input or output."""
-
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
-
-    def first_tokens(self, opening: Sequence[int]) -> list[int]:
-        """What the decoder reads before it writes. `opening` is what a source starts with."""
-        raise NotImplementedError
 
     def start(self, sources: Sequence[Source]) -> State:
         raise NotImplementedError
@@ -47,6 +34,10 @@ class Network(nn.Module):
 
         `subset` limits the choice to some subwords. It is sorted, and holds those of the sources.
         """
+        raise NotImplementedError
+
+    def config(self) -> dict[str, Any]:
+        """The backbone's, as transformers writes it."""
         raise NotImplementedError
 
     def prepare(self, options: GeneratorOptions) -> bool:

@@ -1,12 +1,11 @@
-"""The settings of an encoder-decoder, in training and in decoding."""
+"""The settings of an encoder-decoder in training."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from gecp.plugin import Options
 from gecp.settings import MAX_BEAM
-from gecp_torch.loop import LoopOptions
+from gecp_torch.options import LoopOptions
 
 
 class GeneratorOptions(LoopOptions):
@@ -33,14 +32,3 @@ class GeneratorOptions(LoopOptions):
     """A sentence with more subwords is read in parts."""
     beam: int = Field(1, ge=1, le=MAX_BEAM)
     """The beam on dev data, and the checkpoint's default."""
-
-
-class Decoding(Options):
-    beam: int = Field(1, ge=1, le=MAX_BEAM)
-    """1 is greedy decoding."""
-    batch_size: int | None = Field(default=None, ge=1)
-    """Sentences in a batch. By default, as many as suit the device."""
-    noise: float = Field(default=0, ge=0)
-    """The noisy beam's beta: each step takes up to so much off each hypothesis, at random."""
-    seed: int = 0
-    """Of that noise."""

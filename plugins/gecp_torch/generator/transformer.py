@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
-from pydantic import BaseModel
 from torch import Tensor, nn
 
+from gecp_engine.decoding.values import Shape, Source
 from gecp_torch.backbone import (
     MaskedLanguageModel,
-    encoder_positions,
     encoder_states,
     set_dropout,
     train_top_layers,
@@ -19,7 +18,7 @@ from gecp_torch.backbone import (
 from gecp_torch.batching import length_mask, padded
 from gecp_torch.generator.copying import Copier, Draft, first_costs, next_costs
 from gecp_torch.generator.layers import DecoderLayer, Keys, Layer, sinusoids
-from gecp_torch.generator.network import Network, Source, State
+from gecp_torch.generator.network import Network, State
 from gecp_torch.generator.options import GeneratorOptions
 from gecp_torch.weights import save_tensors
 
@@ -31,18 +30,6 @@ SIZES = {  # base and big are those of Vaswani et al. (2017)
 }
 
 
-class Shape(BaseModel):
-    bert: Literal["encoder", "fused"] | None
-    """The part that a pretrained encoder plays."""
-    copying: bool
-    subwords: int
-    width: int
-    heads: int
-    inner: int
-    encoders: int
-    decoders: int
-
-
 @dataclass
 class _State:
     mask: Tensor
@@ -51,6 +38,7 @@ class _State:
     fused: list[Tensor]
     draft: Draft
     costs: Tensor
+    """After each token of the latest step."""
     past: list[Tensor] = field(default_factory=list)
 
     def select(self, rows: Tensor, same_sources: bool) -> None:
@@ -59,12 +47,14 @@ class _State:
             self.mask, self.draft = self.mask[rows], Draft(*(part[rows] for part in self.draft))
             self.keys, self.fused = ([k[rows] for k in own] for own in (self.keys, self.fused))
 
+    def forget(self, count: int) -> None:
+        self.costs, self.past = self.costs[:, :-count], [k[..., :-count, :] for k in self.past]
+
 
 class Transformer(Network):
     def __init__(self, shape: Shape, bert: Any = None) -> None:
         super().__init__()
         self.shape, self.bert, width = shape, bert, shape.width
-        self.positions = 1024 if bert is None else encoder_positions(bert)
         sizes = width, shape.heads, shape.inner
         fused = bert.config.hidden_size if shape.bert == "fused" else None
         self.decoders = nn.ModuleList(DecoderLayer(*sizes, fused) for _ in range(shape.decoders))
@@ -109,8 +99,8 @@ class Transformer(Network):
     def is_new(self, parameter: str) -> bool:
         return not parameter.startswith(("bert.", "head."))
 
-    def first_tokens(self, opening: Sequence[int]) -> list[int]:
-        return [*opening, 0][:1]
+    def config(self) -> dict[str, Any]:
+        return {} if self.bert is None else dict(self.bert.config.to_dict())
 
     def start(self, sources: Sequence[Source]) -> State:
         rows = [source.ids for source in sources]
@@ -141,14 +131,14 @@ class Transformer(Network):
             keys=[layer.attention.keys(memory) for layer in crossing],
             fused=[found[0] for found in map(fused, crossing) if found],
             draft=draft,
-            costs=first_costs(draft),
+            costs=first_costs(draft)[:, None],
         )
 
     def step(self, state: State, tokens: Tensor, subset: Tensor | None = None) -> Tensor:
         assert isinstance(state, _State)
         states = self._embed(tokens, state.past[0].shape[3] if state.past else 0)
         if self.copier:
-            costs = _follow(state, tokens)
+            state.costs = costs = _follow(state, tokens)
             states = states + self.copier.hint(state.draft, costs, tokens)
         past, state.past = state.past, []
         for n, layer in enumerate(self.decoders):
@@ -184,9 +174,9 @@ class Transformer(Network):
 
 def _follow(state: _State, tokens: Tensor) -> Tensor:
     """The costs after each token. The decoder's first token is no output, and costs nothing."""
-    rows = []
+    rows, costs = [], state.costs[:, -1]
     for index, token in enumerate(tokens.unbind(1)):
         if index or state.past:
-            state.costs = next_costs(state.costs, state.draft, token)
-        rows.append(state.costs)
+            costs = next_costs(costs, state.draft, token)
+        rows.append(costs)
     return torch.stack(rows, 1)

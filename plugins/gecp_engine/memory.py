@@ -24,3 +24,7 @@ class Memory(Generic[Key, Value]):
         while len(self._values) > REMEMBERED:
             self._values.popitem(last=False)
         return values
+
+    def remember(self, key: Key, value: Value) -> None:
+        """Keep a value for the next recall."""
+        self._values[key] = value

@@ -7,7 +7,7 @@ from itertools import pairwise
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 from gecp.errors import GecpError
-from gecp_torch.subwords import forms, framing
+from gecp_engine.subwords import forms, framing
 
 MAX_PIECES = 16  # A longer word is read as unknown, and so is never edited.
 

@@ -33,16 +33,16 @@ class Subwords:
     def __init__(self, tokenizer: Tokenizer, unknown: int | None) -> None:
         self.tokenizer = tokenizer
         self.unknown = unknown
-        self._opening, self._closing = framing(tokenizer)
+        self.opening, self.closing = framing(tokenizer)
         self.pieces = lru_cache(maxsize=200_000)(self._pieces)
 
     def encode(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
         """The ids of a sentence, and the position of its start and of each word in them."""
-        ids, starts = list(self._opening), [0]
+        ids, starts = list(self.opening), [0]
         for word in words:
             starts.append(len(ids))
             ids += self.pieces(word)
-        return ids + self._closing, starts
+        return ids + self.closing, starts
 
     def cost(self, word: str) -> int:
         return len(self.pieces(word))

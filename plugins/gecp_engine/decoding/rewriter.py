@@ -6,36 +6,27 @@ from itertools import islice
 
 from gecp.nbest import Ranked, best_joined
 from gecp.plugin import Sentence, TokenEdit, Toolkit
-from gecp_torch import machine
-from gecp_torch.generator.generator import Generator, Lesson
-from gecp_torch.generator.network import Source
-from gecp_torch.generator.options import Decoding
-from gecp_torch.generator.reading import Reading, fault, read
-from gecp_torch.generator.search import Hypothesis
-from gecp_torch.memory import Memory
-from gecp_torch.pairs import Pair, parts, shifted
+from gecp_engine.decoding.codec import Codec
+from gecp_engine.decoding.drafting import aggressive
+from gecp_engine.decoding.protocols import Runner
+from gecp_engine.decoding.reading import Reading, fault, read
+from gecp_engine.decoding.search import search
+from gecp_engine.decoding.values import Decoding, Hypothesis, Source
+from gecp_engine.memory import Memory
+from gecp_engine.parts import parts, shifted
 
 _Part = tuple[int, list[tuple[float, Reading]]]
 """Where a part of a sentence starts, and the score and reading of each of its hypotheses."""
 
 
-def whole_lesson(generator: Generator, pair: Pair) -> Lesson:
-    vocabulary = generator.vocabulary
-    target = [*vocabulary.encode(pair.target), vocabulary.end]
-    return generator.source(vocabulary.encode(pair.words)), target
-
-
 class Rewriter:
-    def __init__(
-        self, generator: Generator, toolkit: Toolkit, precision: machine.Precision
-    ) -> None:
-        self.generator = generator
-        self.decoding = Decoding(beam=generator.description.beam)
+    def __init__(self, codec: Codec, runner: Runner, toolkit: Toolkit) -> None:
+        self.codec = codec
+        self.decoding = Decoding(beam=codec.description.beam)
         self.faults: Counter[str] = Counter()
+        self._runner = runner
         self._toolkit = toolkit
-        self._precision = precision
         self._memory: Memory[tuple[Source, Decoding, int], list[Hypothesis]] = Memory()
-        machine.ready(generator.network, precision)
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         return [
@@ -58,29 +49,63 @@ class Rewriter:
             for own in self._rewrite(sentences, 1)
         ]
 
+    def misses(self, sentences: Sequence[Sentence], targets: Sequence[Sequence[str]]) -> list[bool]:
+        """Decodes with each target as the draft, and stops at the first edit that is left out."""
+        codec = self.codec
+        sources = [codec.source(codec.vocabulary.encode(s.words)) for s in sentences]
+        whole = [n for n, source in enumerate(sources) if len(source.draft) <= codec.limit + 1]
+        missed = [False] * len(sentences)
+        if self._is_drafting(1):
+            wanted = [codec.target(targets[n]) for n in whole]
+            found = self._search([sources[n] for n in whole], 1, wanted)
+            for n, own in zip(whole, found, strict=True):
+                missed[n] = not own
+                if own:
+                    self._memory.remember((sources[n], self.decoding, 1), own)
+        return missed
+
     def generate(self, sources: Sequence[Source], count: int = 1) -> list[list[Hypothesis]]:
         """The best hypotheses for each source."""
         return self._memory.recall(
             [(source, self.decoding, count) for source in sources],
-            lambda new: self.generator.generate(
-                [source for source, _, _ in new], self.decoding, self._precision, count
-            ),
+            lambda new: self._search([source for source, _, _ in new], count),
         )
 
     def read(self, words: Sequence[str], best: Hypothesis, start: int, end: int) -> Reading:
         """Read the subwords `start` to `end` of a hypothesis as the correction of `words`."""
         ids, log_probs = best.ids[start:end], best.log_probs[start : end + 1]
-        return read(words, ids, log_probs, self.generator.vocabulary, self._toolkit.aligner)
+        return read(words, ids, log_probs, self.codec.vocabulary, self._toolkit.aligner)
+
+    def _is_drafting(self, count: int) -> bool:
+        is_greedy = max(self.decoding.beam, count) == 1 and not self.decoding.noise
+        return is_greedy and self._runner.lookahead(1) > 0
+
+    def _search(
+        self, sources: Sequence[Source], count: int, targets: Sequence[Sequence[int]] = ()
+    ) -> list[list[Hypothesis]]:
+        """A source that misses its target has no hypothesis."""
+        codec, runner, decoding = self.codec, self._runner, self.decoding
+
+        def decode(batch: Sequence[int]) -> list[list[Hypothesis]]:
+            own = [sources[index] for index in batch]
+            rules = codec.first, codec.vocabulary.end, [*map(codec.longest_output, own)]
+            if not self._is_drafting(count):
+                return search(runner, own, *rules, decoding, count)
+            wanted = [targets[index] for index in batch] if targets else None
+            return [[best] if best else [] for best in aggressive(runner, own, *rules, wanted)]
+
+        lengths = [len(source.ids) for source in sources]
+        return runner.batching.map(decode, lengths, decoding.batch_size, max(decoding.beam, count))
 
     def _rewrite(self, sentences: Sequence[Sentence], count: int) -> Iterator[list[_Part]]:
-        generator, vocabulary = self.generator, self.generator.vocabulary
-        split = [list(parts(s.words, vocabulary.cost, generator.limit)) for s in sentences]
+        codec, vocabulary = self.codec, self.codec.vocabulary
+        split = [list(parts(s.words, vocabulary.cost, codec.limit)) for s in sentences]
         texts = [
             (start, sentence.words[start:end])
             for sentence, ranges in zip(sentences, split, strict=True)
             for start, end in ranges
         ]
-        sources = [generator.source(vocabulary.encode(words)) for _, words in texts]
+        sources = [codec.source(vocabulary.encode(words)) for _, words in texts]
         results = zip(texts, sources, self.generate(sources, count), strict=True)
         for ranges in split:
             yield [

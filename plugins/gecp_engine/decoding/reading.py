@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gecp.alignment import changed_blocks
 from gecp.plugin import Aligner, TokenEdit
-from gecp_torch.generator.vocabulary import Vocabulary
+from gecp_engine.decoding.vocabulary import Vocabulary
 
 LOOPS = 3  # So many more copies of a trigram than the source has are a loop.
 LOST = 8  # An output that is so many subwords short, and under half as long, is cut off.

@@ -1,0 +1,1 @@
+"""What architectures share in correcting. It needs no torch."""

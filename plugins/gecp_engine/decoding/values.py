@@ -1,0 +1,70 @@
+"""What goes into decoding, and what comes out."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from gecp.plugin import Options
+from gecp.settings import MAX_BEAM
+
+OWN_POSITIONS = 1024  # of a network that names no limit
+
+
+class Shape(BaseModel):
+    """Of gecp's own encoder-decoder."""
+
+    bert: Literal["encoder", "fused"] | None
+    """The part that a pretrained encoder plays."""
+    copying: bool
+    subwords: int
+    width: int
+    heads: int
+    inner: int
+    encoders: int
+    decoders: int
+
+
+class Description(BaseModel):
+    """The file `generator.json`."""
+
+    backbone: str | None
+    shape: Shape | None
+    """None for a model of transformers, which `config.json` describes."""
+    unknown: int
+    marks: int
+    max_tokens: int
+    beam: int
+
+    @classmethod
+    def read(cls, folder: Path) -> "Description":
+        return cls.model_validate_json((folder / "generator.json").read_bytes())
+
+
+class Decoding(Options):
+    beam: int = Field(1, ge=1, le=MAX_BEAM)
+    """1 is greedy decoding."""
+    batch_size: int | None = Field(default=None, ge=1)
+    """Sentences in a batch. By default, as many as suit the device."""
+    noise: float = Field(default=0, ge=0)
+    """The noisy beam's beta: each step takes up to so much off each hypothesis, at random."""
+    seed: int = 0
+    """Of that noise."""
+
+
+class Source(NamedTuple):
+    ids: tuple[int, ...]
+    draft: tuple[int, ...]
+    """The positions whose subwords are the output if nothing needs correcting."""
+
+    @property
+    def unchanged(self) -> list[int]:
+        return [self.ids[position] for position in self.draft]
+
+
+class Hypothesis(NamedTuple):
+    score: float
+    """Its log-probability, less any noise."""
+    ids: tuple[int, ...]
+    """Up to the end token, unless it reached the limit of length first."""
+    log_probs: tuple[float, ...]

@@ -1,0 +1,1 @@
+"""Networks as ONNX graphs, written straight from their weights."""

@@ -1,0 +1,53 @@
+"""The tagger's network as graphs. `network` has it in torch, and says why it is so."""
+
+from pathlib import Path
+
+import numpy as np
+from onnx import TensorProto
+
+from gecp_engine.graphs.bert import bert
+from gecp_engine.graphs.builder import Graph
+from gecp_engine.graphs.weights import Weights
+from gecp_engine.sessions import Array
+from gecp_tagger.parts import Parts
+from gecp_tagger.vocabulary import RIVALS
+
+
+def convert_tagger(folder: Path, parts: Parts, out: Path, int8: bool) -> None:
+    weights = Weights(folder)
+    embeddings = weights("encoder.embeddings.word_embeddings.weight")
+    table = np.stack([embeddings[list(pieces)].mean(0) for pieces in parts.pieces()])
+    for head in ("insertion", "replacement"):
+        graph = Graph(out / f"{head}.onnx", weights, int8)
+        _, logits = _words(graph, graph.input("states"), head, table)
+        graph.save(chances=graph.op("Softmax", logits))
+
+    graph = Graph(out / "slots.onnx", weights, int8)
+    op = graph.op
+    states = bert(graph, parts.config, "encoder", graph.indices("wanted"), cached=True)
+    query, rivals = _words(graph, states, "replacement", table, RIVALS)
+    own = op("ReduceSum", op("Mul", query, graph.lookup(embeddings, graph.indices("own"))), [1])
+    doubt = op("Mul", op("Sub", graph.log_sum_exp(rivals), own), weights("doubt", parts.tags.size))
+    graph.save(
+        states=states,
+        inserts=op("Squeeze", op("Sigmoid", graph.linear(states, "inserts")), [1]),
+        operations=op("Softmax", op("Add", graph.linear(states, "operation"), doubt)),
+    )
+    weights.close()
+
+
+def _words(
+    graph: Graph, states: str, head: str, table: Array, count: int | None = None
+) -> tuple[str, str]:
+    """A word head's query, and its logits for the first `count` words."""
+    bias = graph.weights(f"{head}.bias", len(table))[:count]
+    offsets, table = graph.weights(f"{head}.offsets"), table[:count].copy()
+    table[: len(offsets)] += offsets
+    query = graph.norm(graph.linear(states, f"{head}.dense", gelu=True), f"{head}.norm")
+    logits = graph.op("Add", graph.product(query, table), bias)
+    if head == "replacement":
+        prior = np.append(graph.weights("spelling"), -1e4)
+        distances = graph.op("Cast", graph.input("distances", np.uint8), to=TensorProto.INT32)
+        flat = graph.op("GatherElements", prior, graph.op("Reshape", distances, [-1]))
+        logits = graph.op("Add", logits, graph.op("Reshape", flat, [-1, len(table)]))
+    return query, logits

@@ -1,0 +1,84 @@
+"""Start-up time and peak memory, of whole commands."""
+
+import os
+import subprocess
+import sys
+import time
+from itertools import cycle, islice
+from random import Random
+from statistics import median
+
+import gecp
+
+GECP = sys.executable, "-m", "gecp"
+BARE = """
+import pathlib, sys
+from gecp_engine.sessions import Session
+import tokenizers
+folder = pathlib.Path(sys.argv[1])
+held = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+held = held, [Session(file) for file in folder.rglob("*.onnx")]
+"""
+
+
+def run(*command):
+    """Its seconds, and its peak memory in GB."""
+    began = time.perf_counter()
+    child = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert not status, command
+    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9
+
+
+def start_up(options):
+    (text := options.scratch / "one.txt").write_text("She go to school every days.\n")
+    rows = [("Model", "First call", "Later calls", "Runtime and weights", "Ratio")]
+    for name in ("tagger", "seq2seq"):
+        checkpoint = getattr(options, name)
+        command = *GECP, "correct", text, "--checkpoint", checkpoint
+        first, _ = run(*command)
+        graphs = gecp.export(checkpoint, options.scratch / name).path
+        bare = sys.executable, "-c", BARE, graphs
+        ours, least = map(
+            median, zip(*((run(*command)[0], run(*bare)[0]) for _ in range(5)), strict=True)
+        )
+        rows.append((name, *(f"{t:.2f} s" for t in (first, ours, least)), f"{ours / least:.1f}"))
+    return rows
+
+
+def varied(texts, count):
+    """So many texts, of which none is another's copy: each round through them adds a word."""
+    rng, lines = Random(0), islice(cycle(texts), count)
+    words = sorted({word for text in texts for word in text[0].split() if word.isalpha()})
+    for number, parts in enumerate(lines):
+        word = f" {rng.choice(words)}" if number >= len(texts) else ""
+        yield "\t".join(part + word for part in parts) + "\n"
+
+
+def streaming(options):
+    lines = (options.data / "en/text/common-voice.txt").read_text("utf-8").splitlines()
+    text, rows = options.scratch / "text.txt", [("Sentences", "Seconds", "Peak memory", "Ratio")]
+    gecp.load(options.tagger)  # converts it
+    peaks = []
+    for count in (10_000, 100_000):
+        text.write_text("".join(varied([(line,) for line in lines], count)), "utf-8")
+        seconds, peak = run(*GECP, "correct", text, "--checkpoint", options.tagger)
+        peaks.append(peak)
+        rows.append((f"{count:,}", f"{seconds:.0f}", f"{peak:.3f} GB", f"{peak / peaks[0]:.2f}"))
+    return rows
+
+
+def million_pairs(options):
+    """A run of one step, so the peak includes the network and its optimizer."""
+    corpus = gecp.read_corpus(options.data / "en/wi/train.m2")
+    pairs = [(e.source, e.references[0]) for e in corpus if e.references and e.references[0]]
+    train, dev = options.scratch / "train.tsv", options.scratch / "dev.tsv"
+    with train.open("w", encoding="utf-8") as out:
+        out.writelines(varied(pairs, 1_000_000))
+    dev.write_text("She go home .\tShe goes home .\n")
+    rows = [("Model", "Seconds", "Peak memory")]
+    for model in ("tagger", "seq2seq"):
+        data = "--train", train, "--dev", dev, "--set", "steps=1"
+        seconds, peak = run(*GECP, "train", "--lang", "en", "--model", model, *data)
+        rows.append((model, f"{seconds:.0f}", f"{peak:.2f} GB"))
+    return rows
