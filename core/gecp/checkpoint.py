@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +15,7 @@ from gecp.errors import GecpError
 
 MANIFEST = "gecp.json"
 FORMAT = 1
+_BLOCK = 1 << 24  # bytes. Between blocks, a thread that hashes must wait for the others.
 
 
 class CorpusNote(BaseModel):
@@ -91,17 +95,30 @@ class Checkpoint:
         except (ValidationError, ValueError, KeyError, TypeError) as error:
             raise GecpError(f"{file} is damaged. Restore it from a copy.") from error
 
-    def verify(self) -> None:
+    def verify(self, names: Iterable[str] | None = None) -> None:
         """Refuse a folder whose files are not the ones that were saved."""
-        for name, expected in self.manifest.files.items():
+        for name in self.manifest.files if names is None else names:
             file = self.path / name
             if not file.is_file():
                 problem = "is missing"
-            elif _sha256(file) != expected:
+            elif _sha256(file) != self.manifest.files[name]:
                 problem = f"does not match its checksum in {MANIFEST}"
             else:
                 continue
             raise GecpError(f"Checkpoint {self.path}: {name} {problem}. Restore it or train again.")
+
+    @contextmanager
+    def verifying(self) -> Iterator[None]:
+        """Verify the small files now, and the large ones while the block loads them."""
+        files = {name: self.path / name for name in self.manifest.files}
+        large = [name for name, f in files.items() if f.is_file() and f.stat().st_size > _BLOCK]
+        self.verify(name for name in files if name not in large)
+        with ThreadPoolExecutor(1) as pool:
+            checked = pool.submit(self.verify, large)
+            try:
+                yield
+            finally:
+                checked.result()  # Its error is the cause of any in the block.
 
 
 def digest(files: dict[str, str]) -> str:
@@ -114,5 +131,8 @@ def checksums(folder: Path) -> dict[str, str]:
 
 
 def _sha256(file: Path) -> str:
+    total = hashlib.sha256()
     with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        while block := stream.read(_BLOCK):
+            total.update(block)
+    return total.hexdigest()

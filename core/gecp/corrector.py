@@ -37,15 +37,16 @@ class Corrector:
         aligner: str | None = None,
         decoding: Mapping[str, Any] | None = None,
     ) -> "Corrector":
-        """Load a checkpoint, after checking each of its files."""
-        checkpoint.verify()
+        """Load a checkpoint, and check each of its files."""
         manifest = checkpoint.manifest
         if tokenizer not in (None, manifest.tokenizer):
             log.warning(f"Checkpoint {checkpoint.id} learned from {manifest.tokenizer!r} tokens.")
-        kit = Toolkit.create(
-            manifest.lang, tokenizer or manifest.tokenizer, aligner or manifest.aligner
-        )
-        predictor = catalog().load("model", manifest.model)().load(checkpoint.path, kit, engine)
+        with checkpoint.verifying():
+            kit = Toolkit.create(
+                manifest.lang, tokenizer or manifest.tokenizer, aligner or manifest.aligner
+            )
+            model = catalog().load("model", manifest.model)()
+            predictor = model.load(checkpoint.path, kit, engine)
         if decoding:
             own: Options | None = getattr(predictor, "decoding", None)
             if own is None:

@@ -32,7 +32,7 @@ class Edit:
     confidence: float = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class TokenEdit:
     """Replace `words[start:end]`. Aligners and models speak in these."""
 

@@ -94,7 +94,7 @@ class Model(Protocol):
         """Train, and write the model's files into `job.out`."""
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> Predictor:
-        """Read those files, whose checksums the core has verified."""
+        """Read those files. The core verifies their checksums before it uses the result."""
 
 
 class Trainer(Protocol):

@@ -1,14 +1,14 @@
 """The forms of English nouns, verbs and adjectives, from LemmInflect's dictionary."""
 
 from collections.abc import Mapping
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
-from gecp.imports import without
+from gecp_en import dictionary
 from gecp_en.words import CLOSED_CLASS
 
 TAGS = ("NN", "NNS", "VB", "VBZ", "VBD", "VBN", "VBG", "JJ", "JJR", "JJS")
 """Penn Treebank names: singular and plural; base, -s, past, participle and -ing; degrees."""
+_PARTS = {"NOUN": "N", "VERB": "V", "ADJ": "J"}  # with the first letter of their tags
 
 
 def inflect(word: str, tag: str) -> str | None:
@@ -26,17 +26,17 @@ def match_case(new: str, old: str) -> str:
 @lru_cache(maxsize=100_000)
 def lemmas(word: str) -> Mapping[str, tuple[str, ...]]:
     """By part of speech, the dictionary forms of a lower-case word."""
-    return dict(_dictionary().getAllLemmas(word)) if word.isalpha() else {}
+    return dictionary.lemmas(word.lower()) if word.isalpha() else {}
 
 
 @lru_cache(maxsize=100_000)
 def forms(word: str) -> Mapping[str, str]:
     """By tag, the forms of a lower-case word."""
     found: dict[str, str] = {}
-    for part in ("NOUN", "VERB", "ADJ") if word not in CLOSED_CLASS else ():
+    for part, initial in _PARTS.items() if word not in CLOSED_CLASS else ():
         for lemma in lemmas(word).get(part, ())[:1]:
-            spellings = _dictionary().getAllInflections(lemma, part)
-            found |= {tag: spelled[0] for tag, spelled in spellings.items() if tag in TAGS}
+            own = dictionary.inflections(lemma).items()
+            found |= {tag: form for tag, form in own if tag in TAGS and tag[0] == initial}
     if "VBD" in found:
         found.setdefault("VBN", found["VBD"])
     return found
@@ -44,11 +44,3 @@ def forms(word: str) -> Mapping[str, str]:
 
 def is_word(word: str) -> bool:
     return word in CLOSED_CLASS or bool(lemmas(word))
-
-
-@cache
-def _dictionary() -> Any:
-    with without("spacy"):  # it would only add itself to spaCy, which imports torch
-        import lemminflect
-
-    return lemminflect

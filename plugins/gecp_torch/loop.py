@@ -20,7 +20,7 @@ from gecp_torch.options import LoopOptions
 from gecp_torch.schedule import Schedule
 from gecp_torch.snapshots import Snapshots
 
-SAVING_SECONDS = 1.5  # kept back from a deadline, to write and check the weights
+SAVING_SECONDS = 5e-8  # for each weight are kept back from a deadline, to write and convert it
 _STEPS_TO_TIME = 5
 
 
@@ -60,6 +60,7 @@ def train(task: Task, job: FitJob) -> Fitted:
     if step:
         log.info(f"{job.name}: going on from step {step:,}.")
 
+    saving = 1 + SAVING_SECONDS * sum(p.numel() for p in model.parameters())
     began = saved = time.monotonic()
     forward_seconds, tokens, average = 0.0, 0, None
     batches = islice(_batches(task.lengths, options.batch_tokens, job.seed), step, None)
@@ -86,7 +87,7 @@ def train(task: Task, job: FitJob) -> Fitted:
             tokens += sum(task.lengths[index] for index in batch)
             expected = float(schedule.steps)
             if job.deadline is not None and job.steps is None:
-                reserve = SAVING_SECONDS + task.scoring_tokens * forward_seconds / tokens
+                reserve = saving + task.scoring_tokens * forward_seconds / tokens
                 steps_left = (job.deadline - reserve - now) * (step - first) / (now - began)
                 # The first steps are slow, so they decide only when time is really short.
                 if step - first >= _STEPS_TO_TIME or job.deadline - now < 4 * (now - began):

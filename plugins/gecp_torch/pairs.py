@@ -35,7 +35,7 @@ def word_pairs(job: FitJob) -> Iterator[tuple[list[str], list[str]]]:
     for example in job.train:
         source = [*map(sys.intern, words(example.source, example.tokenized))]
         for reference in dict.fromkeys(example.references):
-            yield source, words(reference, example.tokenized)
+            yield source, [*map(sys.intern, words(reference, example.tokenized))]
 
 
 def thin_out(items: list[Item], has_edits: Callable[[Item], object], job: FitJob) -> list[Item]:

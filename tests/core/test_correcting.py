@@ -122,3 +122,31 @@ def test_the_command_takes_a_threshold_and_a_protect_file(cli, write, train_dict
         cli("correct", path, "--protect", write("p.txt", "\ufeffshe go\r\n")).out
         == "She go home.\n"
     )
+
+
+@pytest.mark.parametrize(("lines", "characters"), [(8, 10**6), (800, 30)])
+def test_a_long_file_streams_in_order_and_in_bounded_chunks(
+    cli, write, train_dictionary, monkeypatch, lines, characters
+):
+    train_dictionary()
+    monkeypatch.setattr("gecp.cli.streaming.LINES", lines)
+    monkeypatch.setattr("gecp.cli.streaming.CHARACTERS", characters)
+    monkeypatch.setattr("gecp.console.QUIET_SECONDS", 0)
+    sizes, correct = [], gecp.Corrector.correct
+    monkeypatch.setattr(
+        gecp.Corrector,
+        "correct",
+        lambda c, own, **o: sizes.append(len(own)) or correct(c, own, **o),
+    )
+    file = write("in.txt", "".join(f"She go {n}.\n" for n in range(50)))
+    result = cli("correct", file, "--json")
+    assert [line["corrected"] for line in result.json] == [f"She goes {n}." for n in range(50)]
+    assert max(sizes) <= 8
+    assert "100%  50 lines" in result.err
+    assert cli("correct", write("empty.txt", ""), "--json").json == []
+
+
+def test_a_bad_line_is_refused_before_any_output(cli, write, train_dictionary):
+    train_dictionary()
+    result = cli("correct", write("in.txt", "She go.\n" * 5000 + "a\0b\n"))
+    assert (result.status, result.out, "line 5001" in result.err) == (2, "", True)

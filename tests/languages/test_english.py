@@ -1,9 +1,10 @@
 import pytest
 
 import gecp
+from gecp.imports import without
 from gecp.plugin import TokenEdit, Toolkit
-from gecp_en import errant_aligner
-from gecp_en.inflection import inflect
+from gecp_en import dictionary, errant_aligner
+from gecp_en.inflection import TAGS, inflect
 from support.dictionary import corrector
 
 
@@ -92,3 +93,20 @@ def test_without_the_spacy_model_types_are_coarse_and_that_is_said_once(
 class Untyped:
     def predict(self, sentences, threshold):
         return [[TokenEdit(1, 2, ("has",))] for _ in sentences]
+
+
+def test_the_dictionary_reads_as_its_library_does():
+    with without("spacy"):
+        import lemminflect
+
+    overridden = [
+        line for name in ("lemma", "infl") for line in dictionary._lines(f"{name}_overrides.csv")
+    ]
+    lines = [*dictionary._lines("lemma_lu.csv.gz")[::7], *overridden, *dictionary._AUXILIARIES]
+    words = {word for line in lines if (word := line.split(",")[0].lower()).isalpha()}
+    assert len(words) > 5000
+    for word in words:
+        assert dictionary.lemmas(word) == lemminflect.getAllLemmas(word), word
+        theirs = {tag: own[0] for tag, own in lemminflect.getAllInflections(word).items()}
+        ours = dictionary.inflections(word)
+        assert [*map(ours.get, TAGS)] == [*map(theirs.get, TAGS)], word

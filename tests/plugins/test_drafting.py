@@ -3,6 +3,7 @@
 from functools import cache
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from gecp.plugin import Toolkit
 from gecp_csa.sets import find_failures
 from gecp_engine.decoding.drafting import aggressive
 from gecp_engine.decoding.protocols import until_mismatch
+from gecp_engine.decoding.runner import _screened
 from gecp_engine.decoding.values import Source
 from gecp_torch.generator.opening import open_rewriter
 from support import NETWORKS
@@ -111,6 +113,15 @@ def test_the_draft_is_rejoined_after_an_edit(output, passes):
 def test_with_a_target_it_stops_at_an_edit_that_is_left_out(output, found, passes):
     expected = [found and list(found.encode())]
     assert decode([b"abcd"], [output.encode()], targets=[b"abXd"]) == (expected, passes)
+
+
+def test_the_screen_spares_the_full_head_only_where_it_is_sure_or_moot():
+    sure, torn, other = [0.99, 0.005, 0.005], [0.5, 0.4, 0.1], [0.05, 0.9, 0.05]
+    # Two rows. 7 is a rare subword, and in the first row the fourth is beaten.
+    common, expected = np.log([sure, torn, sure, other, torn, torn]), np.array([0, 0, 7, 0, 0, 0])
+    values, unsure = _screened(common, expected, [5, 1])
+    assert unsure.tolist() == [False, True, True, True, False, True]
+    assert values[0] == pytest.approx(np.log(0.99))
 
 
 @pytest.mark.parametrize("name", ["bert", "bart"])

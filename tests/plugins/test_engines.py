@@ -62,7 +62,8 @@ def test_in_int8_a_sentence_does_not_depend_on_its_batch(trained, model):
 
 @given(st.lists(st.integers(1, 50)), st.none() | st.integers(1, 99), st.none() | st.integers(1, 9))
 def test_batches_keep_every_result_in_its_place(lengths, tokens, size):
-    assert Batching(tokens).map(list, lengths, size) == list(range(len(lengths)))
+    for workers in (1, 3):
+        assert Batching(tokens, workers).map(list, lengths, size) == list(range(len(lengths)))
 
 
 def test_the_reference_reads_32_sentences_at_a_time_in_order():

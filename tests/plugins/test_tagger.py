@@ -8,7 +8,9 @@ import pytest
 import gecp
 from gecp.checkpoint import checksums
 from gecp.plugin import Checkpoint, Toolkit
+from gecp_tagger.heads import GraphHeads
 from gecp_tagger.parts import Parts
+from gecp_tagger.rereading import Rereader
 
 
 @pytest.mark.parametrize(("rounds", "output"), [(1, "他很高。"), (4, "他很高兴。")])
@@ -29,7 +31,11 @@ def test_special_tokens_in_text_are_text(taggers):
 
 
 @pytest.mark.parametrize("name", ["labels.json", "model.safetensors"])
-def test_a_changed_file_is_refused_in_one_line(taggers, tmp_path, cli, write, name):
+@pytest.mark.parametrize("block", [100, 10**8])
+def test_a_changed_file_is_refused_in_one_line(
+    taggers, tmp_path, cli, write, monkeypatch, name, block
+):
+    monkeypatch.setattr("gecp.checkpoint._BLOCK", block)  # a larger file is checked while it loads
     copy = shutil.copytree(taggers["en"], tmp_path / "copy")
     (copy / name).write_bytes((copy / name).read_bytes()[:-9] + b"\0" * 8)
     result = cli("correct", write("in.txt", "Hi.\n"), "--checkpoint", copy)
@@ -63,3 +69,32 @@ def test_other_tokens_and_precision_train_too(backbone, pairs, settings):
     settings = {"steps": 80, "tagger.learning_rate": 3e-3, **settings}
     run = gecp.train("zh", backbone=backbone, train=pairs["zh"], dev=pairs["zh"], settings=settings)
     assert run.dev.value > 0.5
+
+
+def test_rereading_every_word_is_reading_the_sentence(taggers, monkeypatch):
+    """So the cache and its mask are right, and only the words left out make a difference."""
+    texts = ["She go to to school and have cat in Monday.", "I have cat.", "We planted three tree."]
+    whole, rereading = (gecp.load(taggers["en"], engine="float32") for _ in range(2))
+    rereading._predictor._rereads = True
+    monkeypatch.setattr("gecp_tagger.rereading.NEAR", 99)
+    ours, theirs = (
+        [edit for result in own.correct(texts, threshold=0.1) for edit in result.edits]
+        for own in (rereading, whole)
+    )
+    assert [e.replacement for e in ours] == [e.replacement for e in theirs] != []
+    assert [e.confidence for e in ours] == pytest.approx([e.confidence for e in theirs], abs=1e-4)
+
+
+def test_a_word_that_is_reread_sees_the_rest_of_its_sentence(taggers, monkeypatch):
+    predictor = gecp.load(taggers["en"], engine="float32")._predictor
+    reads, read = [], GraphHeads.read
+    monkeypatch.setattr(GraphHeads, "read", lambda *a: reads.append(read(*a)) or reads[-1])
+    rereader = Rereader(predictor._parts, predictor._heads, threshold=9)
+    other, words = ("He", "is"), tuple("I like very it much in Monday .".split())
+    rereader({0: other, 1: words})
+    rereader._lines[1].cells[3].column = None
+    rereader({1: words})
+    first, again = (slots.operations for slots, _ in reads)
+    assert again == pytest.approx(first[[1 + len(other) + 3]], abs=1e-5)
+    rereader({1: (*words[:6], "on", "Monday", ".")})
+    assert len(reads[-1][0].operations) == 5

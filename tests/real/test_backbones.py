@@ -40,3 +40,11 @@ def test_a_real_backbone_learns_and_keeps_foreign_text(pairs, lang, model, backb
         (result,) = corrector.correct([text], threshold=0.05)
         assert gecp.apply(text, result.edits) == result.corrected
         assert all(survivor in result.corrected for survivor in survivors)
+
+    if backbone is None:  # T5 has no graphs
+        texts = [*(example.source for example in gecp.read_corpus(pairs[lang])), CASES[lang][0][0]]
+        ours, plain = (
+            [r.corrected for r in gecp.load(run.path, engine=engine).correct(texts)]
+            for engine in ("float32", "reference")
+        )
+        assert ours == plain

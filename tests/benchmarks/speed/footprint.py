@@ -9,15 +9,16 @@ from random import Random
 from statistics import median
 
 import gecp
+from gecp.plugin import Checkpoint
 
 GECP = sys.executable, "-m", "gecp"
 BARE = """
-import pathlib, sys
-from gecp_engine.sessions import Session
-import tokenizers
+import os, pathlib, sys
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime, tokenizers
 folder = pathlib.Path(sys.argv[1])
 held = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-held = held, [Session(file) for file in folder.rglob("*.onnx")]
+held = held, [onnxruntime.InferenceSession(file) for file in folder.rglob("*.onnx")]
 """
 
 
@@ -32,17 +33,21 @@ def run(*command):
 
 def start_up(options):
     (text := options.scratch / "one.txt").write_text("She go to school every days.\n")
-    rows = [("Model", "First call", "Later calls", "Runtime and weights", "Ratio")]
+    (pair := options.scratch / "one.tsv").write_text("She go home.\tShe goes home.\n")
+    rows = [("Model", "First call", "Runtime and weights", "By folder", "By id")]
     for name in ("tagger", "seq2seq"):
-        checkpoint = getattr(options, name)
-        command = *GECP, "correct", text, "--checkpoint", checkpoint
-        first, _ = run(*command)
-        graphs = gecp.export(checkpoint, options.scratch / name).path
-        bare = sys.executable, "-c", BARE, graphs
-        ours, least = map(
-            median, zip(*((run(*command)[0], run(*bare)[0]) for _ in range(5)), strict=True)
-        )
-        rows.append((name, *(f"{t:.2f} s" for t in (first, ours, least)), f"{ours / least:.1f}"))
+        folder, correct = getattr(options, name), (*GECP, "correct", text, "--checkpoint")
+        first, _ = run(*correct, folder)
+        gecp.evaluate(folder, pair)  # registers it
+        commands = [
+            (sys.executable, "-c", BARE, gecp.export(folder, options.scratch / name).path),
+            (*correct, folder),
+            (*correct, Checkpoint.open(folder).id),
+        ]
+        times = [[run(*command)[0] for command in commands] for _ in range(7)]
+        least, *ours = map(median, zip(*times, strict=True))
+        cells = (f"{seconds:.2f} s, {seconds / least:.1f} times" for seconds in ours)
+        rows.append((name, f"{first:.1f} s", f"{least:.2f} s", *cells))
     return rows
 
 
