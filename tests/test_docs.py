@@ -8,9 +8,16 @@ import gecp
 import gecp.plugin
 from gecp.catalog import catalog
 from gecp.settings import NoiseOptions, Settings
+from gecp_attacks.backtranslation import BackTranslationOptions
+from gecp_attacks.defences import GradientOptions
+from gecp_attacks.embedding import EmbeddingOptions
+from gecp_attacks.lexical import LexicalOptions
+from gecp_attacks.mapping import MappingOptions
+from gecp_attacks.substitution import SubstitutionOptions
 from gecp_csa.trainer import CsaOptions
 from gecp_engine.decoding.values import Decoding
 from gecp_esdesc.options import EsdEscOptions
+from gecp_llm.options import LlmOptions, Requests
 from gecp_tagger.model import TaggerOptions
 from gecp_torch.generator.options import GeneratorOptions
 from gecp_torch.options import LoopOptions
@@ -37,6 +44,14 @@ def python_example(name):
         (GeneratorOptions, "", "seq2seq.md"),
         (Decoding, "", "seq2seq.md"),
         (EsdEscOptions, "", "esdesc.md"),
+        (SubstitutionOptions, "", "attacks.md"),
+        (LexicalOptions, "", "attacks.md"),
+        (MappingOptions, "", "attacks.md"),
+        (EmbeddingOptions, "", "attacks.md"),
+        (BackTranslationOptions, "", "attacks.md"),
+        (GradientOptions, "gradient.", "attacks.md"),
+        (LlmOptions, "", "llm.md"),
+        (Requests, "", "llm.md"),
         (CsaOptions, "csa.", "csa.md"),
     ],
 )

@@ -2,6 +2,9 @@
 
 from gecp.analysis import Analysis
 from gecp.api import align, analyze, best, evaluate, load, score
+from gecp.attacks.api import attack, robustness
+from gecp.attacks.report import Robustness
+from gecp.attacks.sets import AttackedSet
 from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector
 from gecp.edits import Alternative, Correction, Edit, ScoredWord, apply
@@ -14,24 +17,28 @@ from gecp.scores import Score
 __all__ = [
     "Alternative",
     "Analysis",
+    "AttackedSet",
     "Corpus",
     "Correction",
     "Corrector",
     "Edit",
     "Example",
     "GecpError",
+    "Robustness",
     "Run",
     "Score",
     "ScoredWord",
     "align",
     "analyze",
     "apply",
+    "attack",
     "best",
     "evaluate",
     "export",
     "load",
     "read_corpus",
     "resume",
+    "robustness",
     "score",
     "train",
 ]

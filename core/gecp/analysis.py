@@ -44,6 +44,7 @@ class Analysis:
         hypotheses: Sequence[str],
         statistics: Sequence[Any] | None = None,
     ) -> None:
+        self.hypotheses = hypotheses
         self._metric = metric
         self._pairs = list(zip(examples, hypotheses, strict=True))
         self._statistics = statistics or metric.measure(hypotheses)

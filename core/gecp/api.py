@@ -26,9 +26,10 @@ def load(
     tokenizer: str | None = None,
     aligner: str | None = None,
     decoding: Mapping[str, Any] | None = None,
+    critic: str | None = None,
 ) -> Corrector:
     """Load `best`, a checkpoint's id or its folder. `decoding` is settings such as the beam."""
-    return Corrector.open(find_checkpoint(ref, lang), engine, tokenizer, aligner, decoding)
+    return Corrector.open(find_checkpoint(ref, lang), engine, tokenizer, aligner, decoding, critic)
 
 
 def best(
@@ -39,7 +40,7 @@ def best(
     metric: str | None = None,
 ) -> Best:
     """The registry's leading checkpoint on one benchmark: by default, the latest run's dev set."""
-    fingerprint = _corpus(data).stats.fingerprint if data else None
+    fingerprint = as_corpus(data).stats.fingerprint if data else None
     return open_store().best(lang, model=model, fingerprint=fingerprint, metric=metric)
 
 
@@ -66,7 +67,7 @@ def analyze(
     aligner: str | None = None,
 ) -> list[Analysis]:
     """As `score`, for several systems, with views by type and by sentence, and bootstrap tests."""
-    corpus = _corpus(gold)
+    corpus = as_corpus(gold)
     benchmark = Benchmark(corpus, toolkit_for(corpus, lang, tokenizer, aligner), metric)
     return [benchmark.analyze(output) for output in outputs]
 
@@ -82,10 +83,11 @@ def evaluate(
     tokenizer: str | None = None,
     aligner: str | None = None,
     decoding: Mapping[str, Any] | None = None,
+    critic: str | None = None,
 ) -> Score:
     """Correct a corpus with a checkpoint, score the result, and record it in the registry."""
     return evaluate_in_full(
-        ref, _corpus(data), metric, lang, threshold, engine, tokenizer, aligner, decoding
+        ref, as_corpus(data), metric, lang, threshold, engine, tokenizer, aligner, decoding, critic
     ).score
 
 
@@ -99,6 +101,7 @@ def evaluate_in_full(
     tokenizer: str | None,
     aligner: str | None,
     decoding: Mapping[str, Any] | None,
+    critic: str | None,
 ) -> Analysis:
     if ref == "best" and lang is None:
         lang = guess_language(example.source for example in corpus)
@@ -107,7 +110,7 @@ def evaluate_in_full(
     benchmark = Benchmark(
         corpus, Toolkit.create(checkpoint.manifest.lang, tokenizer, aligner), metric
     )
-    corrector = Corrector.open(checkpoint, engine, decoding=decoding)
+    corrector = Corrector.open(checkpoint, engine, decoding=decoding, critic=critic)
     warn_of_overlap(read_seen(checkpoint.path), corpus)
     threshold = corrector.threshold if threshold is None else threshold
     result = benchmark.evaluate(corrector, threshold, corpus.name)
@@ -138,5 +141,5 @@ def toolkit_for(
     return Toolkit.create(lang, tokenizer, aligner)
 
 
-def _corpus(data: Data) -> Corpus:
+def as_corpus(data: Data) -> Corpus:
     return data if isinstance(data, Corpus) else read_corpus(data)

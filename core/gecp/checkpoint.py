@@ -53,6 +53,8 @@ class Manifest(BaseModel):
     run: str | None = None
     parent: str | None = None
     corpora: tuple[CorpusNote, ...] = ()
+    reverse: bool = False
+    """Whether it makes mistakes, and does not correct them."""
     exported: bool = False
     """Whether it can only correct, and not be trained on."""
     files: dict[str, str]
@@ -101,7 +103,7 @@ class Checkpoint:
             file = self.path / name
             if not file.is_file():
                 problem = "is missing"
-            elif _sha256(file) != self.manifest.files[name]:
+            elif sha256_of(file) != self.manifest.files[name]:
                 problem = f"does not match its checksum in {MANIFEST}"
             else:
                 continue
@@ -127,10 +129,10 @@ def digest(files: dict[str, str]) -> str:
 
 def checksums(folder: Path) -> dict[str, str]:
     files = sorted(file for file in folder.rglob("*") if file.is_file())
-    return {file.relative_to(folder).as_posix(): _sha256(file) for file in files}
+    return {file.relative_to(folder).as_posix(): sha256_of(file) for file in files}
 
 
-def _sha256(file: Path) -> str:
+def sha256_of(file: Path) -> str:
     total = hashlib.sha256()
     with file.open("rb") as stream:
         while block := stream.read(_BLOCK):

@@ -78,6 +78,16 @@ class Corpus:
     def where(self, keep: Callable[[Example], bool]) -> "Corpus":
         return Corpus(self.name, lambda: filter(keep, self), self.licence)
 
+    def reversed(self) -> "Corpus":
+        """From each reference to its source."""
+
+        def read() -> Iterator[Example]:
+            for e in self:
+                rights = filter(None, e.references)
+                yield from (Example(e.id, right, (e.source,), e.tokenized) for right in rights)
+
+        return Corpus(f"{self.name}, reversed", read, self.licence)
+
     @cached_property
     def stats(self) -> CorpusStats:
         digest = sha256()

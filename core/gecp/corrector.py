@@ -13,12 +13,15 @@ from gecp.console import log
 from gecp.corpus import Example
 from gecp.edits import Alternative, Correction, Edit, ScoredWord, Token, TokenEdit, apply
 from gecp.errors import GecpError
+from gecp.filtering import accepted
 from gecp.nbest import best_joined
 from gecp.passages import Passage, by_passage, sentences_of
 from gecp.protection import Protection
-from gecp.protocols import Predictor
+from gecp.protocols import Critic, Predictor
 from gecp.settings import MAX_BEAM, Options, validate
 from gecp.toolkit import Toolkit
+
+DEFAULT_CRITIC = "lm"
 
 
 class Corrector:
@@ -26,6 +29,7 @@ class Corrector:
         self.toolkit = toolkit
         self.threshold = threshold
         self._predictor: Any = predictor
+        self._critic: tuple[str, Critic] | None = None
         self._reported: Counter[str] = Counter()
 
     @classmethod
@@ -36,6 +40,7 @@ class Corrector:
         tokenizer: str | None = None,
         aligner: str | None = None,
         decoding: Mapping[str, Any] | None = None,
+        critic: str | None = None,
     ) -> "Corrector":
         """Load a checkpoint, and check each of its files."""
         manifest = checkpoint.manifest
@@ -55,13 +60,20 @@ class Corrector:
                     f"Leave out {', '.join(decoding)}."
                 )
             predictor.decoding = validate(type(own), own.model_dump() | dict(decoding))
-        return cls(predictor, kit, manifest.threshold)
+        corrector = cls(predictor, kit, manifest.threshold)
+        if critic:
+            kind, _, model = critic.partition(":")
+            if not (model and kind in catalog().specs("critic")):
+                kind, model = DEFAULT_CRITIC, critic
+            corrector._critic = critic, catalog().load("critic", kind)(model, kit)
+        return corrector
 
     @property
     def decoding(self) -> dict[str, Any]:
-        """The model's decoding settings, such as its beam."""
+        """The model's decoding settings, such as its beam, and any critic."""
         own: Options | None = getattr(self._predictor, "decoding", None)
-        return own.model_dump(exclude_none=True) if own else {}
+        settings = own.model_dump(exclude_none=True) if own else {}
+        return settings | ({"critic": self._critic[0]} if self._critic else {})
 
     @property
     def faults(self) -> Counter[str]:
@@ -134,7 +146,7 @@ class Corrector:
         """The corrected source of each example. With `until_wrong`, one that is sure to miss its
         reference may be left as it is."""
         passages = [Passage.split(e.source, e.tokenized, self.toolkit) for e in examples]
-        if until_wrong and hasattr(self._predictor, "misses"):
+        if until_wrong and self.offers("misses"):
             simple = {
                 n: self.toolkit.words(e.references[0], e.tokenized)
                 for n, e in enumerate(examples)
@@ -144,6 +156,10 @@ class Corrector:
             for n in compress(simple, self._predictor.misses(sentences, [*simple.values()])):
                 passages[n] = replace(passages[n], sentences=[])
         return [result.corrected for result in self._correct(passages, threshold, (), False)]
+
+    def offers(self, method: str) -> bool:
+        """Whether the model has one of a predictor's optional methods."""
+        return hasattr(self._predictor, method)
 
     def warn_of_faults(self) -> None:
         """Report the faults since the last report."""
@@ -160,7 +176,10 @@ class Corrector:
         typed: bool,
     ) -> list[Correction]:
         protection = self._protection(protect)
-        predicted = self._predictor.predict(sentences_of(passages), self._threshold(threshold))
+        sentences = sentences_of(passages)
+        predicted = self._predictor.predict(sentences, self._threshold(threshold))
+        if self._critic:
+            predicted = accepted(self._critic[1], sentences, predicted)
         corrections = []
         for passage, own in by_passage(passages, predicted):
             place = self._placer(passage, protection, typed)
@@ -195,7 +214,7 @@ class Corrector:
         ]
 
     def _offered(self, method: str, what: str) -> Any:
-        if not hasattr(self._predictor, method):
+        if not self.offers(method):
             raise GecpError(f"This checkpoint's model has no {what}. Choose another checkpoint.")
         return getattr(self._predictor, method)
 

@@ -13,7 +13,15 @@ from gecp.overlap import SEEN
 from gecp.store import find_checkpoint
 from gecp.toolkit import Toolkit
 
-_ONLY_FOR_TRAINING = {"accelerate", "onnx", "safetensors", "torch", "transformers"}
+_NOT_NEEDED = {
+    "accelerate",
+    "huggingface-hub",
+    "onnx",
+    "safetensors",
+    "torch",
+    "transformers",
+    "wn",
+}
 
 
 def export(ref: str | Path, out: str | Path, lang: str | None = None) -> Checkpoint:
@@ -46,5 +54,5 @@ def export(ref: str | Path, out: str | Path, lang: str | None = None) -> Checkpo
 
 def _requirements() -> str:
     always = (line for line in requires("gecp") or () if "extra ==" not in line)
-    needed = (line for line in always if re.split(r"[^\w-]", line)[0] not in _ONLY_FOR_TRAINING)
+    needed = (line for line in always if re.split(r"[^\w-]", line)[0] not in _NOT_NEEDED)
     return "".join(f"{line}\n" for line in needed)

@@ -55,7 +55,7 @@ class HypothesisTokenizer:
         self._gold = gold
         self._kit = toolkit
         self._gold_is_raw = not any(example.tokenized for example in gold)
-        self._by_character = not toolkit.language.spaced and _is_by_character(
+        self._by_character = not toolkit.language.spaced and is_by_character(
             [example.source for example in gold]
         )
         self._segmented = not toolkit.language.spaced and not self._by_character
@@ -85,7 +85,7 @@ class HypothesisTokenizer:
         return split
 
     def _is_tokenized(self, hypotheses: Sequence[str]) -> bool:
-        if self._segmented and _is_by_character(hypotheses):
+        if self._segmented and is_by_character(hypotheses):
             return False
         sources = (example.source for example in self._gold)
         unchanged = [a.split() for a in hypotheses] == [b.split() for b in sources]
@@ -116,7 +116,7 @@ class HypothesisTokenizer:
         return self._kit
 
 
-def _is_by_character(texts: Sequence[str]) -> bool:
+def is_by_character(texts: Sequence[str]) -> bool:
     return all(len(word) == 1 for text in texts for word in text.split())
 
 

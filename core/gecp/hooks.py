@@ -40,6 +40,10 @@ class Hooks:
         """`Attacker` classes."""
 
     @hookspec
+    def gecp_critics(self) -> Iterable[Spec] | None:
+        """`Critic` classes."""
+
+    @hookspec
     def gecp_models(self) -> Iterable[Spec] | None:
         """`Model` classes."""
 

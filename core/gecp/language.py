@@ -52,6 +52,10 @@ class Language:
     """A regular expression for more spans that a corrector must leave alone."""
     errors_per_token = 0.08
     """How many mistakes the noise makes."""
+    relations: Sequence[str] = ()
+    """Of `synonym`, `antonym` and `homophone`, those that `related` knows."""
+    attacks: Mapping[str, Mapping[str, object]] = {"mapping": {}, "backtranslation": {}}
+    """The attackers of a robustness report, with the settings that differ for this language."""
 
     def sentence_ends(self, line: str) -> Iterator[int]:
         """The offsets at which one sentence of a line ends and the next begins."""
@@ -85,3 +89,20 @@ class Language:
     def noise_rules(self) -> Sequence[NoiseRule]:
         """The mistakes that turn clean text into training pairs."""
         return ()
+
+    def word_spans(self, tokens: Sequence[str]) -> list[tuple[int, int]]:
+        """The ranges of tokens that are words."""
+        return [(at, at + 1) for at in range(len(tokens))]
+
+    def related(self, relation: str, tokens: Sequence[str], start: int, end: int) -> list[str]:
+        """What an attack can put in place of a word, in its form and case. The relation `slip`
+        is a wrong form of the word itself."""
+        return []
+
+    def lemmas(self, word: str) -> list[str]:
+        """The spellings to look a word up by."""
+        return [word.lower()]
+
+    def refit(self, new: str, tokens: Sequence[str], at: int) -> str | None:
+        """A word in the form and case of the token at that place, if it has such a form."""
+        return new[:1].upper() + new[1:] if tokens[at][:1].isupper() else new

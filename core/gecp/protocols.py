@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from gecp.corpus import Corpus, Example
-from gecp.edits import Edit, Sentence, Token, TokenEdit
+from gecp.edits import Sentence, Token, TokenEdit
 
 if TYPE_CHECKING:
     from gecp.runs.context import Context, Outcome
@@ -32,11 +32,39 @@ class Aligner(Protocol):
         """Typed edits, in order and without overlap, that turn `source` into `target`."""
 
 
+@dataclass(frozen=True)
+class Target:
+    """A sentence to attack."""
+
+    words: tuple[str, ...]
+    positions: Sequence[int]
+    """Where to attack, the most vulnerable first. None lies in a gold edit."""
+    count: int | None
+    """How many perturbations are wanted, if the number is fixed."""
+    rng: Random
+    allows: Callable[[TokenEdit], bool]
+    """Whether an edit keeps clear of the gold edits and of protected text."""
+    split: Callable[[str], list[str]]
+    """Splits new text as `words` is split."""
+
+
 class Attacker(Protocol):
-    def attack(
-        self, example: Example, positions: Sequence[int], rng: Random
-    ) -> tuple[Example, list[Edit]]:
-        """The example perturbed at those tokens of its source, and the perturbations."""
+    options: type[Any]
+    """An `Options` class: the settings under the attacker's name."""
+    guided: bool
+    """Whether it needs a victim's weak spots. If not, `positions` has all, in random order."""
+
+    def __init__(self, options: Any, toolkit: Toolkit) -> None: ...
+
+    def attack(self, targets: Sequence[Target]) -> list[list[TokenEdit]]:
+        """For each target, edits that it allows, in order and without overlap."""
+
+
+class Critic(Protocol):
+    def __init__(self, model: str, toolkit: Toolkit) -> None: ...
+
+    def passes(self, sentences: Sequence[tuple[str, ...]]) -> list[bool]:
+        """For the words of each sentence, whether they are grammatical."""
 
 
 class Predictor(Protocol):

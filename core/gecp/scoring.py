@@ -54,6 +54,10 @@ class Benchmark:
     def evaluate(self, corrector: Corrector, threshold: float | None, title: str) -> Analysis:
         outputs = correct_until(corrector, self.annotated, title, None, threshold)
         corrector.warn_of_faults()
+        return self.scored(outputs)
+
+    def scored(self, outputs: Sequence[str]) -> Analysis:
+        """Of a corrector's output for each annotated sentence."""
         if not self._toolkit.language.spaced:
             # The metric segments the output afresh, as a shared task does.
             outputs = [

@@ -79,6 +79,8 @@ class Settings(Options):
     budget: Annotated[float | None, BeforeValidator(_seconds), Field(gt=0)] = None
     steps: int | None = Field(None, ge=1)
     seed: int = 0
+    reverse: bool = False
+    """Whether to learn to make the mistakes, for the back-translation attack."""
     tokenizer: str | None = None
     aligner: str | None = None
     metric: str = "m2"

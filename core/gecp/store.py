@@ -78,7 +78,8 @@ class RunStore(Protocol):
     def add_score(
         self, checkpoint: str, data: Corpus, role: str, score: Score, decoding: Json
     ) -> None:
-        """`role` is dev for data that selected the checkpoint, and otherwise test."""
+        """`role` is dev for data that selected the checkpoint, reverse if that one makes
+        mistakes, and otherwise test."""
 
     def locate(self, name: str) -> Path | None:
         """The folder of the checkpoint with this id."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from gecp.plugin import Language, NoiseRule, TokenEdit
-from gecp_en import inflection, noise
+from gecp_en import inflection, noise, substitutes
 from gecp_en.errant_aligner import local_errant
 from gecp_en.tokenizer import ABBREVIATIONS, CLITIC
 
@@ -25,6 +25,10 @@ class English(Language):
     abbreviations = ABBREVIATIONS | {"e.g", "i.e", "a.m", "p.m", "u.s", "u.k"}
     protected = r"[^\P{L}\p{ASCII}]"  # a word with an accent is a name or a loan
     errors_per_token = 0.09
+    relations = ("synonym", "antonym")
+    attacks = MappingProxyType(
+        {name: {} for name in ("mapping", "synonym", "antonym", "backtranslation", "embedding")}
+    )
 
     def space(self, left: str, right: str) -> str:
         return "" if CLITIC.fullmatch(right) else super().space(left, right)
@@ -43,3 +47,13 @@ class English(Language):
 
     def noise_rules(self) -> Sequence[NoiseRule]:
         return noise.RULES
+
+    def related(self, relation: str, tokens: Sequence[str], start: int, end: int) -> list[str]:
+        return substitutes.related(relation, tokens, start)
+
+    def lemmas(self, word: str) -> list[str]:
+        found = inflection.lemmas(word.lower()).values()
+        return [word.lower(), *(lemma for own in found for lemma in own)]
+
+    def refit(self, new: str, tokens: Sequence[str], at: int) -> str | None:
+        return substitutes.refit(new, tokens, at)

@@ -6,13 +6,12 @@ from random import Random
 
 from gecp.plugin import NoiseRule, TokenEdit
 from gecp_en import words as lists
-from gecp_en.inflection import forms, is_word, lemmas, match_case
+from gecp_en.guessing import is_noun, is_verb, previous
+from gecp_en.inflection import forms, is_word, match_case
 
 Words = Sequence[str]
 Corrupt = Callable[[Words, int, Random], TokenEdit | None]
 
-_SUBJECTS = frozenset("i you he she it we they who that which".split())
-_BEFORE_VERB = _SUBJECTS | lists.MODALS | lists.BE | {"to", "not", "n't", "has", "have", "had"}
 _VOWELS = "aeiou"
 _SOUND_ALIKE = [
     pair.split(">")
@@ -29,24 +28,6 @@ def _drop(words: Words, at: int) -> TokenEdit:
     if at == 0 and len(words) > 1:  # the next word now starts the sentence
         return TokenEdit(0, 2, (match_case(words[1], words[0]),))
     return TokenEdit(at, at + 1, ())
-
-
-def _previous(words: Words, at: int) -> str:
-    return words[at - 1].lower() if at else ""
-
-
-def _is_verb(words: Words, at: int) -> bool:
-    """A guess from the dictionary and the word before, since there is no tagger here."""
-    parts, before = lemmas(words[at].lower()), _previous(words, at)
-    if "VB" not in forms(words[at].lower()) or before in lists.DETERMINERS - _SUBJECTS:
-        return False
-    after_noun = "NOUN" in lemmas(before) and "ADJ" not in lemmas(before)
-    return "NOUN" not in parts or before in _BEFORE_VERB or after_noun or before.endswith("ly")
-
-
-def _is_noun(words: Words, at: int) -> bool:
-    word = words[at]
-    return word.islower() and "NN" in forms(word) and not _is_verb(words, at)
 
 
 def _swapping(table: Mapping[str, str]) -> Corrupt:
@@ -79,25 +60,25 @@ def _wrong_plural(words: Words, at: int, rng: Random) -> TokenEdit | None:
 
 def _regular_past(words: Words, at: int, rng: Random) -> TokenEdit | None:
     known = forms(words[at])
-    if known.get("VBD") != words[at] or words[at].endswith("ed") or not _is_verb(words, at):
+    if known.get("VBD") != words[at] or words[at].endswith("ed") or not is_verb(words, at):
         return None
     base = known["VB"]
     return None if base in ("be", "have", "do") else _put(words, at, base.removesuffix("e") + "ed")
 
 
 def _extra_article(words: Words, at: int, rng: Random) -> TokenEdit | None:
-    before = _previous(words, at)
-    starts_phrase = before in lists.PREPOSITIONS or (at > 0 and _is_verb(words, at - 1))
-    if not starts_phrase or not (_is_noun(words, at) or (words[at].istitle() and words[at] != "I")):
+    before = previous(words, at)
+    starts_phrase = before in lists.PREPOSITIONS or (at > 0 and is_verb(words, at - 1))
+    if not starts_phrase or not (is_noun(words, at) or (words[at].istitle() and words[at] != "I")):
         return None
     return TokenEdit(at, at, (rng.choice(["the", "the", "a"]),))
 
 
 def _extra_preposition(words: Words, at: int, rng: Random) -> TokenEdit | None:
-    if _previous(words, at) in lists.MODALS and _is_verb(words, at):
+    if previous(words, at) in lists.MODALS and is_verb(words, at):
         return TokenEdit(at, at, ("to",))
     is_object = words[at] in lists.DETERMINERS | {"me", "him", "us", "them", "home"}
-    if at and is_object and _is_verb(words, at - 1) and _previous(words, at) not in lists.BE:
+    if at and is_object and is_verb(words, at - 1) and previous(words, at) not in lists.BE:
         return TokenEdit(at, at, (rng.choice(["to", "about", "of", "for", "with", "in"]),))
     return None
 
@@ -151,12 +132,12 @@ _VERB_SLIPS = {"VBG": "VB", "VBN": "VB VB VBD VBG", "VBD": "VB VBN", "VB": "VBG 
 
 RULES = (
     NoiseRule("agreement", 9, _swapping(lists.AGREEMENT)),
-    NoiseRule("verb agreement", 12, _reinflecting(_is_verb, {"VBZ": "VB", "VB": "VBZ"})),
-    NoiseRule("verb form", 11, _reinflecting(_is_verb, _VERB_SLIPS)),
+    NoiseRule("verb agreement", 12, _reinflecting(is_verb, {"VBZ": "VB", "VB": "VBZ"})),
+    NoiseRule("verb form", 11, _reinflecting(is_verb, _VERB_SLIPS)),
     NoiseRule("regular past", 2, _regular_past),
     NoiseRule("missing auxiliary", 3, _dropping(lists.BE | {"has", "have", "it"})),
-    NoiseRule("singular for plural", 6, _reinflecting(_is_noun, {"NNS": "NN"})),
-    NoiseRule("plural for singular", 3, _reinflecting(_is_noun, {"NN": "NNS"})),
+    NoiseRule("singular for plural", 6, _reinflecting(is_noun, {"NNS": "NN"})),
+    NoiseRule("plural for singular", 3, _reinflecting(is_noun, {"NN": "NNS"})),
     NoiseRule("uncountable plural", 3, _wrong_plural),
     NoiseRule("missing article", 8, _dropping(lists.ARTICLES)),
     NoiseRule("wrong article", 4, _swapping(_ARTICLE_SLIPS)),

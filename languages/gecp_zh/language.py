@@ -1,16 +1,18 @@
 """Chinese, assembled from its parts."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
 from types import MappingProxyType
 
 import regex
 
 from gecp.plugin import Language, NoiseRule
-from gecp_zh import lexicon, noise
+from gecp_zh import lexicon, noise, thesaurus
 
 # A sentence does not end inside quotation marks.
 _QUOTE_OR_END = regex.compile(r"“[^“”]{0,200}”|(?P<end>[。！？!?]+[”’」』）)]*)")
+_LIKELIEST = 5  # of a word's synonyms or homophones are used
 
 
 class Chinese(Language):
@@ -26,6 +28,15 @@ class Chinese(Language):
     # Words in other scripts, and characters beyond the basic plane, which are mostly in names.
     protected = r"[^\P{L}\p{Han}]+(?:[-.'][^\P{L}\p{Han}]+)*|[\U00020000-\U0003ffff]"
     errors_per_token = 0.08
+    relations = ("synonym", "homophone")
+    attacks = MappingProxyType(
+        {
+            "mapping": {},
+            "synonym": {"share": 0.3, "delete": True},  # Appendix E of the CSA paper
+            "homophone": {},
+            "backtranslation": {},
+        }
+    )
 
     def sentence_ends(self, line: str) -> Iterator[int]:
         return (match.end() for match in _QUOTE_OR_END.finditer(line) if match["end"])
@@ -38,3 +49,23 @@ class Chinese(Language):
 
     def noise_rules(self) -> Sequence[NoiseRule]:
         return noise.RULES
+
+    def word_spans(self, tokens: Sequence[str]) -> list[tuple[int, int]]:
+        """By jieba. A token is never cut."""
+        ends = set(accumulate(map(len, lexicon.jieba_segmenter().cut("".join(tokens)))))
+        offsets = enumerate(accumulate(map(len, tokens)), 1)
+        return list(pairwise([0, *(number for number, offset in offsets if offset in ends)]))
+
+    def related(self, relation: str, tokens: Sequence[str], start: int, end: int) -> list[str]:
+        word = "".join(tokens[start:end])
+        if relation == "synonym":
+            return [new for new in thesaurus.synonyms(word) if lexicon.is_common(new)][:_LIKELIEST]
+        if not lexicon.is_han(word):
+            return []
+        # A slip is a homophone too: of the whole word, or else of one of its characters.
+        found = lexicon.homophones(word)[0][:_LIKELIEST] if len(word) <= 2 else []
+        return found or [
+            word[:at] + new + word[at + 1 :]
+            for at, character in enumerate(word)
+            for new in lexicon.homophones(character)[0][:2]
+        ]

@@ -83,6 +83,10 @@ def common_words() -> Mapping[str, int]:
     return dict(pairs.most_common(COMMON_WORDS))
 
 
+def is_common(word: str) -> bool:
+    return word in _words() and all(character in common_characters() for character in word)
+
+
 def homophones(text: str) -> Choices:
     """Common characters or words that sound the same."""
     return _others(_grouped(pinyin, len(text)).get(pinyin(text), {}), text)

@@ -45,6 +45,11 @@ def is_graph(engine: Engine) -> bool:
     return engine in ("int8", "float32")
 
 
+def slowness(config: dict[str, Any]) -> float:
+    """Roughly how much longer `auto` takes with this backbone than in int8."""
+    return 2.5 if _obstacle(config) else 1.0
+
+
 def read_config(folder: Path) -> dict[str, Any]:
     """What transformers wrote of the backbone, if the network has one."""
     file = folder / "config.json"

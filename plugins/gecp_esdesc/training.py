@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from gecp.errors import GecpError
 from gecp.plugin import FitJob, Fitted
+from gecp_engine.engines import slowness
 from gecp_esdesc.marks import MARKS, in_groups, span_lesson
 from gecp_esdesc.network import Detector
 from gecp_esdesc.options import EsdEscOptions
@@ -20,7 +21,7 @@ from gecp_torch.backbone import is_encoder_decoder, set_dropout, train_top_layer
 from gecp_torch.generator.generator import Generator, Lesson, whole_lesson
 from gecp_torch.pairs import Pair, dev_subwords, training_pairs
 
-SCORING_PASSES = 2.2  # Trying thresholds on dev takes as long as so many forward passes.
+SCORING_PASSES = 0.9  # Trying thresholds on dev takes as long as so many forward passes.
 SUSPECTED = 0.3  # From this chance, the detector's own false alarms are spans to train on.
 
 
@@ -40,12 +41,13 @@ def fit(job: FitJob) -> Fitted:
             return options.head_rate if generator.network.is_new(own) else 1.0
         return options.detector_rate * (options.head_rate if own.startswith("head.") else 1.0)
 
+    passes = SCORING_PASSES * options.beam * slowness(generator.codec.config)
     task = loop.Task(
         model=nn.ModuleDict({"detector": detector, "corrector": generator.network}),
         lengths=[2 + sum(map(cost, pair.words)) for pair in pairs],
         loss=lambda batch: _loss(detector, generator, teacher, [pairs[i] for i in batch], job),
         rate_factor=rate_factor,
-        scoring_tokens=round(SCORING_PASSES * options.beam * dev_subwords(job, cost)),
+        scoring_tokens=round(passes * dev_subwords(job, cost)),
     )
     fitted = loop.train(task, job)
     for name, write in (("detector", detector.write), ("corrector", generator.write)):

@@ -2,12 +2,13 @@
 
 from gecp.console import log
 from gecp.plugin import FitJob, Fitted
+from gecp_engine.engines import slowness
 from gecp_torch import loop
 from gecp_torch.generator.generator import Generator, whole_lesson
 from gecp_torch.generator.options import GeneratorOptions
 from gecp_torch.pairs import dev_subwords, training_pairs
 
-SCORING_PASSES = 2.2  # Decoding dev takes as long as so many forward passes of training.
+SCORING_PASSES = 1.1  # Decoding dev takes as long as so many forward passes of training.
 
 
 def fit(job: FitJob) -> Fitted:
@@ -19,12 +20,13 @@ def fit(job: FitJob) -> Fitted:
     network, codec, cost = generator.network, generator.codec, generator.codec.vocabulary.cost
     pairs = training_pairs(job, cost, codec.limit)
     loss = generator.teacher(options, (pair.target for pair in pairs))
+    passes = SCORING_PASSES * options.beam * slowness(codec.config)
     task = loop.Task(
         model=network,
         lengths=[2 + max(sum(map(cost, p.words)), sum(map(cost, p.target)) - 1) for p in pairs],
         loss=lambda batch: loss([whole_lesson(codec, pairs[index]) for index in batch]),
         rate_factor=lambda name: options.head_rate if network.is_new(name) else 1.0,
-        scoring_tokens=round(SCORING_PASSES * options.beam * dev_subwords(job, cost)),
+        scoring_tokens=round(passes * dev_subwords(job, cost)),
     )
     fitted = loop.train(task, job)
     generator.write(job.out)

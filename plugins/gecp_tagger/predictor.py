@@ -1,14 +1,20 @@
 """Corrects in rounds: tag, apply the confident tags, and tag the changed sentences again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
 
 from gecp.plugin import Sentence, TokenEdit
 from gecp_engine.memory import Memory
-from gecp_tagger.heads import GraphHeads, Heads
-from gecp_tagger.parts import Parts
+from gecp_tagger.heads import GraphHeads, Heads, Slots
+from gecp_tagger.parts import Parts, Window
 from gecp_tagger.proposals import Proposal, Words, propose
 from gecp_tagger.rereading import Rereader
+
+Result = TypeVar("Result")
 
 
 class _Draft:
@@ -80,6 +86,19 @@ class TaggerPredictor:
         }
         return [list(edits[sentence.words]) for sentence in sentences]
 
+    def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
+        """Of each word's likeliest tag: its operation, and whether a word follows it."""
+
+        def read(texts: Sequence[Words]) -> list[list[float]]:
+            _, inserts, operations = self._slots(texts)
+            chances = iter((operations.max(1) * np.maximum(inserts, 1 - inserts)).tolist())
+            return [[*islice(chances, 1 + len(words))][1:] for words in texts]
+
+        found: list[list[float]] = [[] for _ in sentences]
+        for number, window, own in self._by_window([s.words for s in sentences], read):
+            found[number] += own[window.first - window.start : window.last - window.start]
+        return found
+
     def _rounds(
         self,
         drafts: list[_Draft],
@@ -99,23 +118,32 @@ class TaggerPredictor:
     def _length(self, words: Words) -> int:
         return 2 + sum(map(self._parts.subwords.cost, words))
 
+    def _by_window(
+        self, sentences: Sequence[Words], read: Callable[[Sequence[Words]], list[Result]]
+    ) -> Iterator[tuple[int, Window, Result]]:
+        """What `read` gives for each window of each sentence, after that sentence's number."""
+        windows = [(n, w) for n, s in enumerate(sentences) for w in self._parts.windows(len(s))]
+        texts = [sentences[number][window.start : window.end] for number, window in windows]
+        found = self._heads.batching.map(
+            lambda batch: read([texts[i] for i in batch]), [*map(self._length, texts)]
+        )
+        return ((*window, own) for window, own in zip(windows, found, strict=True))
+
     def _propose(self, sentences: Sequence[Words]) -> list[list[Proposal]]:
-        fresh: dict[Words, list[Proposal]] = {words: [] for words in sentences}
-        pieces = [(words, w) for words in fresh for w in self._parts.windows(len(words))]
-        texts = [words[window.start : window.end] for words, window in pieces]
-        lengths = [*map(self._length, texts)]
-        found = self._heads.batching.map(lambda own: self._tag([texts[i] for i in own]), lengths)
-        for (words, window), proposals in zip(pieces, found, strict=True):
+        def read(texts: Sequence[Words]) -> list[list[Proposal]]:
+            places = [(row, i) for row, words in enumerate(texts) for i in range(-1, len(words))]
+            return propose(self._parts, self._heads, texts, places, self._slots(texts))
+
+        found: list[list[Proposal]] = [[] for _ in sentences]
+        for number, window, proposals in self._by_window(sentences, read):
             for proposal in proposals:
                 start, end = proposal.start + window.start, proposal.end + window.start
                 owner = start if start < end else max(start - 1, 0)
                 if window.first <= owner < window.last:
-                    fresh[words].append(proposal._replace(start=start, end=end))
-        return list(fresh.values())
+                    found[number].append(proposal._replace(start=start, end=end))
+        return found
 
-    def _tag(self, texts: Sequence[Words]) -> list[list[Proposal]]:
-        parts = self._parts
-        ids, starts = zip(*map(parts.subwords.encode, texts), strict=True)
-        rivalry = parts.rivalry([word for words in texts for word in ("", *words)])
-        places = [(row, i) for row, words in enumerate(texts) for i in range(-1, len(words))]
-        return propose(parts, self._heads, texts, places, self._heads.slots(ids, starts, *rivalry))
+    def _slots(self, texts: Sequence[Words]) -> Slots:
+        ids, starts = zip(*map(self._parts.subwords.encode, texts), strict=True)
+        rivalry = self._parts.rivalry([word for words in texts for word in ("", *words)])
+        return self._heads.slots(ids, starts, *rivalry)

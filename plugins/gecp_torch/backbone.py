@@ -61,7 +61,7 @@ def load_encoder_decoder(name: str) -> tuple[Any, Tokenizer, int | None]:
 
 
 def is_encoder_decoder(name: str) -> bool:
-    config = _fetch(
+    config = fetch(
         name, "a model", lambda how: transformers.AutoConfig.from_pretrained(name, **how)
     )
     return bool(config.is_encoder_decoder)
@@ -128,10 +128,10 @@ def _load(name: str, kind: Any, wanted: str) -> tuple[Any, Tokenizer, int | None
         own = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
         return model, own, tokenizer.unk_token_id
 
-    return _fetch(name, wanted, load)
+    return fetch(name, wanted, load)
 
 
-def _fetch(name: str, wanted: str, load: Callable[[dict[str, Any]], Loaded]) -> Loaded:
+def fetch(name: str, wanted: str, load: Callable[[dict[str, Any]], Loaded]) -> Loaded:
     """Load from a folder or the hub, without the network if the model is in the cache."""
     quietly()
     try:

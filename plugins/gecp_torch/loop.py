@@ -17,11 +17,13 @@ from gecp.seeds import derive_seed
 from gecp_torch import machine
 from gecp_torch.batching import shuffled
 from gecp_torch.options import LoopOptions
+from gecp_torch.perturbation import perturbed, watched, word_embeddings
 from gecp_torch.schedule import Schedule
 from gecp_torch.snapshots import Snapshots
 
 SAVING_SECONDS = 5e-8  # for each weight are kept back from a deadline, to write and convert it
 _STEPS_TO_TIME = 5
+_FAINT = 1e-4  # The plain loss keeps this weight at least, since it gives the direction to perturb.
 
 
 @dataclass(frozen=True)
@@ -60,23 +62,25 @@ def train(task: Task, job: FitJob) -> Fitted:
     if step:
         log.info(f"{job.name}: going on from step {step:,}.")
 
+    tables = word_embeddings(model) if options.perturbation else []
     saving = 1 + SAVING_SECONDS * sum(p.numel() for p in model.parameters())
     began = saved = time.monotonic()
     forward_seconds, tokens, average = 0.0, 0, None
     batches = islice(_batches(task.lengths, options.batch_tokens, job.seed), step, None)
     with progress(job.name) as report, torch.random.fork_rng():
         while step < schedule.steps:
-            batch, tick = next(batches), time.monotonic()
-            torch.manual_seed(derive_seed(job.seed, "step", step))
-            with machine.autocast(options.precision):
-                loss = task.loss(batch)
-            value = loss.item()
-            forward_seconds += time.monotonic() - tick
+            batch, seed = next(batches), derive_seed(job.seed, "step", step)
+            share = options.perturbed_share if tables else 0.0
+            with watched(tables):
+                value, seconds = _learn(task, job, batch, seed, max(1 - share, _FAINT))
+            if tables:
+                with perturbed(tables, options.perturbation):
+                    _learn(task, job, batch, seed, share)
+            forward_seconds += seconds
             if not math.isfinite(value):
                 raise GecpError(
                     f"{job.name}: the loss is {value} at step {step}. Lower the learning rate."
                 )
-            accelerator.backward(loss)
             accelerator.clip_grad_norm_(trained, 1.0)
             for group, peak in zip(optimizer.param_groups, peaks, strict=True):
                 group["lr"] = peak * schedule.rate(step)
@@ -100,6 +104,19 @@ def train(task: Task, job: FitJob) -> Fitted:
                 saved = time.monotonic()
     model.eval()
     return Fitted(step, schedule.horizon)
+
+
+def _learn(
+    task: Task, job: FitJob, batch: Sequence[int], seed: int, weight: float
+) -> tuple[float, float]:
+    """Add a batch's gradient. Return its loss, and the seconds of its forward pass."""
+    began = time.monotonic()
+    torch.manual_seed(seed)
+    with machine.autocast(job.options.precision):
+        loss = task.loss(batch)
+    value, seconds = loss.item(), time.monotonic() - began
+    machine.accelerator().backward(weight * loss)
+    return value, seconds
 
 
 def _schedule(task: Task, job: FitJob) -> Schedule:

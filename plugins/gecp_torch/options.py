@@ -29,6 +29,9 @@ class LoopOptions(Options):
     """Passes in a stage that refines a trained model: tuning, and CSA's cycles."""
     post_rate: float = Field(0.1, gt=0)
     """In such a stage, the factor on the learning rate and the warm-up."""
+    perturbation: float = Field(0, ge=0)
+    """The norm by which the embeddings are moved along their gradient, for a second loss."""
+    perturbed_share: float = Field(0.5, gt=0, le=1)
     precision: Precision = "auto"
     """auto takes bf16 where it is measured to be faster."""
     snapshot_seconds: float = Field(90, ge=0)

@@ -40,6 +40,7 @@ def best(
         benchmarks.c.metric: metric,
     }
     wanted = [column == value for column, value in filters.items() if value]
+    wanted.append(evaluations.c.role != "reverse")
     last_as_dev = func.max(case((evaluations.c.role == "dev", evaluations.c.id), else_=0))
     columns = benchmarks.c.id, benchmarks.c.metric, benchmarks.c.signature, corpora.c.name
     fitting = connection.execute(

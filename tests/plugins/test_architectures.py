@@ -100,3 +100,21 @@ def test_its_recipes_run_at_tiny_size(backbone, encoder_decoders, pairs, write, 
         own = encoder_decoders["bart"] if "bart" in name else backbone
         run = gecp.train("en", model=model, recipe=name, backbone=own, settings=tiny, **data)
         assert run.checkpoint.endswith("-tune")
+
+
+@pytest.mark.parametrize("method", ["adversarial", "gradient"])
+def test_each_defence_trains_it(trained, pairs, model, method):
+    data = {"start": trained(model, "en"), "train": pairs["en"], "dev": pairs["en"]}
+    run = gecp.train(method=method, settings={"steps": 2, f"{method}.sizes": [1, 2]}, **data)
+    weights = {gecp.store.find_checkpoint(cycle.checkpoint).digest for cycle in run.cycles}
+    assert len(weights) == len(run.cycles) == 3
+
+
+@both_languages
+def test_it_shows_its_weak_spots_to_an_attack(trained, pairs, model, lang):
+    long = " ".join(["he"] * 200) if lang == "en" else "他" * 200
+    (words,) = load(trained(model, lang)).probabilities([long])
+    assert len(words) == 200
+    (report,) = gecp.robustness([trained(model, lang)], pairs[lang], attacks=["mapping", "atk-1"])
+    assert report.average < report.clean.value
+    assert report.sets["atk-1"]["perturbations"] == report.sets["atk-1"]["sentences"]

@@ -59,6 +59,10 @@ class Lookup:
             for sentence in sentences
         ]
 
+    def probabilities(self, sentences):
+        """The longer a word, the less sure."""
+        return [[1 / (1 + len(word)) for word in sentence.words] for sentence in sentences]
+
 
 def read_state(checkpoint):
     """The table, and the pairs that each stage so far trained on."""

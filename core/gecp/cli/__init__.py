@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gecp.catalog import catalog
-from gecp.cli import correct, data, detect, export, plugins, score, train
+from gecp.cli import attack, correct, data, detect, export, plugins, score, train
 from gecp.errors import GecpError
 
 
@@ -23,6 +23,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
         score.score,
         score.compare,
         score.evaluate,
+        attack.attack,
+        attack.robustness,
         export.export,
     ):
         app.command()(command)

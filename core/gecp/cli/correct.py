@@ -35,6 +35,7 @@ def correct(
     ] = False,
     threshold: options.Threshold = None,
     engine: options.Engine = "auto",
+    critic: options.Critic = None,
     beam: options.Beam = None,
     nbest: Annotated[
         int | None, Option(help="List so many corrections of each line, as JSON Lines.")
@@ -51,9 +52,11 @@ def correct(
 ) -> None:
     """Correct text. Every byte outside an edit comes back unchanged."""
     phrases = [line for _, line in TextFile.open(protect).lines()] if protect else []
-    if nbest is not None and (threshold is not None or format in (Format.m2, Format.diff)):
+    if nbest is not None and (
+        threshold is not None or critic or format in (Format.m2, Format.diff)
+    ):
         raise gecp.GecpError(
-            "--nbest lists whole outputs as JSON. Leave out --threshold and --format."
+            "--nbest lists whole outputs as JSON. Leave out --threshold, --critic and --format."
         )
     if file == "-" and sys.stdin.isatty():
         log.info("Type the text, then Ctrl-D on a line of its own.")
@@ -65,6 +68,7 @@ def correct(
             tokenizer=tokenizer,
             aligner=aligner,
             decoding=options.decoding(beam, assignments),
+            critic=critic,
         )
         if nbest is not None:
             lists = (

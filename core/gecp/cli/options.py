@@ -18,6 +18,10 @@ Threshold = Annotated[
     float | None, Option(min=0, max=1, help="The least confidence of an edit. Default: as tuned.")
 ]
 Engine = Annotated[str, Option(help="auto, int8, float32, torch or reference.")]
+Critic = Annotated[
+    str | None,
+    Option(metavar="LM", help="Keep only the corrections that this language model passes."),
+]
 TextFile = Annotated[str, Argument(help="A text file, or - for standard input.")]
 Checkpoint = Annotated[str, Option(metavar="REF", help="An id, a folder, or best.")]
 Beam = Annotated[int | None, Option(help="The beam of a model that decodes. 1 is greedy.")]

@@ -95,6 +95,7 @@ def evaluate(
     lang: options.Lang = None,
     threshold: options.Threshold = None,
     engine: options.Engine = "auto",
+    critic: options.Critic = None,
     beam: options.Beam = None,
     assignments: options.Decoding = None,
     by_type: ByType = False,
@@ -111,6 +112,6 @@ def evaluate(
     corpus = gecp.read_corpus(data, layout=layout, tokenized=tokenized, encoding=encoding)
     decoding = options.decoding(beam, assignments)
     found = evaluate_in_full(
-        ref, corpus, metric, lang, threshold, engine, tokenizer, aligner, decoding
+        ref, corpus, metric, lang, threshold, engine, tokenizer, aligner, decoding, critic
     )
     Views(by_type, sentences, RESAMPLES if interval else None).show([(ref, found)], json)

@@ -19,8 +19,10 @@ Texts = list[str] | None
 
 def train(
     lang: options.Lang = None,
-    method: Annotated[Text, Option(help="supervised (the default) or csa.")] = None,
-    model: Annotated[Text, Option(help="tagger (the default), seq2seq or esdesc.")] = None,
+    method: Annotated[
+        Text, Option(help="supervised (the default), csa, adversarial or gradient.")
+    ] = None,
+    model: Annotated[Text, Option(help="tagger (the default), seq2seq, esdesc or llm.")] = None,
     backbone: Annotated[Text, Option(help="A pretrained model's hub name or folder.")] = None,
     start: Annotated[Text, Option("--from", metavar="REF", help="Go on from a checkpoint.")] = None,
     train: Annotated[Texts, Option(metavar="DATA", help=f"Pairs: {options.DATA_HELP}")] = None,

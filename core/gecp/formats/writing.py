@@ -22,18 +22,13 @@ def write_corpus(
 ) -> int:
     """Write UTF-8, whole or not at all, and return the count. The name `out` gives the layout."""
     paths = data_paths(out)
-    layout = layout or ("parallel" if len(paths) > 1 else paths[0].suffix[1:].lower())
-    if layout not in WRITABLE:
-        raise GecpError(f"{unknown('layout', layout, WRITABLE)} End the name so, or use --to.")
+    layout = check_destination(out, layout)
     width = max((len(example.references) for example in corpus), default=1) or 1
     files = width + 1 if layout == "parallel" else 1
     if len(paths) != files:
         raise GecpError(
             f"This corpus takes {files} file(s) as {layout}. Name so many, with commas."
         )
-    for path in paths:
-        if path.is_dir() or not path.parent.is_dir():
-            raise GecpError(f"Cannot write {path}. Name a file in a folder that exists.")
     count = 0
     with ExitStack() as stack:
         drafts = [stack.enter_context(publishing(path)) for path in paths]
@@ -46,6 +41,18 @@ def write_corpus(
     if layout != "m2" and next(iter(corpus)).gold is not None:
         log.info(f"{out} holds the references, but only M2 can hold the gold edits.")
     return count
+
+
+def check_destination(out: str | Path, layout: str | None = None) -> str:
+    """Refuse a name that cannot be written, and return its layout."""
+    paths = data_paths(out)
+    layout = layout or ("parallel" if len(paths) > 1 else paths[0].suffix[1:].lower())
+    if layout not in WRITABLE:
+        raise GecpError(f"{unknown('layout', layout, WRITABLE)} End the file's name with one.")
+    for path in paths:
+        if path.is_dir() or not path.parent.is_dir():
+            raise GecpError(f"Cannot write {path}. Name a file in a folder that exists.")
+    return layout
 
 
 def _write(

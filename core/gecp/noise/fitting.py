@@ -21,16 +21,13 @@ Words = tuple[str, ...]
 
 def fitted_rules(real: Corpus, kit: Toolkit, rate: float | None) -> RuleNoise:
     """Mistakes that recur are replayed. The pack's rules stand in for the rest, type by type."""
-    pairs = list(_pairs(real, kit))
+    pairs = list(sampled_pairs(real, kit))
     mistakes: Counter[tuple[Words, Words, str]] = Counter()
     erroneous = tokens = 0
     for right, wrong in pairs:
-        edits = kit.aligner.align(right, wrong)
-        erroneous, tokens = erroneous + bool(edits), tokens + len(right) * bool(edits)
-        for edit in edits:
-            # An added word is remembered with the one before it.
-            before = right[max(edit.start - 1, 0) : edit.start] if edit.start == edit.end else ()
-            mistakes[before + right[edit.start : edit.end], before + edit.words, edit.type] += 1
+        own = mistakes_in(right, wrong, kit)
+        erroneous, tokens = erroneous + bool(own), tokens + len(right) * bool(own)
+        mistakes.update(own)
 
     replayed: defaultdict[Words, Counter[Words]] = defaultdict(Counter)
     rest: Counter[str] = Counter()
@@ -43,11 +40,21 @@ def fitted_rules(real: Corpus, kit: Toolkit, rate: float | None) -> RuleNoise:
     rules = [*_reweighted(kit, clean, rest), _replay(replayed, clean)]
     if not any(rule.weight for rule in rules):
         raise GecpError(f"{real.name} has too few edits to fit noise to. Give a larger corpus.")
-    own = mistakes.total() / tokens
-    return RuleNoise(rules, own if rate is None else rate, 1 - erroneous / len(pairs))
+    measured = mistakes.total() / tokens
+    return RuleNoise(rules, measured if rate is None else rate, 1 - erroneous / len(pairs))
 
 
-def _pairs(real: Corpus, kit: Toolkit) -> Iterator[tuple[Words, Words]]:
+def mistakes_in(right: Words, wrong: Words, kit: Toolkit) -> list[tuple[Words, Words, str]]:
+    """Each whole edit's right words, wrong words and type. An added word has the one before it."""
+    found = []
+    for edit in kit.aligner.align(right, wrong):
+        before = right[max(edit.start - 1, 0) : edit.start] if edit.start == edit.end else ()
+        found.append((before + right[edit.start : edit.end], before + edit.words, edit.type))
+    return found
+
+
+def sampled_pairs(real: Corpus, kit: Toolkit) -> Iterator[tuple[Words, Words]]:
+    """The right words and the wrong ones."""
     rng, share = Random(0), SAMPLE / max(real.stats.references, 1)
     for example in real:
         for reference in example.references:

@@ -1,7 +1,5 @@
 """Synthetic pairs from a model that has learned to make the training data's mistakes."""
 
-from collections.abc import Iterator
-
 from gecp.console import log
 from gecp.corpus import Corpus, Example
 from gecp.runs.context import Context
@@ -15,14 +13,10 @@ def back_translate(context: Context, text: Corpus, seconds: float | None) -> Cor
     """The stages `reverse` and `backtranslate`."""
     real, noise = context.data.train, context.noise
 
-    def swapped() -> Iterator[Example]:
-        for e in real:
-            yield from (Example(e.id, right, (e.source,), e.tokenized) for right in e.references)
-
     fitting, decoding = (
         None if seconds is None else seconds * s for s in (_FIT_SHARE, 1 - _FIT_SHARE)
     )
-    reverse = context.fit(REVERSE, None, Corpus(f"{real.name}, reversed", swapped), fitting)
+    reverse = context.fit(REVERSE, None, real.reversed(), fitting)
     clean = list(text)
     settings = {"beam": noise.beam, "noise": noise.beta, "seed": derive_seed(context.seed, REVERSE)}
     outputs = context.predict("backtranslate", reverse, clean, decoding, 0.0, settings)

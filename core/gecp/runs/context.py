@@ -11,6 +11,7 @@ from gecp.checkpoint import Checkpoint, Manifest, checksums
 from gecp.console import clock, log
 from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector
+from gecp.errors import GecpError
 from gecp.home import home
 from gecp.overlap import SEEN
 from gecp.protocols import FitJob
@@ -96,8 +97,14 @@ class Context:
         seconds: float | None,
         *,
         post_training: bool = False,
+        settings: Mapping[str, Any] | None = None,
     ) -> Scored:
-        """Train, tune the threshold on dev and register the checkpoint, all within `seconds`."""
+        """Train, tune the threshold on dev and register the checkpoint, all within `seconds`.
+
+        `settings` are those of the model that differ in this stage.
+        """
+        if settings:
+            self._setup.by_stage[name] = self._setup.architecture.changed(settings)
         result = self._fit(name, start, train, seconds, post_training, scored=True)
         return self._register(Checkpoint.open(self.stages.path(name)), result)
 
@@ -142,6 +149,15 @@ class Context:
         self.plan[f"{name}.sentences"] = self.stages.folder(name, fill)["sentences"]
         outputs: list[str] = json.loads((self.stages.path(name) / "outputs.json").read_bytes())
         return outputs
+
+    def require_model_setting(self, key: str) -> None:
+        """Refuse a model that lacks a setting which a later stage needs."""
+        own = self._setup.architecture
+        if key not in type(own.options).model_fields:
+            raise GecpError(
+                f"This method needs the setting {key!r}, which the model {own.name!r} lacks. "
+                "Choose another --model or --method."
+            )
 
     def record(self, cycle: Cycle) -> None:
         """Add a line to the run's table."""
@@ -227,6 +243,7 @@ class Context:
             threshold=threshold,
             run=self.run,
             parent=parent,
+            reverse=self._setup.settings.reverse,
             corpora=tuple(dict.fromkeys((*inherited, *self.data.notes))),
             files=checksums(out),
         )
@@ -241,7 +258,8 @@ class Context:
         decoding = {"threshold": checkpoint.manifest.threshold, "engine": "auto"}
         decoding |= result["decoding"]
         self._store.add_checkpoint(checkpoint)
-        self._store.add_score(checkpoint.id, self.data.dev, "dev", score, decoding)
+        role = "reverse" if checkpoint.manifest.reverse else "dev"
+        self._store.add_score(checkpoint.id, self.data.dev, role, score, decoding)
         return Scored(checkpoint, score)
 
 

@@ -68,6 +68,8 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
     text, kinds = Corpus.joined(texts), dict.fromkeys(settings.noise.kinds)
     if not real and (needy := sorted(kinds.keys() & {"fitted", BACKTRANSLATION})):
         raise GecpError(f"The noise {needy[0]!r} learns from corrected pairs. Add --train.")
+    if settings.reverse and BACKTRANSLATION in kinds:
+        raise GecpError("A reverse run takes no back-translation. Change noise.kinds.")
     if not texts and settings.noise.kinds != NoiseOptions().kinds:
         log.warning("There is no --text to put noise into, so noise.kinds has no effect.")
     if dev is None:
@@ -83,6 +85,9 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
     warn_of_overlap(seen, dev)
     train = real or synthetic
     assert train
+    if settings.reverse:
+        train, dev = train.reversed(), dev.reversed()
+        synthetic, tune = synthetic and synthetic.reversed(), tune and tune.reversed()
     reversible = text if texts and BACKTRANSLATION in kinds else None
     return RunData(
         train, synthetic if real else None, reversible, tune, dev, notes, fingerprints, seen

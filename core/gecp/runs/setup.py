@@ -1,5 +1,6 @@
 """Resolves a run's settings into components and corpora, before anything is trained."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,10 @@ class Architecture:
     def load(cls, name: str, lang: str | None, values: object) -> "Architecture":
         model: Model = catalog().load("model", name, lang)()
         return cls(name, model, validate(model.options, values, name))
+
+    def changed(self, settings: Mapping[str, Any], section: str = "") -> "Architecture":
+        values = self.options.model_dump() | dict(settings)
+        return replace(self, options=validate(self.model.options, values, section or self.name))
 
 
 @dataclass(frozen=True)
@@ -70,9 +75,7 @@ def resolve(values: dict[str, Any]) -> Setup:
     architecture = Architecture.load(name, settings.lang, sections.get(name, {}))
     by_stage: dict[str, Architecture] = {}
     for stage, changes in settings.stages.items():
-        changed = architecture.options.model_dump() | changes
-        options = validate(architecture.model.options, changed, f"stages.{stage}")
-        by_stage[stage] = replace(architecture, options=options)
+        by_stage[stage] = architecture.changed(changes, f"stages.{stage}")
     if BACKTRANSLATION in settings.noise.kinds:
         name = settings.noise.model
         by_stage[REVERSE] = Architecture.load(name, settings.lang, sections.get(name, {}))
@@ -110,7 +113,14 @@ def _continuing(settings: Settings, start: Checkpoint) -> Settings:
                 f"--from takes its {key} from checkpoint {start.id}. Leave out --{key}."
             )
     aligner = settings.aligner or manifest.aligner
-    return settings.model_copy(update={**fixed, "aligner": aligner, "start": str(start.path)})
+    return settings.model_copy(
+        update={
+            **fixed,
+            "aligner": aligner,
+            "reverse": settings.reverse or manifest.reverse,
+            "start": str(start.path),
+        }
+    )
 
 
 def _with_defaults(settings: Settings) -> Settings:

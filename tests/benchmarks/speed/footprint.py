@@ -12,6 +12,7 @@ import gecp
 from gecp.plugin import Checkpoint
 
 GECP = sys.executable, "-m", "gecp"
+SHORT = 6  # words, at most, in a line of the streamed text
 BARE = """
 import os, pathlib, sys
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -62,6 +63,7 @@ def varied(texts, count):
 
 def streaming(options):
     lines = (options.data / "en/text/common-voice.txt").read_text("utf-8").splitlines()
+    lines = [line for line in lines if len(line.split()) <= SHORT]
     text, rows = options.scratch / "text.txt", [("Sentences", "Seconds", "Peak memory", "Ratio")]
     gecp.load(options.tagger)  # converts it
     peaks = []

@@ -1,0 +1,1 @@
+"""Attacked sets, and what a corrector does with them. The attackers are plugins."""

@@ -1,0 +1,140 @@
+"""`gecp attack` and `gecp robustness`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import gecp
+from gecp.cli import options
+from gecp.cli.output import percent, print_fields, print_json, print_table
+from gecp.formats.writing import check_destination, write_corpus
+from gecp.settings import parse_overrides
+
+Data = Annotated[str, Option("--data", metavar="DATA", help=options.DATA_HELP)]
+Seed = Annotated[int, Option(help="One seed gives one set.")]
+Random = Annotated[bool, Option("--random", help="Attack random positions, with no victim.")]
+Train = Annotated[
+    str | None,
+    Option(metavar="DATA", help="Pairs for the mapping and the reverse model to learn from."),
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="An attack's setting, such as mapping.zeta=0.2."),
+]
+
+
+def attack(
+    name: Annotated[str, Option("--attack", help="Such as mapping, synonym or backtranslation.")],
+    data: Data,
+    out: Annotated[Path, Option(metavar="FILE", help="The attacked data: .m2 or .jsonl.")],
+    lang: options.Lang = None,
+    victim: Annotated[str, Option(metavar="REF", help="Whose weak spots to attack.")] = "best",
+    count: Annotated[int | None, Option(help="Exactly so many changes in a sentence.")] = None,
+    seed: Seed = 0,
+    random: Random = False,
+    train: Train = None,
+    assignments: Settings = None,
+    json: options.Json = False,
+) -> None:
+    """Write an attacked copy of a corpus, with its gold carried over."""
+    check_destination(out)
+    made = gecp.attack(
+        name,
+        data,
+        lang=lang,
+        victim=victim,
+        count=count,
+        seed=seed,
+        random=random,
+        train=train,
+        settings=parse_overrides(assignments or ()),
+    )
+    write_corpus(made.corpus, out, made.toolkit)
+    (print_json if json else print_fields)(made.to_json())
+
+
+def robustness(
+    refs: Annotated[list[str], Argument(metavar="REF...", help="Ids or folders, or best.")],
+    data: Data,
+    lang: options.Lang = None,
+    attacks: Annotated[
+        list[str] | None,
+        Option("--attack", help="Repeat it. Default: the language's, and atk-1 to 3."),
+    ] = None,
+    files: Annotated[
+        list[str] | None,
+        Option("--file", metavar="[NAME=]FILE", help="A set made elsewhere. Repeat it."),
+    ] = None,
+    victim: Annotated[
+        str | None,
+        Option(metavar="REF", help="Default: that of the frozen sets, or the first REF."),
+    ] = None,
+    seed: Seed = 0,
+    random: Random = False,
+    train: Train = None,
+    assignments: Settings = None,
+    metric: options.Metric = None,
+    engine: options.Engine = "auto",
+    critic: options.Critic = None,
+    json: options.Json = False,
+) -> None:
+    """Show how checkpoints break under attack, side by side, and record it."""
+    reports = gecp.robustness(
+        refs,
+        data,
+        lang=lang,
+        attacks=attacks,
+        files=_named(files or ()),
+        victim=victim,
+        seed=seed,
+        random=random,
+        train=train,
+        settings=parse_overrides(assignments or ()),
+        metric=metric,
+        engine=engine,
+        critic=critic,
+    )
+    if json:
+        print_json([report.to_json() for report in reports])
+    else:
+        _print_scores(reports)
+        _print_examples(reports)
+
+
+def _named(files: Sequence[str]) -> dict[str, str]:
+    named: dict[str, str] = {}
+    for given in files:
+        name, equals, file = given.partition("=")
+        if not equals or Path(given).exists():
+            name, file = Path(given).stem, given
+        if named.setdefault(name, file) != file:
+            raise gecp.GecpError(f"Two files are called {name}. Name them as in --file NAME=FILE.")
+    return named
+
+
+def _print_scores(reports: Sequence[gecp.Robustness]) -> None:
+    rows: list[list[str]] = []
+
+    def add(name: str, values: Sequence[Sequence[float | None]]) -> None:
+        for report, own in zip(reports, values, strict=True):
+            cells = [*map(percent, own), *["-"] * (5 - len(own))]
+            rows.append([name if report is reports[0] else "", report.checkpoint, *cells])
+
+    add("clean", [[report.clean.value] for report in reports])
+    for name in reports[0].attacks:
+        found = (report.attacks[name] for report in reports)
+        add(name, [[a.score.value, a.paper.value, a.tr, a.sr, a.kept] for a in found])
+    add("average", [[report.average, report.paper_average] for report in reports])
+    print_table(["set", "checkpoint", "reprojected", "paper", "TR", "SR", "kept"], rows)
+    averaged = ", ".join(reports[0].averaged)
+    print(f"\nScores are {reports[0].clean.metric}. The average is of {averaged}.")
+
+
+def _print_examples(reports: Sequence[gecp.Robustness]) -> None:
+    for report in reports:
+        for name in report.averaged:
+            for example in report.attacks[name].broken[:1]:
+                print(f"\n{name} breaks {report.checkpoint}:")
+                print_fields({f"  {key}": text for key, text in example._asdict().items()})

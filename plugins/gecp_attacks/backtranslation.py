@@ -1,0 +1,74 @@
+"""The continuous attack (section 4.2 of the paper): a reverse model with a noisy beam."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import Field
+
+import gecp
+from gecp.console import log
+from gecp.home import home
+from gecp.plugin import Checkpoint, Options, Target, TokenEdit, Toolkit
+from gecp.scoring import correct_until
+from gecp.seeds import derive_seed
+from gecp.settings import MAX_BEAM
+from gecp.store import find_checkpoint, open_store
+
+
+class BackTranslationOptions(Options):
+    checkpoint: str | None = None
+    """A model that was trained with `reverse`. Without one, such a run is made, once."""
+    train: str | None = None
+    """That run's corrected pairs. By default, the language's starter data."""
+    budget: str = "10m"
+    recipe: str | None = None
+    """More settings for that run."""
+    beam: int = Field(5, ge=1, le=MAX_BEAM)
+    beta: float = Field(6, ge=0)
+
+
+class BackTranslation:
+    options = BackTranslationOptions
+    guided = False
+
+    def __init__(self, options: BackTranslationOptions, toolkit: Toolkit) -> None:
+        self._options, self._kit = options, toolkit
+        lang = toolkit.language.code
+        self._model = find_checkpoint(options.checkpoint or self._trained(lang), lang)
+        if not self._model.manifest.reverse:
+            raise gecp.GecpError(
+                f"Checkpoint {self._model.id} corrects mistakes, and does not make them. Train one "
+                "with --set reverse=true, or leave backtranslation.checkpoint out."
+            )
+
+    def attack(self, targets: Sequence[Target]) -> list[list[TokenEdit]]:
+        seed = derive_seed(*(target.rng.getrandbits(32) for target in targets[:1]))
+        decoding = {"beam": self._options.beam, "noise": self._options.beta, "seed": seed}
+        model, joiner = gecp.Corrector.open(self._model, decoding=decoding), " " * self._spaced
+        sources = [gecp.Example("", joiner.join(t.words), (), self._spaced) for t in targets]
+        outputs = correct_until(model, sources, "backtranslation", None, threshold=0)
+        model.warn_of_faults()
+        return [
+            [e for e in self._kit.aligner.align(t.words, t.split(text)) if t.allows(e)][: t.count]
+            for t, text in zip(targets, outputs, strict=True)
+        ]
+
+    @property
+    def _spaced(self) -> bool:
+        return self._kit.language.spaced
+
+    def _trained(self, lang: str) -> str:
+        """The checkpoint of a finished run on the same data and budget, or of a new one."""
+        options = self._options
+        data = [gecp.read_corpus(options.train).stats.fingerprint] if options.train else []
+        arguments: dict[str, Any] = {"budget": options.budget, "recipe": options.recipe}
+        note = home() / "attacks" / f"reverse-{derive_seed(lang, *data, repr(arguments)):x}"
+        known = open_store().locate(note.read_text("utf-8")) if note.is_file() else None
+        if known and known.is_dir():
+            return Checkpoint.open(known).id
+        log.info(f"backtranslation: training a reverse model, once, for up to {options.budget}.")
+        arguments |= {"train": options.train or (), "settings": {"reverse": True}}
+        run = gecp.train(lang, model="seq2seq", **arguments)
+        note.parent.mkdir(exist_ok=True)
+        note.write_text(run.checkpoint, "utf-8")
+        return run.checkpoint

@@ -1,0 +1,13 @@
+"""Language models as correctors, and as critics of other correctors."""
+
+from gecp.hooks import Spec, hookimpl
+
+
+@hookimpl
+def gecp_models() -> list[Spec]:
+    return [Spec("llm", "gecp_llm.model:Llm", "A chat model with a prompt, local or remote")]
+
+
+@hookimpl
+def gecp_critics() -> list[Spec]:
+    return [Spec("lm", "gecp_llm.critic:LmCritic", "LM-Critic: no close variant is likelier")]
