@@ -44,7 +44,7 @@ def _words(
     offsets, table = graph.weights(f"{head}.offsets"), table[:count].copy()
     table[: len(offsets)] += offsets
     query = graph.norm(graph.linear(states, f"{head}.dense", gelu=True), f"{head}.norm")
-    logits = graph.op("Add", graph.product(query, table), bias)
+    logits = graph.affine(query, table, bias)
     if head == "replacement":
         prior = np.append(graph.weights("spelling"), -1e4)
         distances = graph.op("Cast", graph.input("distances", np.uint8), to=TensorProto.INT32)

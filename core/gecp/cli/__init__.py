@@ -1,5 +1,7 @@
 """The `gecp` command. Its modules parse arguments, call the API and print."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -38,7 +40,11 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Searching the imported modules for garbage, now or at exit, is a tenth of a short command.
+        gc.freeze()
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,96 +1,54 @@
-"""Writes an ONNX graph. A value is its name, and states are packed: one row for each subword."""
+"""The layers of a Transformer, in float32 or int8. States are packed: a row for each subword."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 
+from gecp_engine.graphs.nodes import Nodes
 from gecp_engine.graphs.weights import Weights
 from gecp_engine.sessions import Array
 
-_FUSED = {"BiasGelu", "FusedMatMul", "MatMulIntegerToFloat"}  # ONNX Runtime's own operators
-_SMALL = 1024  # bytes of a constant that stays in the graph's own file
-_PAGE = 1 << 16  # The others start at a page, so that they can be mapped.
-_LEVELS = 64  # on each side of zero, for a weight. With more, AVX2 sums would overflow.
+# A weight's levels on each side of zero. AVX2 adds two products in 16 bits, which more would
+# overflow. After a GELU there is room for more, since two neighbours are hardly ever both large.
+_LEVELS, _GELU_LEVELS = 64, 116
 _GELU_MIN, _GELU_ZERO = 0.17, 24  # how far below zero a GELU goes, and the levels for that
 _NARROW = 32  # A layer with so few outputs gains nothing from int8.
 
 
-class Graph:
+class Norm(NamedTuple):
+    x: str
+    scale: Array
+    shift: Array
+    epsilon: float
+
+
+class Graph(Nodes):
     def __init__(self, file: Path, weights: Weights, int8: bool) -> None:
-        self.weights = weights
-        self._file, self._int8 = file, int8
-        self._data = file.with_suffix(".bin")
-        self._nodes: dict[object, Any] = {}
-        self._constants: dict[object, Any] = {}
-        self._inputs: dict[str, Any] = {}
-        self._outputs: dict[str, str] = {}
+        super().__init__(file)
+        self.weights, self._int8 = weights, int8
         self._gelus: set[str] = set()
-
-    def input(self, name: str, kind: type = np.float32) -> str:
-        code = helper.np_dtype_to_tensor_dtype(np.dtype(kind))
-        self._inputs[name] = helper.make_tensor_value_info(name, code, None)
-        return name
-
-    def indices(self, name: str) -> str:
-        return self.input(name, np.int64)
-
-    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        """Inputs are values or constants. The same operation is added only once."""
-        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
-        key = kind, tuple(names), repr(attributes)
-        if key not in self._nodes:
-            domain = "com.microsoft" if kind in _FUSED else ""
-            output = [f"v{len(self._nodes)}"]
-            self._nodes[key] = helper.make_node(kind, names, output, domain=domain, **attributes)
-        return str(self._nodes[key].output[0])
-
-    def constant(self, value: Any) -> str:
-        array = np.asarray(value)
-        array = array.astype(np.float32) if array.dtype == np.float64 else array
-        name = f"c{len(self._constants)}"
-        if array.nbytes <= _SMALL:
-            key = array.dtype.str, array.shape, array.tobytes()
-            return str(self._constants.setdefault(key, numpy_helper.from_array(array, name)).name)
-        with self._data.open("ab") as data:
-            data.write(bytes(-data.tell() % _PAGE))
-            where = {"location": self._data.name, "offset": data.tell(), "length": array.nbytes}
-            data.write(np.ascontiguousarray(array).data)
-        code = helper.np_dtype_to_tensor_dtype(array.dtype)
-        tensor = TensorProto(name=name, data_type=code, dims=array.shape)
-        tensor.data_location = TensorProto.EXTERNAL
-        for field, text in where.items():
-            tensor.external_data.add(key=field, value=str(text))
-        self._constants[name] = tensor
-        return name
+        self._norms: dict[str, Norm] = {}
 
     def lookup(self, table: Array, indices: str) -> str:
         """Rows of an embedding table."""
         rows = self.op("Gather", table.astype(np.float16) if self._int8 else table, indices)
         return self.op("Cast", rows, to=TensorProto.FLOAT)
 
-    def product(self, x: str, weight: Array) -> str:
-        """`x` times a weight that has a row for each output.
-
-        In int8 each row of `x` has its own scale, so no sentence depends on its batch.
-        """
+    def affine(self, x: str, weight: Array, bias: Array, gelu: bool = False) -> str:
+        """`x` times a weight that has a row for each output, plus a bias."""
         if not self._int8 or len(weight) <= _NARROW:
-            return self.op("MatMul", x, weight.T)
-        steps = np.maximum(np.abs(weight).max(1), 1e-12) / _LEVELS
-        rounded = np.rint(weight / steps[:, None]).astype(np.int8)
-        if x in self._gelus:  # hardly ever negative, so most levels go to the other side
-            zero, unit = np.uint8(_GELU_ZERO), 1 / (255 - _GELU_ZERO)
-            least = _GELU_MIN / unit / _GELU_ZERO
-            peak = self.op("Max", self.op("ReduceMax", x, axes=[1]), least)
+            product = self.op("MatMul", x, weight.T)
         else:
-            zero, unit = np.uint8(128), 1 / 127
-            peak = self.op("ReduceMax", self.op("Abs", x), axes=[1])
-        small = self.op("QuantizeLinear", self.op("Div", x, peak), unit, zero)
-        return self.op(
-            "Mul", self.op("MatMulIntegerToFloat", small, rounded.T, unit, steps, zero), peak
-        )
+            if gelu and x in self._norms:
+                x, weight = self._smoothed(self._norms[x], weight)
+            product = self._product_in_int8(x, weight)
+        result = self.op("BiasGelu" if gelu else "Add", product, bias)
+        if gelu:
+            self._gelus.add(result)
+        return result
 
     def linear(self, x: str, *layers: str, gelu: bool = False) -> str:
         """The outputs of some linear layers, side by side."""
@@ -98,14 +56,13 @@ class Graph:
             np.concatenate([self.weights(f"{layer}.{part}") for layer in layers])
             for part in ("weight", "bias")
         )
-        result = self.op("BiasGelu" if gelu else "Add", self.product(x, weight), bias)
-        if gelu:
-            self._gelus.add(result)
-        return result
+        return self.affine(x, weight, bias, gelu)
 
     def norm(self, x: str, layer: str, epsilon: float = 1e-5) -> str:
-        scale, shift = self.weights(f"{layer}.weight"), self.weights(f"{layer}.bias")
-        return self.op("LayerNormalization", x, scale, shift, epsilon=epsilon)
+        own = Norm(x, self.weights(f"{layer}.weight"), self.weights(f"{layer}.bias"), epsilon)
+        result = self.op("LayerNormalization", x, own.scale, own.shift, epsilon=epsilon)
+        self._norms[result] = own
+        return result
 
     def residual(self, x: str, update: str, linear: str, norm: str, epsilon: float = 1e-5) -> str:
         """The norm of `x` plus a linear layer's output for `update`."""
@@ -143,15 +100,24 @@ class Graph:
             self._outputs[f"next_{layer}_{part}"] = keys[-1]
         return self.attend(query, keys, self.input("bias"), count, width)
 
-    def save(self, **outputs: str) -> None:
-        outputs |= self._outputs
-        nodes = [*self._nodes.values()]
-        names = {value: name for name, value in outputs.items()}
-        for ends in (ends for node in nodes for ends in (node.input, node.output)):
-            ends[:] = [names.get(value, value) for value in ends]
-        infos = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
-        inputs, constants = list(self._inputs.values()), list(self._constants.values())
-        graph = helper.make_graph(nodes, self._file.stem, inputs, infos, constants)
-        sets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(graph, opset_imports=sets, ir_version=8)
-        self._file.write_bytes(model.SerializeToString())
+    def _smoothed(self, norm: Norm, weight: Array) -> tuple[str, Array]:
+        """The norm before a feed-forward layer has a few large scales, whose outliers would take
+        most of the levels. So they go into that layer's weights."""
+        sizes = np.abs(norm.scale)
+        moved = np.maximum(sizes / max(float(np.median(sizes)), 1e-6), 1)
+        parts = norm.x, norm.scale / moved, norm.shift / moved
+        return self.op("LayerNormalization", *parts, epsilon=norm.epsilon), weight * moved
+
+    def _product_in_int8(self, x: str, weight: Array) -> str:
+        """Each row of `x` has its own scale, so no sentence depends on its batch."""
+        if x in self._gelus:  # hardly ever negative, so most levels go to the other side
+            levels, zero, unit = _GELU_LEVELS, np.uint8(_GELU_ZERO), 1 / (255 - _GELU_ZERO)
+            peak = self.op("Max", self.op("ReduceMax", x, axes=[1]), _GELU_MIN / unit / _GELU_ZERO)
+        else:
+            levels, zero, unit = _LEVELS, np.uint8(128), 1 / 127
+            peak = self.op("ReduceMax", self.op("Abs", x), axes=[1])
+        steps = np.maximum(np.abs(weight).max(1), 1e-12) / levels
+        rounded = np.rint(weight / steps[:, None]).astype(np.int8)
+        small = self.op("QuantizeLinear", self.op("Div", x, peak), unit, zero)
+        product = self.op("MatMulIntegerToFloat", small, rounded.T, unit, steps, zero)
+        return self.op("Mul", product, peak)

@@ -48,7 +48,7 @@ def save_head(graph: Graph, table: Array) -> None:
     spellings = weights("copier.spellings").astype(np.int32)
     columns = graph.indices("columns")
     own = op("GatherElements", columns, graph.indices("cursor"), axis=1)
-    logits = op("Add", graph.product(graph.input("states"), table), weights("bias"))
+    logits = graph.affine(graph.input("states"), table, weights("bias"))
     alike = op("Cast", op("Equal", op("Gather", spellings, own), spellings), to=TensorProto.FLOAT)
     mine = op("GatherElements", logits, own, axis=1)
     rivals = op("Add", logits, op("Mul", alike, weights("copier.alike")))

@@ -19,5 +19,5 @@ def over_source(graph: Graph, query: str, name: str, count: int, width: int) -> 
 
 
 def save_head(graph: Graph, table: Array, bias: Array) -> None:
-    logits = graph.op("Add", graph.product(graph.input("states"), table), bias)
+    logits = graph.affine(graph.input("states"), table, bias)
     graph.save(log_probs=graph.op("LogSoftmax", logits))

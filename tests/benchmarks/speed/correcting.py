@@ -47,17 +47,17 @@ def row(name, speed, score, tuned):
 
 def tagger(options):
     benchmark, counts = conll(options), Counter()
-    slots, words = GraphHeads.slots, GraphHeads.words
+    read, words = GraphHeads.read, GraphHeads.words
 
-    def counting_slots(heads, ids, starts, *rest):
-        counts.update(subwords=sum(map(len, ids)), slots=sum(map(len, starts)))
-        return slots(heads, ids, starts, *rest)
+    def counting_read(heads, feeds, wanted, *rest):
+        counts.update(subwords=len(feeds["ids"]), slots=len(wanted))
+        return read(heads, feeds, wanted, *rest)
 
     def counting_words(heads, states, distances):
         counts.update(words=len(states))
         return words(heads, states, distances)
 
-    with mock.patch.multiple(GraphHeads, slots=counting_slots, words=counting_words):
+    with mock.patch.multiple(GraphHeads, read=counting_read, words=counting_words):
         tuned = whole_file(options.tagger, "auto", benchmark)
     reference = whole_file(options.tagger, "reference", benchmark)
     achieved = operations(options.tagger, counts) * tuned[0] / len(benchmark.examples)
