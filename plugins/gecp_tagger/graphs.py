@@ -3,14 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-from onnx import TensorProto
 
 from gecp_engine.graphs.bert import bert
 from gecp_engine.graphs.builder import Graph
 from gecp_engine.graphs.weights import Weights
 from gecp_engine.sessions import Array
 from gecp_tagger.parts import Parts
-from gecp_tagger.vocabulary import RIVALS
+from gecp_tagger.vocabulary import RIVALS, UNRELATED
 
 
 def convert_tagger(folder: Path, parts: Parts, out: Path, int8: bool) -> None:
@@ -44,10 +43,9 @@ def _words(
     offsets, table = graph.weights(f"{head}.offsets"), table[:count].copy()
     table[: len(offsets)] += offsets
     query = graph.norm(graph.linear(states, f"{head}.dense", gelu=True), f"{head}.norm")
-    logits = graph.affine(query, table, bias)
-    if head == "replacement":
-        prior = np.append(graph.weights("spelling"), -1e4)
-        distances = graph.op("Cast", graph.input("distances", np.uint8), to=TensorProto.INT32)
-        flat = graph.op("GatherElements", prior, graph.op("Reshape", distances, [-1]))
-        logits = graph.op("Add", logits, graph.op("Reshape", flat, [-1, len(table)]))
-    return query, logits
+    if head == "insertion":
+        return query, graph.affine(query, table, bias)
+    prior = np.append(graph.weights("spelling"), np.float32(-1e4))
+    logits = graph.affine(query, table, bias + prior[UNRELATED])
+    bonus = graph.op("Gather", prior - prior[UNRELATED], graph.indices("distances"))
+    return query, graph.op("ScatterND", logits, graph.indices("near"), bonus, reduction="add")

@@ -8,6 +8,7 @@ import numpy as np
 
 from gecp_engine.batches import Batching
 from gecp_engine.sessions import Array, Session, packed, places, workers
+from gecp_tagger.vocabulary import UNRELATED
 
 Rows = Sequence[Sequence[int]]
 
@@ -52,7 +53,7 @@ class GraphHeads:
         self, feeds: dict[str, Array], wanted: Array, own: Sequence[int], distances: Array
     ) -> tuple[Slots, dict[str, Array]]:
         """The slots at the `wanted` subwords, and the cache."""
-        found = self._slots(**feeds, wanted=wanted, own=np.array(own), distances=distances)
+        found = self._slots(**feeds, wanted=wanted, own=np.array(own), **_sparse(distances))
         slots = Slots(*(found[name] for name in Slots._fields))
         return slots, {name: found[name] for name in self._slots.past}
 
@@ -60,6 +61,12 @@ class GraphHeads:
         if distances is None:
             chances = self._insertion(states=states)["chances"]
         else:
-            chances = self._replacement(states=states, distances=distances)["chances"]
+            chances = self._replacement(states=states, **_sparse(distances))["chances"]
         choices = chances.argmax(1)
         return chances[np.arange(len(choices)), choices].tolist(), choices.tolist()
+
+
+def _sparse(distances: Array) -> dict[str, Array]:
+    flat = np.flatnonzero(distances != UNRELATED)
+    near = np.stack(np.divmod(flat, distances.shape[1]), 1)
+    return {"near": near, "distances": distances.ravel()[flat].astype(np.int64)}

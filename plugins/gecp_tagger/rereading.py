@@ -17,7 +17,7 @@ from gecp_tagger.parts import Parts
 from gecp_tagger.proposals import MIN_CONFIDENCE, Proposal, Words, propose
 
 NEAR = 2  # words on each side of an edit
-DOUBT = 0.5  # A proposal with this share of the threshold may reach it in the next round.
+DOUBT = 0.25  # A proposal with this share of the threshold may reach it in the next round.
 
 
 @dataclass

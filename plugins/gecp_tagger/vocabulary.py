@@ -1,7 +1,7 @@
 """The words that a tagger can write. They are fixed when it is first trained."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -14,6 +14,11 @@ from gecp_engine.subwords import Subwords
 
 _FROM_DATA = 5000  # at most so many words come from the training edits
 RIVALS = 4000  # The first words, which are the common ones, are rivals to every word.
+UNRELATED = 3  # the distance of nearly every candidate
+_REMEMBERED = 4000  # words keep their distances
+
+_Near = tuple[NDArray[np.int32], NDArray[np.uint8]]
+"""The candidates that are not unrelated to a word, and their distances."""
 
 
 class Vocabulary:
@@ -22,6 +27,7 @@ class Vocabulary:
         self.index = {word: number for number, word in enumerate(words)}
         self._spelling = spelling
         self._spellings = [spelling(word) for word in words]
+        self._near: dict[int | None, dict[str, _Near]] = {}
 
     @classmethod
     def build(
@@ -40,13 +46,27 @@ class Vocabulary:
     def distances(self, words: Sequence[str], size: int | None = None) -> NDArray[np.uint8]:
         """For each word, how far the spelling of each of the first `size` candidates is: from 0
         to 3, and 4 for the word itself."""
-        rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
-        spellings, others = [*map(self._spelling, rows)], self._spellings[:size]
+        others, known = self._spellings[:size], self._near.setdefault(size, {})
+        near = {word: known.get(word) for word in words}
+        if new := [word for word, found in near.items() if found is None]:
+            if len(known) > _REMEMBERED:
+                known.clear()
+            measured = dict(zip(new, self._measure(new, others), strict=True))
+            known |= measured
+            near |= measured
+        rows = np.full((len(words), len(others)), UNRELATED, np.uint8)
+        for row, found in zip(rows, map(near.get, words), strict=True):
+            assert found
+            row[found[0]] = found[1]
+        return rows
+
+    def _measure(self, words: Sequence[str], others: Sequence[str]) -> Iterator[_Near]:
+        spellings = [*map(self._spelling, words)]
         edits = cdist(spellings, others, scorer=OSA.distance, score_cutoff=2, dtype=np.uint8)
-        # In a short word, one changed letter is already another word.
-        is_short = np.array([[len(spelling) < 4] for spelling in spellings])
-        edits += (edits > 0) & (edits < 3) & is_short
-        for word, row in rows.items():
+        for word, spelling, row in zip(words, spellings, edits, strict=True):
+            if len(spelling) < 4:  # In a short word, one changed letter is already another word.
+                row += (row > 0) & (row < UNRELATED)
             if self.index.get(word, len(others)) < len(others):
-                edits[row, self.index[word]] = 4
-        return np.take(edits, [rows[word] for word in words], 0)
+                row[self.index[word]] = UNRELATED + 1
+            places = np.flatnonzero(row != UNRELATED).astype(np.int32)
+            yield places, row[places]

@@ -58,8 +58,10 @@ def tagger(options):
         return words(heads, states, distances)
 
     with mock.patch.multiple(GraphHeads, read=counting_read, words=counting_words):
-        tuned = whole_file(options.tagger, "auto", benchmark)
+        first = whole_file(options.tagger, "auto", benchmark)
     reference = whole_file(options.tagger, "reference", benchmark)
+    # Its pass is short enough for a busy machine to spoil, so it is the median of three.
+    tuned = sorted([first, *(whole_file(options.tagger, "auto", benchmark) for _ in range(2))])[1]
     achieved = operations(options.tagger, counts) * tuned[0] / len(benchmark.examples)
     peak = int8_peak(options.scratch)
     share = f"{achieved / 1e9:.0f} of a peak of {peak / 1e9:.0f} GOPS: {achieved / peak:.0%}"
