@@ -60,8 +60,8 @@ def read_table(path: Path) -> dict[str, list[str]]:
     file, table = TextFile.open(path), defaultdict[str, list[str]](list)
     for number, line in file.lines():
         fields = line.split("|||")[1:3] if "|||" in line else line.split("\t")
-        cells = [cell.strip() for cell in fields if cell.strip()]
-        if len(cells) == 1:
+        cells = [_unquoted(cell.strip()) for cell in fields if cell.strip()]
+        if cells and (len(cells) == 1 or not fields[0].strip()):
             raise file.error(
                 number, "expected a word, a tab, and its substitutes with tabs between."
             )
@@ -72,3 +72,8 @@ def read_table(path: Path) -> dict[str, list[str]]:
     if not table:
         raise GecpError(f"{path} has no entries. Give lines of a word, a tab and a substitute.")
     return dict(table)
+
+
+def _unquoted(cell: str) -> str:
+    """A spreadsheet may put every cell in quotation marks."""
+    return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell

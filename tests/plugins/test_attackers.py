@@ -87,8 +87,10 @@ def test_a_table_may_be_ppdbs_and_is_inflected(write):
     assert read_table(write("t.tsv", "\ufeffBig\tlarge\thuge\r\n\r\nbig\tlarge\r\n")) == {
         "big": ["large", "huge"]
     }
-    with pytest.raises(gecp.GecpError, match="line 1: expected a word, a tab"):
-        read_table(write("bad.tsv", "big large\n"))
+    assert read_table(write("quoted.tsv", '"big"\t"large"\n')) == {"big": ["large"]}
+    for line in ("big large\n", "\tlarge\thuge\n"):
+        with pytest.raises(gecp.GecpError, match="line 1: expected a word, a tab"):
+            read_table(write("bad.tsv", line))
 
 
 def test_an_embeddings_neighbours_come_from_its_vocabulary(backbone, write):
