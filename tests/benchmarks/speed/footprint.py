@@ -1,9 +1,7 @@
 """Start-up time and peak memory, of whole commands."""
 
-import os
 import subprocess
 import sys
-import time
 from itertools import cycle, islice
 from random import Random
 from statistics import median
@@ -21,15 +19,20 @@ folder = pathlib.Path(sys.argv[1])
 held = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
 held = held, [onnxruntime.InferenceSession(file) for file in folder.rglob("*.onnx")]
 """
+# A child's peak starts at its parent's, so a small process stands between.
+METER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def run(*command):
     """Its seconds, and its peak memory in GB."""
-    began = time.perf_counter()
-    child = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert not status, command
-    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9
+    metered = sys.executable, "-c", METER, *map(str, command)
+    seconds, peak = map(float, subprocess.check_output(metered).split())
+    return seconds, peak * 1024 / 1e9
 
 
 def start_up(options):
