@@ -17,6 +17,10 @@ from gecp_attacks.substitution import Substitution, SubstitutionOptions
 MIN_SHARE = 0.03  # of a phrase's mistakes, for an entry not to be rare
 _STARTER_COPIES = 4
 
+_Mistakes = dict[Words, Counter[Words]]
+_latest: dict[tuple[str, Toolkit], _Mistakes] = {}
+"""A report makes four sets from one corpus, and aligning it is most of their time."""
+
 
 class MappingOptions(SubstitutionOptions):
     train: str | None = None
@@ -33,16 +37,13 @@ class Mapping(Substitution):
     ) -> None:
         super().__init__(options, toolkit)
         corpus = corpus or (read_corpus(options.train) if options.train else _starter(toolkit))
-        counts = defaultdict[Words, Counter[Words]](Counter)
-        for right, wrong in sampled_pairs(corpus, toolkit):
-            for good, poor, _ in mistakes_in(right, wrong, toolkit):
-                # A capital in mid-sentence is only the trace of two sentences that were joined.
-                gains_capital = poor and poor[0][0].isupper() and good[:1] and good[0].islower()
-                if 0 < len(good) <= MAX_PHRASE >= len(poor) and not gains_capital:
-                    counts[good][poor] += 1
+        key = corpus.stats.fingerprint, toolkit
+        if key not in _latest:
+            _latest.clear()
+            _latest[key] = _mistakes(corpus, toolkit)
         self._map = {
             good: kept
-            for good, ways in counts.items()
+            for good, ways in _latest[key].items()
             if (kept := _common(ways, options.min_count))
         }
         log.info(f"mapping: {sum(map(len, self._map.values())):,} mistakes from {corpus.name}.")
@@ -65,6 +66,17 @@ class Mapping(Substitution):
     def _key(self, words: Words) -> Words:
         """The map is in the language's tokens, which an unspaced benchmark's need not be."""
         return words if self._kit.language.spaced else tuple(self._kit.words("".join(words)))
+
+
+def _mistakes(corpus: Corpus, toolkit: Toolkit) -> _Mistakes:
+    counts = defaultdict[Words, Counter[Words]](Counter)
+    for right, wrong in sampled_pairs(corpus, toolkit):
+        for good, poor, _ in mistakes_in(right, wrong, toolkit):
+            # A capital in mid-sentence is only the trace of two sentences that were joined.
+            gains_capital = poor and poor[0][0].isupper() and good[:1] and good[0].islower()
+            if 0 < len(good) <= MAX_PHRASE >= len(poor) and not gains_capital:
+                counts[good][poor] += 1
+    return counts
 
 
 def _common(ways: Counter[Words], least: int) -> list[Words]:

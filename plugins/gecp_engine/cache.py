@@ -36,12 +36,12 @@ def converted(folder: Path, engine: Engine, convert: Convert) -> Iterator[Path]:
         if not entry.is_dir():
             _add(entry, engine, convert)
     except OSError as error:
-        log.warning(
-            f"{root} cannot be written ({error.strerror or error}), so the model is converted "
-            "again each time. Set GECP_HOME to a folder with free space."
-        )
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as spare:
-            convert(Path(spare), engine == "int8")
+            convert(Path(spare), engine == "int8")  # If it fails here too, the cache was no cause.
+            log.warning(
+                f"{root} cannot be written ({error.strerror or error}), so the model is converted "
+                "again each time. Set GECP_HOME to a folder with free space."
+            )
             yield Path(spare)
         return
     with suppress(OSError):  # a home that is only read

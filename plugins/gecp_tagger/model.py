@@ -33,9 +33,8 @@ class Tagger:
         parts, chosen = Parts.read(path, toolkit), choose(engine, path)
         if is_graph(chosen):
             with cache.converted(path, chosen, partial(_convert, path, parts)) as graphs:
-                return TaggerPredictor(
-                    parts, GraphHeads(graphs, parts.config), rereads=chosen == "int8"
-                )
+                heads = GraphHeads(graphs, parts.config)
+                return TaggerPredictor(parts, heads, heads if chosen == "int8" else None)
 
         from gecp_tagger.network import Network
         from gecp_tagger.torch_heads import TorchHeads

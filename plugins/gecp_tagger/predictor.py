@@ -57,17 +57,18 @@ class _Draft:
 
 
 class TaggerPredictor:
-    def __init__(self, parts: Parts, heads: Heads, rereads: bool = False) -> None:
+    def __init__(self, parts: Parts, heads: Heads, rereading: GraphHeads | None = None) -> None:
+        """With `rereading`, later rounds encode only the words near an edit."""
         self._parts = parts
         self._heads = heads
-        self._rereads = rereads
+        self._rereading = rereading
         self._memory: Memory[Words, list[Proposal]] = Memory()
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
-        parts, heads = self._parts, self._heads
+        parts, heads = self._parts, self._rereading
         drafts = {sentence.words: _Draft(sentence.words) for sentence in sentences}
         rest = [*drafts.values()]
-        if self._rereads and isinstance(heads, GraphHeads):
+        if heads:
             short = [draft for draft in rest if len(draft.words) <= parts.window_size]
             rest = [draft for draft in rest if len(draft.words) > parts.window_size]
             heads.batching.map(
