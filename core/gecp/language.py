@@ -45,7 +45,7 @@ class Language:
     backbones: Mapping[str, str] = {"encoder": "FacebookAI/xlm-roberta-base"}
     """The default pretrained model for each role that an architecture asks for."""
     starter: Path | None = None
-    """A folder with `text.txt` and `dev.tsv`, for a run that names no data."""
+    """A folder with `text.txt` and perhaps `dev.tsv`, for a run that names no data."""
     abbreviations: frozenset[str] = frozenset()
     """Lower-case words after whose full stop a sentence goes on."""
     protected = ""
@@ -73,6 +73,10 @@ class Language:
     def can_write(self, word: str) -> bool:
         """Whether a word of a backbone's vocabulary is worth offering as a correction."""
         return not self.script or bool(regex.fullmatch(rf"\p{{{self.script}}}+", word))
+
+    def is_common(self, word: str) -> bool:
+        """Whether an everyday writer would use a token. Attacks write no others."""
+        return self.can_write(word.lower())
 
     def spelling(self, word: str) -> str:
         """The keys that a writer types for a word. Words with close spellings get confused."""

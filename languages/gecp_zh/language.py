@@ -41,6 +41,9 @@ class Chinese(Language):
     def sentence_ends(self, line: str) -> Iterator[int]:
         return (match.end() for match in _QUOTE_OR_END.finditer(line) if match["end"])
 
+    def is_common(self, word: str) -> bool:
+        return all(character in lexicon.common_characters() for character in word)
+
     def spelling(self, word: str) -> str:
         return lexicon.pinyin(word)
 

@@ -1,18 +1,20 @@
 """The continuous attack (section 4.2 of the paper): a reverse model with a noisy beam."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import Field
+from rapidfuzz.distance import OSA
 
 import gecp
 from gecp.console import log
 from gecp.home import home
-from gecp.plugin import Checkpoint, Options, Target, TokenEdit, Toolkit
+from gecp.plugin import Options, Target, TokenEdit, Toolkit
 from gecp.scoring import correct_until
 from gecp.seeds import derive_seed
 from gecp.settings import MAX_BEAM
-from gecp.store import find_checkpoint, open_store
+from gecp.store import find_checkpoint
 
 
 class BackTranslationOptions(Options):
@@ -25,6 +27,19 @@ class BackTranslationOptions(Options):
     """More settings for that run."""
     beam: int = Field(5, ge=1, le=MAX_BEAM)
     beta: float = Field(6, ge=0)
+
+
+def is_writable(edit: TokenEdit, words: Sequence[str], kit: Toolkit) -> bool:
+    """Noise also glues subwords into what nobody writes, such as `Genrogen` or `,,`."""
+    old = "".join(words[edit.start : edit.end])
+
+    def fits(word: str) -> bool:
+        is_typo = kit.language.spaced and OSA.distance(word, old) <= min(2, len(old) // 3)
+        is_known = not word.isalpha() or word in words or kit.language.is_common(word)
+        return is_typo or is_known
+
+    tokens = [token for word in edit.words for token in kit.words(word)]
+    return all(map(fits, tokens)) and (not kit.language.spaced or len(tokens) == len(edit.words))
 
 
 class BackTranslation:
@@ -48,10 +63,14 @@ class BackTranslation:
         sources = [gecp.Example("", joiner.join(t.words), (), self._spaced) for t in targets]
         outputs = correct_until(model, sources, "backtranslation", None, threshold=0)
         model.warn_of_faults()
-        return [
-            [e for e in self._kit.aligner.align(t.words, t.split(text)) if t.allows(e)][: t.count]
-            for t, text in zip(targets, outputs, strict=True)
-        ]
+        found = []
+        for target, text in zip(targets, outputs, strict=True):
+            edits = self._kit.aligner.align(target.words, target.split(text))
+            kept = [
+                e for e in edits if target.allows(e) and is_writable(e, target.words, self._kit)
+            ]
+            found.append(kept[: target.count])
+        return found
 
     @property
     def _spaced(self) -> bool:
@@ -63,9 +82,10 @@ class BackTranslation:
         data = [gecp.read_corpus(options.train).stats.fingerprint] if options.train else []
         arguments: dict[str, Any] = {"budget": options.budget, "recipe": options.recipe}
         note = home() / "attacks" / f"reverse-{derive_seed(lang, *data, repr(arguments)):x}"
-        known = open_store().locate(note.read_text("utf-8")) if note.is_file() else None
-        if known and known.is_dir():
-            return Checkpoint.open(known).id
+        known = note.read_text("utf-8") if note.is_file() else None
+        with suppress(gecp.GecpError):  # It may have been removed.
+            if known:
+                return find_checkpoint(known).id
         log.info(f"backtranslation: training a reverse model, once, for up to {options.budget}.")
         arguments |= {"train": options.train or (), "settings": {"reverse": True}}
         run = gecp.train(lang, model="seq2seq", **arguments)

@@ -4,7 +4,8 @@ import pytest
 import torch
 
 import gecp
-from gecp.plugin import Toolkit
+from gecp.plugin import TokenEdit, Toolkit
+from gecp_attacks.backtranslation import is_writable
 from gecp_attacks.lexical import read_table
 from gecp_torch.perturbation import perturbed, watched, word_embeddings
 from support import by_heart
@@ -125,6 +126,21 @@ def test_back_translation_trains_one_registered_run_that_best_ignores(
         sources(
             "backtranslation", data, settings={"backtranslation.checkpoint": corrector.checkpoint}
         )
+
+
+@pytest.mark.parametrize(
+    ("lang", "old", "new", "kept"),
+    [
+        ("en", "opinion", "opiniom", True),
+        ("en", "silent", "quiet", True),
+        ("en", "Genetic", "Genrogen", False),
+        ("en", ".", '."', False),
+        ("zh", "小", "少", True),
+        ("zh", "声", "聲", False),
+    ],
+)
+def test_back_translation_keeps_only_what_people_write(lang, old, new, kept):
+    assert is_writable(TokenEdit(0, 1, (new,)), [old], Toolkit.create(lang)) == kept
 
 
 def test_adversarial_training_adds_attacked_pairs_for_each_size(train_dictionary):
