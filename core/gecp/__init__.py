@@ -11,6 +11,7 @@ from gecp.edits import Alternative, Correction, Edit, ScoredWord, apply
 from gecp.errors import GecpError
 from gecp.exporting import export
 from gecp.formats import read_corpus
+from gecp.importing import import_checkpoint
 from gecp.runs.training import Run, resume, train
 from gecp.scores import Score
 
@@ -35,6 +36,7 @@ __all__ = [
     "best",
     "evaluate",
     "export",
+    "import_checkpoint",
     "load",
     "read_corpus",
     "resume",

@@ -28,7 +28,7 @@ def load(
     decoding: Mapping[str, Any] | None = None,
     critic: str | None = None,
 ) -> Corrector:
-    """Load `best`, a checkpoint's id or its folder. `decoding` is settings such as the beam."""
+    """Load `best`, an id, an alias or a folder. `decoding` is settings such as the beam."""
     return Corrector.open(find_checkpoint(ref, lang), engine, tokenizer, aligner, decoding, critic)
 
 
@@ -40,8 +40,7 @@ def best(
     metric: str | None = None,
 ) -> Best:
     """The registry's leading checkpoint on one benchmark: by default, the latest run's dev set."""
-    fingerprint = as_corpus(data).stats.fingerprint if data else None
-    return open_store().best(lang, model=model, fingerprint=fingerprint, metric=metric)
+    return open_store().best(lang, model=model, data=data, metric=metric)
 
 
 def score(

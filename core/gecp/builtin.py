@@ -5,6 +5,60 @@ from pathlib import Path
 from gecp.hooks import Spec, hookimpl
 
 SMOKE = Path(__file__).parent / "recipes" / "smoke.toml"
+_COMMANDS = (
+    (
+        "train",
+        "train:train",
+        "Train a corrector. Without data, it learns from the language's starter corpus.",
+    ),
+    ("resume", "train:resume", "Finish a run that was interrupted."),
+    (
+        "correct",
+        "correct:correct",
+        "Correct text. Every byte outside an edit comes back unchanged.",
+    ),
+    (
+        "detect",
+        "detect:detect",
+        "Mark erroneous words without correcting them, with a model that has a detector.",
+    ),
+    (
+        "score",
+        "score:score",
+        "Score systems' output against gold corrections, as the official scorers do.",
+    ),
+    (
+        "compare",
+        "score:compare",
+        "Test whether two systems differ, with a paired bootstrap. The difference is A minus B.",
+    ),
+    (
+        "evaluate",
+        "score:evaluate",
+        "Score a checkpoint on a corpus, and record the result in the registry.",
+    ),
+    ("attack", "attack:attack", "Write an attacked copy of a corpus, with its gold carried over."),
+    (
+        "robustness",
+        "attack:robustness",
+        "Show how checkpoints break under attack, side by side, and record it.",
+    ),
+    (
+        "export",
+        "export:export",
+        "Write a checkpoint in int8, as a folder that corrects without torch.",
+    ),
+    ("import", "importing:import_checkpoint", "Bring in a model that another toolkit has trained."),
+    ("data", "data:app", "Fetch, inspect, convert and make corpora."),
+    ("plugins", "plugins:app", "List the installed plugins, or write a new one."),
+    ("install", "plugins:install", "Install plugins into gecp's own environment."),
+    ("uninstall", "plugins:uninstall", "Remove plugins."),
+)
+
+
+@hookimpl
+def gecp_commands() -> list[Spec]:
+    return [Spec(name, f"gecp.cli.{target}", summary) for name, target, summary in _COMMANDS]
 
 
 @hookimpl

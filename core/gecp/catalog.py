@@ -1,9 +1,11 @@
 """Finds the installed plugins, and their components by name."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, entry_points, version
 from pkgutil import resolve_name
 from typing import Any
 
@@ -14,10 +16,14 @@ from gecp.errors import GecpError, unknown
 from gecp.hooks import KINDS, Hooks, Spec
 from gecp.language import UNDETERMINED
 
+OWN = "gecp"
+
 
 @dataclass
 class PluginInfo:
     name: str
+    package: str
+    """The distribution that has it."""
     provides: dict[str, list[str]] = field(default_factory=dict)
     error: str | None = None
 
@@ -28,18 +34,26 @@ class Catalog:
     def __init__(self, entries: Iterable[EntryPoint]) -> None:
         self.plugins: list[PluginInfo] = []
         self._specs: dict[str, dict[str, Spec]] = {kind: {} for kind in KINDS}
-        for entry in entries:
-            info = PluginInfo(entry.name)
+        # gecp's own come first, so that no outsider displaces their names.
+        packaged = sorted((_package(entry), entry.name, entry) for entry in entries)
+        for package, name, entry in sorted(packaged, key=lambda item: item[0] != OWN):
+            info = PluginInfo(name, package)
             self.plugins.append(info)
             try:
-                offered = _offered_by(entry)
+                if package != OWN:
+                    _check_version(entry)
+                with redirect_stdout(sys.stderr):  # what a plugin prints is no result
+                    offered = _offered_by(entry)
             except (Exception, SystemExit) as error:
-                info.error = f"{type(error).__name__}: {error}"
+                info.error = _described(error)
             else:
                 self._add(info, offered)
 
     def specs(self, kind: str) -> dict[str, Spec]:
         return self._specs[kind]
+
+    def provider(self, kind: str, name: str) -> PluginInfo | None:
+        return next((own for own in self.plugins if name in own.provides.get(kind, ())), None)
 
     def find(self, kind: str, name: str, lang: str | None = None) -> Spec:
         fitting = {
@@ -60,10 +74,11 @@ class Catalog:
         """Import a component's target."""
         spec = self.find(kind, name, lang)
         try:
-            return resolve_name(spec.target)
-        except Exception as error:
+            with redirect_stdout(sys.stderr):
+                return resolve_name(spec.target)
+        except (Exception, SystemExit) as error:
             raise GecpError(
-                f"The {kind} {name!r} cannot be loaded ({type(error).__name__}: {error}). "
+                f"The {kind} {name!r} cannot be loaded ({_described(error)}). "
                 "Reinstall its plugin with its dependencies."
             ) from error
 
@@ -77,15 +92,45 @@ class Catalog:
                 log.warning(str(error))
         return loaded
 
+    def faults(self, plugin: PluginInfo) -> Iterator[str]:
+        """What is wrong with a plugin, once all that it provides is imported."""
+        yield from filter(None, [plugin.error])
+        for kind, names in plugin.provides.items():
+            for name in names:
+                try:
+                    self.load(kind, name)
+                except GecpError as error:
+                    yield str(error)
+
     def _add(self, info: PluginInfo, offered: list[tuple[str, Spec]]) -> None:
         taken = []
         for kind, spec in offered:
-            if self._specs[kind].setdefault(spec.name, spec) is spec:
-                info.provides.setdefault(kind, []).append(spec.name)
+            if other := self.provider(kind, spec.name):
+                taken.append(f"{other.package} already provides the {kind} {spec.name!r}.")
             else:
-                taken.append(f"{kind} {spec.name!r}")
-        if taken:
-            info.error = f"Another plugin already provides the {', '.join(taken)}."
+                self._specs[kind][spec.name] = spec
+                info.provides.setdefault(kind, []).append(spec.name)
+        info.error = " ".join(taken) or None
+
+
+def _package(entry: EntryPoint) -> str:
+    return (entry.dist and entry.dist.name) or entry.name
+
+
+def _described(error: BaseException) -> str:
+    return str(error) if isinstance(error, GecpError) else f"{type(error).__name__}: {error}"
+
+
+def _check_version(entry: EntryPoint) -> None:
+    """pip only warns when an upgrade of gecp leaves a plugin's range."""
+    from packaging.requirements import Requirement
+
+    have = version(OWN)
+    for line in (entry.dist and entry.dist.requires) or ():
+        wanted = Requirement(line)
+        applies = wanted.name.lower() == OWN and (not wanted.marker or wanted.marker.evaluate())
+        if applies and not wanted.specifier.contains(have, prereleases=True):
+            raise GecpError(f"It needs gecp{wanted.specifier}, and this is {have}. Upgrade either.")
 
 
 def _offered_by(entry: EntryPoint) -> list[tuple[str, Spec]]:
@@ -103,14 +148,12 @@ def _offered_by(entry: EntryPoint) -> list[tuple[str, Spec]]:
     for kind, spec in offered:
         if not isinstance(spec, Spec):
             raise TypeError(f"{KINDS[kind]} must return Spec records, not {spec!r}")
+        if not all(isinstance(text, str) for text in (spec.name, spec.target, spec.summary)):
+            raise TypeError(f"The name, target and summary of {spec!r} must be strings")
     return offered
 
 
 @cache
 def catalog() -> Catalog:
-    """The installed plugins. gecp's own come first, so that no outsider displaces their names."""
-
-    def order(entry: EntryPoint) -> tuple[bool, str]:
-        return entry.dist is None or entry.dist.name != "gecp", entry.name
-
-    return Catalog(sorted(entry_points(group="gecp"), key=order))
+    """The installed plugins."""
+    return Catalog(entry_points(group="gecp"))

@@ -10,8 +10,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from gecp.catalog import OWN, catalog
 from gecp.corpus import Corpus
 from gecp.errors import GecpError
+from gecp.holding import hold
 
 MANIFEST = "gecp.json"
 FORMAT = 1
@@ -57,6 +59,8 @@ class Manifest(BaseModel):
     """Whether it makes mistakes, and does not correct them."""
     exported: bool = False
     """Whether it can only correct, and not be trained on."""
+    packages: dict[str, str] = {}
+    """By kind, the outside package that had its model, language, tokenizer or aligner."""
     files: dict[str, str]
     """The SHA-256 of each other file in the folder."""
 
@@ -80,6 +84,7 @@ class Checkpoint:
 
     @classmethod
     def open(cls, path: Path) -> "Checkpoint":
+        """While the result lives, `gecp registry gc` spares the folder."""
         file = path / MANIFEST
         if not file.is_file():
             raise GecpError(
@@ -93,9 +98,26 @@ class Checkpoint:
                     f"{path} has checkpoint format {data['format']}, and this gecp reads up to "
                     f"{FORMAT}. Upgrade gecp."
                 )
-            return cls(path.resolve(), Manifest.model_validate(data))
+            checkpoint = cls(path.resolve(), Manifest.model_validate(data))
         except (ValidationError, ValueError, KeyError, TypeError) as error:
             raise GecpError(f"{file} is damaged. Restore it from a copy.") from error
+        hold(file, checkpoint)
+        return checkpoint
+
+    def require_plugins(self) -> None:
+        own = self.manifest
+        for kind, name in _components(own.model, own.lang, own.tokenizer, own.aligner).items():
+            if name in catalog().specs(kind):
+                continue
+            package, advice = (
+                own.packages.get(kind),
+                "Install the plugin that has it, or upgrade gecp.",
+            )
+            if any(plugin.package == package and plugin.error for plugin in catalog().plugins):
+                advice = f"{package} is installed but fails to load: see `gecp plugins`."
+            elif package:
+                advice = f"It came from the package {package}: gecp install {package}"
+            raise GecpError(f"Checkpoint {self.id} needs the {kind} {name!r}. {advice}")
 
     def verify(self, names: Iterable[str] | None = None) -> None:
         """Refuse a folder whose files are not the ones that were saved."""
@@ -121,6 +143,16 @@ class Checkpoint:
                 yield
             finally:
                 checked.result()  # Its error is the cause of any in the block.
+
+
+def packages_for(model: str, lang: str, tokenizer: str, aligner: str) -> dict[str, str]:
+    names = _components(model, lang, tokenizer, aligner)
+    plugins = {kind: catalog().provider(kind, name) for kind, name in names.items()}
+    return {kind: own.package for kind, own in plugins.items() if own and own.package != OWN}
+
+
+def _components(*names: str) -> dict[str, str]:
+    return dict(zip(("model", "language", "tokenizer", "aligner"), names, strict=True))
 
 
 def digest(files: dict[str, str]) -> str:

@@ -31,6 +31,7 @@ class Corrector:
         self._predictor: Any = predictor
         self._critic: tuple[str, Critic] | None = None
         self._reported: Counter[str] = Counter()
+        self._held: Checkpoint | None = None
 
     @classmethod
     def open(
@@ -61,6 +62,7 @@ class Corrector:
                 )
             predictor.decoding = validate(type(own), own.model_dump() | dict(decoding))
         corrector = cls(predictor, kit, manifest.threshold)
+        corrector._held = checkpoint
         if critic:
             kind, _, model = critic.partition(":")
             if not (model and kind in catalog().specs("critic")):
@@ -164,9 +166,7 @@ class Corrector:
     def warn_of_faults(self) -> None:
         """Report the faults since the last report."""
         new, self._reported = self.faults - self._reported, self.faults
-        if new:
-            causes = ", ".join(f"{count:,} {cause}" for cause, count in new.most_common())
-            log.warning(f"Kept the source in place of unusable output: {causes}.")
+        warn_of(new)
 
     def _correct(
         self,
@@ -229,6 +229,12 @@ class Corrector:
         if not 0 <= threshold <= 1:
             raise GecpError(f"The threshold must be from 0 to 1, not {threshold}.")
         return threshold
+
+
+def warn_of(faults: Counter[str]) -> None:
+    if faults:
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in faults.most_common())
+        log.warning(f"Kept the source in place of unusable output: {causes}.")
 
 
 def _listed(texts: Iterable[str]) -> Iterable[str]:

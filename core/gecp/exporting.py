@@ -14,7 +14,6 @@ from gecp.store import find_checkpoint
 from gecp.toolkit import Toolkit
 
 _NOT_NEEDED = {
-    "accelerate",
     "huggingface-hub",
     "onnx",
     "safetensors",

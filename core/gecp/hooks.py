@@ -64,16 +64,24 @@ class Hooks:
         """`Dataset` records."""
 
     @hookspec
+    def gecp_importers(self) -> Iterable[Spec] | None:
+        """`Importer` classes."""
+
+    @hookspec
     def gecp_recipes(self) -> Iterable[Spec] | None:
         """Paths of TOML recipes."""
 
     @hookspec
     def gecp_commands(self) -> Iterable[Spec] | None:
-        """Typer applications, each mounted as `gecp NAME`."""
+        """Typer applications, or functions as Typer takes them. Each becomes `gecp NAME`."""
 
     @hookspec
     def gecp_stores(self) -> Iterable[Spec] | None:
         """`RunStore` classes."""
+
+    @hookspec
+    def gecp_transports(self) -> Iterable[Spec] | None:
+        """`Ranks` classes, which connect the processes of one run."""
 
 
 KINDS = {name[len("gecp_") : -1]: name for name in vars(Hooks) if name.startswith("gecp_")}

@@ -12,6 +12,9 @@ from gecp.protocols import (
     Critic,
     FitJob,
     Fitted,
+    Imported,
+    Importer,
+    ImportJob,
     Metric,
     Model,
     Predictor,
@@ -19,6 +22,7 @@ from gecp.protocols import (
     Tokenizer,
     Trainer,
 )
+from gecp.ranks import Ranks
 from gecp.runs.context import Context, Outcome, Scored
 from gecp.runs.supervised import train_supervised
 from gecp.scores import Counts, Verdict
@@ -38,6 +42,9 @@ __all__ = [
     "Dataset",
     "FitJob",
     "Fitted",
+    "ImportJob",
+    "Imported",
+    "Importer",
     "Language",
     "LevenshteinAligner",
     "Metric",
@@ -47,6 +54,7 @@ __all__ = [
     "Outcome",
     "PatternTokenizer",
     "Predictor",
+    "Ranks",
     "Scored",
     "Sentence",
     "Spec",

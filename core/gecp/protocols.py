@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from gecp.corpus import Corpus, Example
 from gecp.edits import Sentence, Token, TokenEdit
+from gecp.ranks import Ranks
 
 if TYPE_CHECKING:
     from gecp.runs.context import Context, Outcome
@@ -102,6 +103,8 @@ class FitJob:
     """A fixed number of steps. It overrides the deadline."""
     horizon: int | None
     """With `steps`, the length that the learning-rate schedule is laid out for."""
+    ranks: Ranks = field(default_factory=Ranks)
+    """For a `data_parallel` model, the processes that train together. Only the leader writes."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,8 @@ class Fitted:
 
 
 class Model(Protocol):
-    """May also have `export(path, toolkit, out)`, which writes files that load without torch."""
+    """May also have `export(path, toolkit, out)`, which writes files that load without torch, and
+    `data_parallel = True`, with which every rank calls `fit` and not only the leader."""
 
     options: type[Options]
     """The settings under the model's name in a recipe."""
@@ -123,6 +127,30 @@ class Model(Protocol):
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> Predictor:
         """Read those files. The core verifies their checksums before it uses the result."""
+
+
+@dataclass(frozen=True)
+class ImportJob:
+    source: str
+    """What the user named: mostly a path."""
+    options: Any
+    """An instance of the importer's `options` class."""
+    toolkit: Toolkit
+    out: Path
+    """An empty folder for the model's files."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    model: str
+    """The model plugin that loads the files."""
+    threshold: float = 0.0
+
+
+class Importer(Protocol):
+    options: type[Options]
+
+    def convert(self, job: ImportJob) -> Imported: ...
 
 
 class Trainer(Protocol):

@@ -13,6 +13,7 @@ from gecp.corrector import Corrector
 from gecp.errors import GecpError
 from gecp.formats.hypotheses import read_output
 from gecp.protocols import Metric
+from gecp.ranks import Ranks
 from gecp.toolkit import Toolkit
 
 MIN_CHUNK, MAX_CHUNK = 128, 4096  # sentences corrected between two looks at the clock
@@ -83,20 +84,27 @@ def correct_until(
     deadline: float | None,
     threshold: float | None = None,
     until_wrong: bool = False,
+    ranks: Ranks | None = None,
 ) -> list[str]:
-    """Correct all the examples or, given a deadline, as many of the first as fit."""
-    began = time.monotonic()
+    """Correct all the examples or, given a deadline, as many of the first as fit.
+
+    Each of the `ranks` corrects its share, and gets all the outputs.
+    """
+    began, ranks = time.monotonic(), ranks or Ranks()
     outputs: list[str] = []
     with progress(title) as report:
         while len(outputs) < len(examples):
             # Chunks grow, for fuller batches, but never depend on the clock: a repeat must see
             # the same batches to give the same bits.
-            size = min(max(MIN_CHUNK, len(outputs) // 4), MAX_CHUNK)
+            count = ranks.size
+            size = min(max(count * MIN_CHUNK, len(outputs) // 4), count * MAX_CHUNK)
             chunk = examples[len(outputs) : len(outputs) + size]
-            outputs += corrector.outputs(chunk, threshold, until_wrong)
+            own = corrector.outputs(chunk[ranks.rank :: count], threshold, until_wrong)
+            shares = ranks.gather(own)
+            outputs += [shares[n % count][n // count] for n in range(len(chunk))]
             done, spent = len(outputs) / len(examples), time.monotonic() - began
             if deadline is not None:
-                if began + spent * (1 + size / len(outputs) / 2) > deadline:
+                if ranks.share(began + spent * (1 + size / len(outputs) / 2) > deadline):
                     break
                 done = max(done, spent / (deadline - began))
             report(done, f"{len(outputs):,} sentences")

@@ -67,6 +67,8 @@ class NoiseOptions(Options):
 
 
 class Settings(Options):
+    name: str | None = Field(None, min_length=1, max_length=200)
+    """With a name, the same command again resumes the run."""
     lang: str | None = None
     method: str = "supervised"
     model: str | None = None
@@ -88,6 +90,8 @@ class Settings(Options):
     layout: str | None = None
     tokenized: bool | None = None
     encoding: str | None = None
+    licence: str | None = None
+    """Of the training files. A named data set has its own."""
     noise: NoiseOptions = NoiseOptions()
     stages: dict[Literal["pretrain", "train", "tune"], dict[str, Any]] = {}
     """Settings of the model that differ in one stage."""
@@ -112,6 +116,17 @@ def gather(
                 )
         group[key] = value
     return merged
+
+
+def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings with dotted keys, as `--set` takes them."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            flat |= {f"{key}.{inner}": own for inner, own in flattened(value).items()}
+        else:
+            flat[key] = value
+    return flat
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:

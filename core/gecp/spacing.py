@@ -36,14 +36,23 @@ def edit_tokenized(
     def is_boundary(index: int) -> bool:
         return index in (0, len(tokens)) or tokens[index - 1].end < tokens[index].start
 
-    result = []
+    result: list[Edit] = []
     for edit in _merged(tokens, edits):
         new = joiner.join(edit.words)
         start, end = offsets(tokens, edit)
         if edit.start == edit.end and tokens and is_boundary(edit.start):
-            new = f"{new} " if edit.start == 0 else f" {new}"
+            if edit.start and _is_hole(text, start):
+                start = end = start + 1
+            else:
+                new = f"{new} " if edit.start == 0 else f" {new}"
         elif not new and is_boundary(edit.start) and is_boundary(edit.end):
             start, end = _with_one_gap(tokens, edit)
+        elif joiner and len(edit.words) > edit.end - edit.start > 0:
+            follows_hole = edit.start and _is_hole(text, tokens[edit.start - 1].end)
+            if _is_hole(text, end):
+                end += 1
+            elif follows_hole and not (result and result[-1].end > start - 2):
+                start -= 1
         result.append(Edit(start, end, new, edit.type, edit.confidence))
     return result
 
@@ -80,6 +89,8 @@ def _edit_prose(
         right = space(new[-1], after[0]) if after else ""
         if start == outer_end:
             body = left + body + right
+        elif left and right and _is_hole(text, start):
+            start = end = start + 1
         elif right:
             body = left + body
         elif left:
@@ -100,6 +111,11 @@ def offsets(tokens: Sequence[Token], edit: TokenEdit) -> tuple[int, int]:
         return tokens[edit.start].start, tokens[edit.end - 1].end
     point = tokens[edit.start - 1].end if edit.start else tokens[0].start if tokens else 0
     return point, point
+
+
+def _is_hole(text: str, at: int) -> bool:
+    """Whether two spaces stand there, as where a word was taken out. A new one goes between."""
+    return text[at : at + 2] == "  " and bool(text[at + 2 : at + 3].strip())
 
 
 def _with_one_gap(tokens: Sequence[Token], edit: TokenEdit) -> tuple[int, int]:

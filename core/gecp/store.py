@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Protocol
 
 from gecp.catalog import catalog
-from gecp.checkpoint import Checkpoint
+from gecp.checkpoint import MANIFEST, Checkpoint
 from gecp.corpus import Corpus
 from gecp.errors import GecpError
 from gecp.scores import Score
@@ -31,7 +32,7 @@ class Cycle:
 class RunRecord:
     id: str
     status: str
-    """One of running, finished, failed and interrupted."""
+    """One of running, finished, failed, interrupted and abandoned."""
     settings: Json
     fingerprints: Mapping[str, str]
     """Of each corpus that the settings name."""
@@ -52,13 +53,17 @@ class Best:
     metric: str
     data: str
     others: tuple[str, ...]
-    """The other benchmarks that fit the question. Their scores were not compared."""
+    """The latest other benchmarks that fit the question. Their scores were not compared."""
 
 
 class RunStore(Protocol):
     def create_run(self, run: str, settings: Json, fingerprints: Mapping[str, str]) -> None: ...
 
-    def run(self, run: str) -> RunRecord: ...
+    def find_run(self, run: str) -> RunRecord | None:
+        """By its id or name."""
+
+    def run(self, run: str) -> RunRecord:
+        """The same, or an error."""
 
     def claim(self, run: str, seconds: float) -> AbstractContextManager[None]:
         """Own a run that has spent `seconds`, and record how the block ends."""
@@ -81,17 +86,19 @@ class RunStore(Protocol):
         """`role` is dev for data that selected the checkpoint, reverse if that one makes
         mistakes, and otherwise test."""
 
-    def locate(self, name: str) -> Path | None:
-        """The folder of the checkpoint with this id."""
+    def locate(self, name: str, lang: str | None = None) -> Path | None:
+        """The folder of the checkpoint with this id or alias."""
 
     def best(
         self,
         lang: str | None,
         *,
         model: str | None = None,
-        fingerprint: str | None = None,
+        data: str | Path | Corpus | None = None,
         metric: str | None = None,
-    ) -> Best: ...
+        usable: bool = False,
+    ) -> Best:
+        """With `usable`, of the checkpoints that this machine can load."""
 
 
 def open_store() -> RunStore:
@@ -99,22 +106,40 @@ def open_store() -> RunStore:
     return store
 
 
-def find_checkpoint(ref: str | Path, lang: str | None = None) -> Checkpoint:
-    """Resolve `best`, a folder or an id. A folder needs no registry."""
-    path: Path | None = Path(ref).expanduser()
+def named_id(name: str) -> str:
+    """The id of the run with this name."""
+    return sha256(name.encode(errors="backslashreplace")).hexdigest()[:8]
+
+
+def locate_checkpoint(ref: str | Path, lang: str | None = None) -> Checkpoint:
+    """Resolve `best`, a folder, an id or an alias. A folder needs no registry."""
+    given = Path(ref).expanduser()
+    path: Path | None = given
     if ref == "best":
-        path = open_store().best(lang).path
-    elif not Path(ref).expanduser().exists():
-        path = open_store().locate(str(ref))
-    if path is None:
+        path = open_store().best(lang, usable=True).path
+    elif not (given / MANIFEST).is_file():
+        path = open_store().locate(str(ref), lang)
+        if path and not path.is_dir():
+            raise GecpError(
+                f"The registry has {ref} at {path}, which is not there. Set GECP_HOME to the "
+                "folder that it was trained in, or give the checkpoint's new folder."
+            )
+    if path is None and not given.exists():
         raise GecpError(
-            f"No checkpoint or folder is called {str(ref)!r}. "
+            f"No checkpoint, alias or folder is called {str(ref)!r}. "
             "`gecp registry checkpoints` lists the known ones."
         )
-    checkpoint = Checkpoint.open(path)
+    checkpoint = Checkpoint.open(path or given)
     if lang and checkpoint.manifest.lang != lang:
         raise GecpError(
             f"Checkpoint {checkpoint.id} corrects {checkpoint.manifest.lang!r}, not {lang!r}. "
             "Change --lang or choose another checkpoint."
         )
+    return checkpoint
+
+
+def find_checkpoint(ref: str | Path, lang: str | None = None) -> Checkpoint:
+    """The same, for one that is to be loaded."""
+    checkpoint = locate_checkpoint(ref, lang)
+    checkpoint.require_plugins()
     return checkpoint

@@ -9,6 +9,7 @@ import regex
 from rapidfuzz.distance import Postfix, Prefix
 
 from gecp.catalog import catalog
+from gecp.console import log
 from gecp.edits import Edit, Token, TokenEdit
 from gecp.language import Language
 from gecp.protocols import Aligner, Tokenizer
@@ -116,12 +117,15 @@ class Toolkit:
 def guess_language(texts: Iterable[str]) -> str | None:
     """The one installed language whose script most letters of the first texts are in."""
     letters = "".join(regex.findall(r"\p{L}+", " ".join(islice(texts, 200))))
-    fitting = [
-        code
-        for code, language in catalog().load_all("language").items()
-        if language.script
-        and 2 * len(regex.findall(rf"\p{{{language.script}}}", letters)) > len(letters)
-    ]
+    fitting = []
+    for code, language in catalog().load_all("language").items():
+        try:
+            own = regex.findall(rf"\p{{{language.script}}}", letters) if language.script else ""
+        except (regex.error, AttributeError) as error:
+            log.warning(f"The language {code!r} names no Unicode script ({error}). Mend its pack.")
+            continue
+        if 2 * len(own) > len(letters):
+            fitting.append(code)
     return fitting[0] if len(fitting) == 1 else None
 
 

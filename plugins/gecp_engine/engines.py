@@ -16,8 +16,8 @@ EXPORTED = "int8"
 _ENCODERS = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
-def choose(name: str, folder: Path) -> Engine:
-    """The engine for the network in `folder`."""
+def choose(name: str, folder: Path, obstacle: str | None = None) -> Engine:
+    """The engine for the network in `folder`. `obstacle` names one that never has a graph."""
     if name not in (known := ("auto", *get_args(Engine))):
         raise unknown("engine", name, known)
     if (folder / EXPORTED).is_dir():
@@ -26,7 +26,7 @@ def choose(name: str, folder: Path) -> Engine:
                 f"An export has only the int8 engine. For {name}, use the checkpoint it came from."
             )
         return "int8"
-    obstacle = _obstacle(read_config(folder))
+    obstacle = obstacle or _obstacle(read_config(folder))
     if name == "auto":
         if _has_gpu():
             return "torch"
@@ -66,10 +66,10 @@ def _obstacle(config: dict[str, Any]) -> str | None:
     if not config:
         return None
     kind = config["model_type"]
-    activation = config.get("activation_function" if kind == "bart" else "hidden_act")
-    if kind not in (*_ENCODERS, "bart"):
+    activation = config.get("hidden_act" if kind in _ENCODERS else "activation_function")
+    if kind not in (*_ENCODERS, "bart", "fairseq"):
         return f"a {kind} network"
-    if activation != "gelu":
+    if activation != "gelu" and (activation != "relu" or kind in _ENCODERS):
         return f"a network with the activation {activation}"
     if config.get("position_embedding_type", "absolute") != "absolute":
         return "a network with relative positions"

@@ -11,6 +11,7 @@ from gecp_torch.generator.opening import export_generator, open_rewriter
 
 class EsdEsc:
     options = EsdEscOptions
+    data_parallel = True
 
     def fit(self, job: FitJob) -> Fitted:
         from gecp_esdesc.training import fit

@@ -50,9 +50,10 @@ def fit(job: FitJob) -> Fitted:
         scoring_tokens=round(passes * dev_subwords(job, cost)),
     )
     fitted = loop.train(task, job)
-    for name, write in (("detector", detector.write), ("corrector", generator.write)):
-        (job.out / name).mkdir()
-        write(job.out / name)
+    if job.ranks.leads:
+        for name, write in (("detector", detector.write), ("corrector", generator.write)):
+            (job.out / name).mkdir()
+            write(job.out / name)
     return fitted
 
 

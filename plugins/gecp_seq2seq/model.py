@@ -10,6 +10,7 @@ from gecp_torch.generator.options import GeneratorOptions
 
 class Seq2Seq:
     options = GeneratorOptions
+    data_parallel = True
 
     def fit(self, job: FitJob) -> Fitted:
         from gecp_seq2seq.training import fit

@@ -29,5 +29,6 @@ def fit(job: FitJob) -> Fitted:
         scoring_tokens=round(passes * dev_subwords(job, cost)),
     )
     fitted = loop.train(task, job)
-    generator.write(job.out)
+    if job.ranks.leads:
+        generator.write(job.out)
     return fitted

@@ -23,6 +23,7 @@ class TaggerOptions(LoopOptions):
 
 class Tagger:
     options = TaggerOptions
+    data_parallel = True
 
     def fit(self, job: FitJob) -> Fitted:
         from gecp_tagger.training import fit

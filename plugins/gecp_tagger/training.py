@@ -38,8 +38,9 @@ def fit(job: FitJob) -> Fitted:
         scoring_tokens=round(SCORING_PASSES * dev_subwords(job, parts.subwords.cost)),
     )
     fitted = loop.train(task, job)
-    parts.write(job.out)
-    network.write(job.out)
+    if job.ranks.leads:
+        parts.write(job.out)
+        network.write(job.out)
     return fitted
 
 

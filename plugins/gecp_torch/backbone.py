@@ -55,9 +55,10 @@ def load_masked_model(name: str) -> MaskedLanguageModel:
     )
 
 
-def load_encoder_decoder(name: str) -> tuple[Any, Tokenizer, int | None]:
-    """The model, its tokenizer, and the id of the unknown subword."""
-    return _load(name, transformers.AutoModelForSeq2SeqLM, "an encoder-decoder")
+def load_encoder_decoder(name: str, finished: bool = False) -> tuple[Any, Tokenizer, int | None]:
+    """The model, its tokenizer, and the id of the unknown subword. One that is `finished` may lack
+    no weight, and may be in torch's format, of which transformers reads only tensors."""
+    return _load(name, transformers.AutoModelForSeq2SeqLM, "an encoder-decoder", finished)
 
 
 def is_encoder_decoder(name: str) -> bool:
@@ -74,7 +75,10 @@ def quietly() -> None:
 
 def empty_encoder(folder: Path) -> Any:
     """The encoder that a saved `config.json` describes, awaiting its weights."""
-    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    return encoder_of(transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False))
+
+
+def encoder_of(config: Any) -> Any:
     with no_init_weights():
         encoder = transformers.AutoModel.from_config(config, trust_remote_code=False)
     if hasattr(encoder, "pooler"):
@@ -115,11 +119,18 @@ def train_top_layers(encoder: Any, count: int) -> None:
         layer.requires_grad_(True)
 
 
-def _load(name: str, kind: Any, wanted: str) -> tuple[Any, Tokenizer, int | None]:
+def _load(
+    name: str, kind: Any, wanted: str, finished: bool = False
+) -> tuple[Any, Tokenizer, int | None]:
     def load(how: dict[str, Any]) -> tuple[Any, Tokenizer, int | None]:
         if not how["local_files_only"]:
             log.info(f"Downloading the backbone {name}.")
-        model = kind.from_pretrained(name, use_safetensors=True, dtype="float32", **how)
+        formats = {"use_safetensors": None if finished else True, "weights_only": True}
+        model, report = kind.from_pretrained(
+            name, dtype="float32", output_loading_info=True, **formats, **how
+        )
+        if finished and report["missing_keys"]:
+            raise OSError(f"it lacks the weight {min(report['missing_keys'])}")
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **how)
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise OSError("its tokenizer files are missing")
@@ -145,5 +156,5 @@ def fetch(name: str, wanted: str, load: Callable[[dict[str, Any]], Loaded]) -> L
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
         raise GecpError(
             f"Cannot load the backbone {name!r}: {cause}. Check the name and the network, or give "
-            f"--backbone the folder of {wanted} with safetensors weights."
+            f"the folder of {wanted} with safetensors weights."
         ) from error

@@ -16,6 +16,7 @@ from gecp.plugin import FitJob, Fitted
 from gecp.seeds import derive_seed
 from gecp_torch import machine
 from gecp_torch.batching import shuffled
+from gecp_torch.distributed import average_gradients
 from gecp_torch.options import LoopOptions
 from gecp_torch.perturbation import perturbed, watched, word_embeddings
 from gecp_torch.schedule import Schedule
@@ -50,9 +51,9 @@ def seeded(job: FitJob) -> Iterator[None]:
 
 
 def train(task: Task, job: FitJob) -> Fitted:
+    """With several ranks, each takes its own batch in every step, and they average gradients."""
     options: LoopOptions = job.options
-    accelerator = machine.accelerator()
-    model = task.model.to(accelerator.device).train()
+    ranks, model = job.ranks, task.model.to(machine.device()).train()
     optimizer = _optimizer(task, options, options.post_rate if job.post_training else 1.0)
     trained = [p for group in optimizer.param_groups for p in group["params"]]
     schedule = _schedule(task, job)
@@ -66,10 +67,14 @@ def train(task: Task, job: FitJob) -> Fitted:
     saving = 1 + SAVING_SECONDS * sum(p.numel() for p in model.parameters())
     began = saved = time.monotonic()
     forward_seconds, tokens, average = 0.0, 0, None
-    batches = islice(_batches(task.lengths, options.batch_tokens, job.seed), step, None)
+    everyones = _batches(task.lengths, options.batch_tokens, job.seed)
+    batches = islice(everyones, step * ranks.size + ranks.rank, None, ranks.size)
     with progress(job.name) as report, torch.random.fork_rng():
         while step < schedule.steps:
-            batch, seed = next(batches), derive_seed(job.seed, "step", step)
+            batch, seed = (
+                next(batches),
+                derive_seed(job.seed, "step", step * ranks.size + ranks.rank),
+            )
             share = options.perturbed_share if tables else 0.0
             with watched(tables):
                 value, seconds = _learn(task, job, batch, seed, max(1 - share, _FAINT))
@@ -81,7 +86,8 @@ def train(task: Task, job: FitJob) -> Fitted:
                 raise GecpError(
                     f"{job.name}: the loss is {value} at step {step}. Lower the learning rate."
                 )
-            accelerator.clip_grad_norm_(trained, 1.0)
+            average_gradients(trained, ranks)
+            nn.utils.clip_grad_norm_(trained, 1.0)
             for group, peak in zip(optimizer.param_groups, peaks, strict=True):
                 group["lr"] = peak * schedule.rate(step)
             optimizer.step()
@@ -96,10 +102,11 @@ def train(task: Task, job: FitJob) -> Fitted:
                 # The first steps are slow, so they decide only when time is really short.
                 if step - first >= _STEPS_TO_TIME or job.deadline - now < 4 * (now - began):
                     schedule.fit(step, steps_left)
+                schedule.horizon, schedule.steps = ranks.share((schedule.horizon, schedule.steps))
                 expected = min(schedule.steps, step + max(steps_left, 0))
             average = value if average is None else 0.95 * average + 0.05 * value
             report(step / expected, f"step {step:,}  loss {average:.3f}")
-            if now - saved >= options.snapshot_seconds:
+            if ranks.leads and now - saved >= options.snapshot_seconds:
                 snapshots.save(step)
                 saved = time.monotonic()
     model.eval()
@@ -115,7 +122,7 @@ def _learn(
     with machine.autocast(job.options.precision):
         loss = task.loss(batch)
     value, seconds = loss.item(), time.monotonic() - began
-    machine.accelerator().backward(weight * loss)
+    (weight * loss).backward()
     return value, seconds
 
 
@@ -125,7 +132,8 @@ def _schedule(task: Task, job: FitJob) -> Schedule:
     warmup = options.warmup_steps
     if job.post_training:
         epochs, warmup = options.post_epochs, round(warmup * options.post_rate)
-    steps = job.steps or epochs * len(shuffled(task.lengths, options.batch_tokens, 0))
+    batches = epochs * len(shuffled(task.lengths, options.batch_tokens, 0))
+    steps = job.steps or math.ceil(batches / job.ranks.size)
     return Schedule(max(job.horizon or 0, steps), steps, warmup, options.schedule != "trapezoid")
 
 

@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager
 from functools import cache
 
 import torch
-from accelerate import Accelerator
 from torch.nn import functional
 
 from gecp.errors import GecpError
@@ -19,22 +18,23 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @cache
-def accelerator() -> Accelerator:
-    """CUDA or MPS where there is one, and otherwise the CPU."""
-    if int(os.environ.get("WORLD_SIZE", "1")) > 1:
-        raise GecpError(
-            "gecp trains in one process. Start it without torchrun or accelerate launch."
-        )
+def device() -> torch.device:
+    """This rank's GPU where there is one, and otherwise the CPU."""
     if platform.libc_ver()[0] == "glibc":
         # By default each large tensor is mapped afresh, and page faults take much of the time.
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
-    return Accelerator()
-
-
-def device() -> torch.device:
-    return torch.device(accelerator().device)
+    if os.environ.get("ACCELERATE_USE_CPU", "").lower() in ("1", "true"):
+        return torch.device("cpu")
+    if torch.cuda.is_available():
+        own, count = int(os.environ.get("LOCAL_RANK", "0")), torch.cuda.device_count()
+        if own >= count:
+            raise GecpError(f"This machine has {count} GPU(s). Start one process for each.")
+        torch.cuda.set_device(own)
+        return torch.device("cuda", own)
+    is_alone = os.environ.get("WORLD_SIZE", "1") == "1"
+    return torch.device("mps" if is_alone and torch.backends.mps.is_available() else "cpu")
 
 
 def autocast(precision: Precision) -> AbstractContextManager[object]:

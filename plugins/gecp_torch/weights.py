@@ -24,12 +24,20 @@ def load_strictly(module: nn.Module, path: Path) -> None:
         tensors = load_file(path)
     except (SafetensorError, OSError) as error:
         raise GecpError(f"{path} cannot be read ({error}). Restore it or train again.") from error
+    if problem := misfit(module, tensors):
+        raise GecpError(
+            f"{path} does not fit the files beside it: {problem}. "
+            "Restore the checkpoint or train again."
+        )
+    module.load_state_dict(tensors)
+
+
+def misfit(module: nn.Module, tensors: Mapping[str, Tensor]) -> str | None:
     expected = {name: list(tensor.shape) for name, tensor in module.state_dict().items()}
     found = {name: list(tensor.shape) for name, tensor in tensors.items()}
     for name in sorted(expected.keys() | found.keys()):
-        if expected.get(name) != found.get(name):
-            raise GecpError(
-                f"{path} does not fit the files beside it: {name} has the shape {found.get(name)}, "
-                f"not {expected.get(name)}. Restore the checkpoint or train again."
-            )
-    module.load_state_dict(tensors)
+        if name not in found or name not in expected:
+            return f"{name} is {'unexpected' if name in found else 'missing'}"
+        if expected[name] != found[name]:
+            return f"{name} has the shape {found[name]}, not {expected[name]}"
+    return None

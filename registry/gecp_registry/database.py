@@ -1,46 +1,43 @@
-"""Connects to the registry, and brings its schema up to date."""
+"""Connects to SQLite or PostgreSQL. On both, writers queue for one lock."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, text
+from sqlalchemy import URL, Connection, Table, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.pool import NullPool
 
 from gecp.errors import GecpError
 from gecp.home import home
 
-SCHEMA = "0001"
-"""The newest migration. Revisions are numbered in order."""
-_LOCK_WAIT = 60  # seconds
+_LOCK_WAIT = 120  # seconds
+_CONNECT_WAIT = 10
+_LOCK = int.from_bytes(b"gecp")
+_EXAMPLES = "such as postgresql://user@host/gecp or sqlite:///registry.db"
 
 
 class Database:
-    def __init__(self) -> None:
-        url = os.environ.get("GECP_DATABASE_URL")
+    def __init__(self, url: str | URL | None = None) -> None:
+        """By default, the one that `GECP_DATABASE_URL` names, or else the home folder's."""
+        url = url or os.environ.get("GECP_DATABASE_URL")
         if not url:
             home().mkdir(parents=True, exist_ok=True)
+        address = _parsed(url) if url else sqlite_url(home() / "registry.db")
+        self.name = address.difference_update_query(["password", "sslpassword"]).render_as_string()
+        """Its address, without any password."""
         try:
-            self._engine = create_engine(
-                url or URL.create("sqlite", database=str(home() / "registry.db")),
-                poolclass=NullPool,
-            )
-        except (ArgumentError, ImportError, ValueError) as error:
+            self._engine = create_engine(address, poolclass=NullPool)
+        except (ArgumentError, ImportError) as error:
             raise GecpError(
-                f"GECP_DATABASE_URL cannot be used ({error}). Give a SQLAlchemy URL such as "
-                "sqlite:///registry.db, and install its driver."
+                f"There is no driver for {self.name} ({error}). "
+                "For PostgreSQL, install the extra gecp[postgres], or psycopg."
             ) from error
         if self._engine.dialect.name == "sqlite":
             event.listen(self._engine, "connect", _configure_sqlite)
-        with self.reading() as connection:
-            current = _revision(connection) == SCHEMA
-        if not current:
-            self._migrate()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -48,49 +45,54 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except DBAPIError as error:
+            cause = " ".join(str(error.orig).split())
             raise GecpError(
-                f"The registry at {self._engine.url} cannot be used: {error.orig}. "
+                f"The registry at {self.name} cannot be used: {cause}. "
                 "Check that it is there and writable, and that its disk has space."
             ) from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """A transaction. On SQLite it takes the write lock first, so writers queue."""
+        """A transaction that has the registry to itself."""
         with self.reading() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # The server drops a client that has frozen with the lock, before others give up.
+                connection.exec_driver_sql(
+                    f"SET LOCAL lock_timeout = '{_LOCK_WAIT}s';"
+                    f"SET LOCAL idle_in_transaction_session_timeout = '{_LOCK_WAIT // 2}s';"
+                    f"SELECT pg_advisory_xact_lock({_LOCK})"
+                )
             yield connection
             connection.commit()
 
-    def _migrate(self) -> None:
-        from alembic import command
-        from alembic.config import Config
 
-        with self.writing() as connection:
-            if (found := _revision(connection)) > SCHEMA:
-                raise GecpError(
-                    f"The registry at {self._engine.url} has schema {found}, and this gecp knows "
-                    f"up to {SCHEMA}. Upgrade gecp."
-                )
-            config = Config(attributes={"connection": connection})
-            location = str(Path(__file__).parent / "migrations")
-            config.set_main_option("script_location", location.replace("%", "%%"))
-            command.upgrade(config, "head")
+def sqlite_url(file: os.PathLike[str]) -> URL:
+    return URL.create("sqlite", database=os.fspath(file))
 
 
 def insert_once(connection: Connection, table: Table, **values: Any) -> None:
-    """Insert a row unless it is there already, even if another process is adding it now."""
+    """Insert a row unless it is there already."""
     dialect = import_module(f"sqlalchemy.dialects.{connection.dialect.name}")
     connection.execute(dialect.insert(table).values(**values).on_conflict_do_nothing())
+
+
+def _parsed(url: str | URL) -> URL:
+    try:
+        address = make_url(url)
+    except (ArgumentError, ValueError):  # Its message may quote a password.
+        raise GecpError(f"The database's URL cannot be read. Give one {_EXAMPLES}.") from None
+    if address.drivername in ("postgres", "postgresql"):
+        address = address.set(drivername="postgresql+psycopg")
+    if address.get_backend_name() == "postgresql":
+        return address.set(query={"connect_timeout": str(_CONNECT_WAIT), **address.query})
+    if address.get_backend_name() != "sqlite" or address.database in (None, "", ":memory:"):
+        raise GecpError(f"The registry needs PostgreSQL or a SQLite file. Give a URL {_EXAMPLES}.")
+    return address
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # `writing` begins transactions itself
     connection.execute(f"PRAGMA busy_timeout = {1000 * _LOCK_WAIT}")
     connection.execute("PRAGMA foreign_keys = ON")
-
-
-def _revision(connection: Connection) -> str:
-    if not inspect(connection).has_table("alembic_version"):
-        return ""
-    return str(connection.scalar(text("SELECT version_num FROM alembic_version")) or "")

@@ -8,8 +8,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import psutil
-from sqlalchemy import Row, select, update
+from sqlalchemy import Connection, Row, select, update
 
+from gecp.console import log
 from gecp.errors import GecpError
 from gecp_registry.database import Database
 from gecp_registry.tables import runs
@@ -25,15 +26,16 @@ def status_of(run: Row[Any]) -> str:
 @contextmanager
 def owning(database: Database, run: str, seconds: float) -> Iterator[None]:
     me, started = _identity(psutil.Process()), time.monotonic() - seconds
+    _await_verdict(database, run)
     with database.writing() as connection:
-        row = connection.execute(select(runs).where(runs.c.id == run)).one()
-        unchanged = (runs.c.id == run) & runs.c.heartbeat.is_not_distinct_from(row.heartbeat)
-        claim = update(runs).where(unchanged)
-        claim = claim.values(status="running", owner=me, heartbeat=time.time(), error=None)
-        if status_of(row) in ("running", "finished") or not connection.execute(claim).rowcount:
+        if status_of(_row(connection, run)) not in ("failed", "interrupted"):
             raise GecpError(
                 f"Another process has run {run}. Wait for it, or stop it and resume again."
             )
+        claim = update(runs).where(runs.c.id == run)
+        connection.execute(
+            claim.values(status="running", owner=me, heartbeat=time.time(), error=None)
+        )
 
     def sign(**values: Any) -> None:
         # A full disk must not hide the error that it has already caused.
@@ -60,6 +62,25 @@ def owning(database: Database, run: str, seconds: float) -> Iterator[None]:
     finally:
         stopped.set()
         sign(owner=None, **ending)
+
+
+def _row(connection: Connection, run: str) -> Row[Any]:
+    return connection.execute(select(runs).where(runs.c.id == run)).one()
+
+
+def _await_verdict(database: Database, run: str) -> None:
+    """A job that restarts on another machine comes sooner than its silence would tell."""
+    first = None
+    while True:
+        with database.reading() as connection:
+            row = _row(connection, run)
+        is_local = (row.owner or "").rsplit(" ", 2)[0] == socket.gethostname()
+        if is_local or status_of(row) != "running" or first not in (None, row.heartbeat):
+            return
+        if first is None:
+            log.info(f"Run {run} was last on another machine. Waiting for a sign of life from it.")
+        first = row.heartbeat
+        time.sleep(HEARTBEAT / 5)
 
 
 def _identity(process: psutil.Process) -> str:

@@ -1,17 +1,20 @@
-"""Questions to the registry. The answers are what `gecp registry --json` prints."""
+"""Lists and describes runs and checkpoints."""
 
 import json
+from collections import defaultdict
 from dataclasses import asdict
-from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, case, func, select
+from sqlalchemy import ColumnElement, Connection, Row, exists, select
 
-from gecp.errors import GecpError
 from gecp.home import home
-from gecp.store import Best, Cycle, Json
+from gecp.settings import flattened
+from gecp.store import Cycle, Json, named_id
 from gecp_registry.ownership import status_of
+from gecp_registry.rows import CheckpointRow, CorpusRow, Difference, Relative, RunRow, timestamp
+from gecp_registry.selection import Conditions, Selection, equal
 from gecp_registry.tables import (
+    aliases,
     benchmarks,
     checkpoints,
     corpora,
@@ -22,73 +25,34 @@ from gecp_registry.tables import (
     trained_on,
 )
 
-_SCORES = evaluations.join(checkpoints).join(benchmarks).join(corpora)
+_DATA_KEYS = "text", "train", "tune", "dev"
 
 
-def best(
-    connection: Connection,
-    lang: str | None,
-    model: str | None,
-    fingerprint: str | None,
-    metric: str | None,
-) -> Best:
-    """Rank within one benchmark: of those that fit, the latest dev set, or else the latest."""
-    filters = {
-        checkpoints.c.lang: lang,
-        checkpoints.c.model: model,
-        benchmarks.c.corpus: fingerprint,
-        benchmarks.c.metric: metric,
-    }
-    wanted = [column == value for column, value in filters.items() if value]
-    wanted.append(evaluations.c.role != "reverse")
-    last_as_dev = func.max(case((evaluations.c.role == "dev", evaluations.c.id), else_=0))
-    columns = benchmarks.c.id, benchmarks.c.metric, benchmarks.c.signature, corpora.c.name
-    fitting = connection.execute(
-        select(*columns, checkpoints.c.lang)
-        .select_from(_SCORES)
-        .where(*wanted)
-        .group_by(*columns, checkpoints.c.lang)
-        .order_by(last_as_dev.desc(), func.max(evaluations.c.id).desc())
-    ).all()
-    if not fitting:
-        narrowed = model or fingerprint or metric
-        raise GecpError(
-            f"The registry in {home()} has no scored checkpoint"
-            + (f" for {lang!r}" if lang else "")
-            + (" that fits. Score one with `gecp evaluate`, or ask for less." if narrowed else "")
-            + ("" if narrowed else f". Train one: gecp train --lang {lang or 'en'} --method csa")
-        )
-    if len(languages := sorted({row.lang for row in fitting})) > 1:
-        raise GecpError(f"The registry has checkpoints for {', '.join(languages)}. Add --lang.")
-    chosen = fitting[0]
-    leader = connection.execute(
-        select(checkpoints, evaluations.c.value)
-        .select_from(_SCORES)
-        .where(*wanted, evaluations.c.benchmark == chosen.id)
-        .order_by(evaluations.c.value.desc(), evaluations.c.id)
-        .limit(1)
-    ).one()
-    return Best(
-        checkpoint=leader.id,
-        path=home() / leader.path,
-        run=leader.run,
-        model=leader.model,
-        value=leader.value,
-        metric=chosen.metric,
-        data=chosen.name,
-        others=tuple(f"{row.name} ({row.signature})" for row in fitting[1:]),
-    )
+def find_run(connection: Connection, run: str) -> Row[Any] | None:
+    """By its id, or else its name."""
+    found = (connection.execute(select(runs).filter_by(id=key)) for key in (run, named_id(run)))
+    return next(filter(None, (result.first() for result in found)), None)
 
 
-def list_runs(connection: Connection, lang: str | None) -> list[Json]:
-    query = select(runs).order_by(runs.c.created)
-    return [_run(row) for row in connection.execute(query.filter_by(lang=lang) if lang else query)]
+def list_runs(connection: Connection, wanted: Selection) -> list[RunRow]:
+    own = {runs.c.lang: wanted.lang, runs.c.model: wanted.model, runs.c.method: wanted.method}
+    query = select(runs).where(*equal(own)).order_by(runs.c.created)
+    beyond = Selection(trained_on=wanted.trained_on, licence=wanted.licence)
+    if made := beyond.of_training(connection) + _scored(connection, wanted):
+        query = query.where(runs.c.id.in_(select(checkpoints.c.run).where(*made)))
+    return [_run(row) for row in connection.execute(query)]
 
 
-def list_checkpoints(connection: Connection, lang: str | None) -> list[Json]:
-    query = select(checkpoints).order_by(checkpoints.c.created)
-    rows = connection.execute(query.filter_by(lang=lang) if lang else query)
-    return [_checkpoint(row) for row in rows]
+def list_checkpoints(
+    connection: Connection, wanted: Selection, removed: bool
+) -> list[CheckpointRow]:
+    conditions = wanted.of_checkpoints(connection) + _scored(connection, wanted)
+    return _checkpoints(connection, *conditions, *[checkpoints.c.removed.is_(None)] * (not removed))
+
+
+def list_corpora(connection: Connection) -> list[CorpusRow]:
+    rows = connection.execute(select(corpora).order_by(corpora.c.name, corpora.c.fingerprint))
+    return [CorpusRow(**row._asdict()) for row in rows]
 
 
 def stages_of(connection: Connection, run: str) -> dict[str, Json]:
@@ -101,56 +65,110 @@ def cycles_of(connection: Connection, run: str) -> list[Cycle]:
     return [Cycle(r.cycle, r.phase, r.failures, r.trained_on, r.value, r.checkpoint) for r in rows]
 
 
-def describe_run(connection: Connection, run: str) -> Json | None:
-    row = connection.execute(select(runs).filter_by(id=run)).first()
-    if row is None:
-        return None
-    return _run(row) | {
+def describe_run(connection: Connection, row: Row[Any]) -> Json:
+    return asdict(_run(row)) | {
         "error": row.error,
         "remark": (row.result or {}).get("remark"),
         "settings": row.settings,
-        "stages": stages_of(connection, run),
-        "cycles": [asdict(cycle) for cycle in cycles_of(connection, run)],
+        "stages": stages_of(connection, row.id),
+        "cycles": [asdict(cycle) for cycle in cycles_of(connection, row.id)],
     }
 
 
-def describe_checkpoint(connection: Connection, checkpoint: str) -> Json | None:
-    row = connection.execute(select(checkpoints).filter_by(id=checkpoint)).first()
-    if row is None:
-        return None
-    lineage, parent = [], row.parent
-    while parent and parent not in lineage:
-        lineage.append(parent)
-        parent = connection.scalar(select(checkpoints.c.parent).filter_by(id=parent))
+def describe_checkpoint(connection: Connection, checkpoint: str) -> Json:
+    this = checkpoints.c.id == checkpoint
     learned = select(corpora).join(trained_on).where(trained_on.c.checkpoint == checkpoint)
-    scores = select(evaluations, corpora.c.name).select_from(_SCORES)
-    scores = scores.where(checkpoints.c.id == checkpoint).order_by(evaluations.c.id)
-    return _checkpoint(row) | {
-        "digest": row.digest,
-        "lineage": lineage,
+    scores = select(evaluations, corpora.c.name).filter_by(checkpoint=checkpoint)
+    scores = scores.select_from(evaluations.join(benchmarks).join(corpora))
+    ancestors = [own.checkpoint for own in lineage(connection, checkpoint) if own.generation < 0]
+    return asdict(_checkpoints(connection, this)[0]) | {
+        "digest": connection.scalar(select(checkpoints.c.digest).where(this)),
+        "lineage": ancestors[::-1],
         "corpora": [corpus._asdict() for corpus in connection.execute(learned)],
         "scores": [
             {"data": score.name, "role": score.role, **score.score, **json.loads(score.decoding)}
-            for score in connection.execute(scores)
+            for score in connection.execute(scores.order_by(evaluations.c.id))
         ],
     }
 
 
-def _run(row: Row[Any]) -> Json:
+def lineage(connection: Connection, checkpoint: str) -> list[Relative]:
+    """Its ancestors from the first, itself, and then its descendants, each after its parent."""
+    query = select(checkpoints, runs.c.method).outerjoin(runs, runs.c.id == checkpoints.c.run)
+
+    def relatives(generation: int, condition: ColumnElement[bool]) -> list[Relative]:
+        return [
+            Relative(
+                generation, r.id, r.parent, r.run, r.method, "removed" if r.removed else "kept"
+            )
+            for r in connection.execute(query.where(condition).order_by(checkpoints.c.created))
+        ]
+
+    found: dict[str, Relative] = {}  # which also ends a loop that edited manifests could make
+    name: str | None = checkpoint
+    while name and name not in found:
+        stranger = Relative(-len(found), name, None, None, None, "unknown")
+        found[name] = (relatives(-len(found), checkpoints.c.id == name) or [stranger])[0]
+        name = found[name].parent
+    found, waiting = dict(reversed(found.items())), [found[checkpoint]]
+    while waiting:
+        own = waiting.pop()
+        found[own.checkpoint] = own
+        children = relatives(own.generation + 1, checkpoints.c.parent == own.checkpoint)
+        waiting += [child for child in reversed(children) if child.checkpoint not in found]
+    return list(found.values())
+
+
+def comparable_settings(run: Row[Any]) -> Json:
+    """Flat, and with each corpus as its name and fingerprint, so that its folder does not count."""
+    flat = {k: v for k, v in flattened(run.settings).items() if k not in _DATA_KEYS}
+    named = [f"{name.partition(':')[2]}@{own}" for name, own in run.fingerprints.items()]
+    given = {key: run.settings.get(key) or [] for key in _DATA_KEYS}
+    sizes = {key: 1 if isinstance(own, str) else len(own) for key, own in given.items()}
+    # The fingerprints are in this order. Starter data has them without being in the settings.
+    sizes["text"] += not (sizes["text"] or sizes["train"])
+    sizes["dev"] = len(named)
+    for key, size in sizes.items():
+        flat[key], named = ", ".join(named[:size]) or None, named[size:]
+    return flat
+
+
+def differences(first: Row[Any], second: Row[Any]) -> list[Difference]:
+    one, other = comparable_settings(first), comparable_settings(second)
+    pairs = (Difference(key, one.get(key), other.get(key)) for key in one | other)
+    return [pair for pair in pairs if pair.first != pair.second]
+
+
+def _scored(connection: Connection, wanted: Selection) -> Conditions:
+    own = evaluations.c.checkpoint == checkpoints.c.id, evaluations.c.benchmark == benchmarks.c.id
+    conditions = wanted.of_benchmarks(connection)
+    return [exists().where(*own, *conditions).correlate(checkpoints)] if conditions else []
+
+
+def _run(row: Row[Any]) -> RunRow:
     result = row.result or {}
-    return {
-        "run": row.id,
-        "status": status_of(row),
-        "lang": row.lang,
-        "model": row.model,
-        "method": row.method,
-        "created": datetime.fromtimestamp(row.created, UTC).isoformat(timespec="seconds"),
-        "seconds": round(row.seconds),
-        "checkpoint": result.get("checkpoint"),
-        "value": result.get("dev", {}).get("value"),
-    }
+    return RunRow(
+        run=row.id,
+        name=row.settings.get("name"),
+        status=status_of(row),
+        lang=row.lang,
+        model=row.model,
+        method=row.method,
+        created=timestamp(row.created),
+        seconds=round(row.seconds),
+        checkpoint=result.get("checkpoint"),
+        value=result.get("dev", {}).get("value"),
+    )
 
 
-def _checkpoint(row: Row[Any]) -> Json:
-    known = {key: getattr(row, key) for key in ("lang", "model", "run", "parent")}
-    return {"checkpoint": row.id, "path": str(home() / row.path), **known}
+def _checkpoints(connection: Connection, *conditions: ColumnElement[bool]) -> list[CheckpointRow]:
+    names = defaultdict[str, tuple[str, ...]](tuple)
+    for alias in connection.execute(select(aliases).order_by(aliases.c.name)):
+        names[alias.checkpoint] += (alias.name,)
+    query = select(checkpoints).where(*conditions).order_by(checkpoints.c.created)
+    return [
+        CheckpointRow(
+            r.id, home() / r.path, r.lang, r.model, r.run, r.parent, names[r.id], bool(r.removed)
+        )
+        for r in connection.execute(query)
+    ]

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import Connection, insert, select, update
 
 from gecp.checkpoint import Checkpoint, CorpusNote
 from gecp.corpus import Corpus
@@ -15,63 +15,71 @@ from gecp.errors import GecpError
 from gecp.home import home
 from gecp.scores import Score
 from gecp.store import Best, Cycle, Json, RunRecord
-from gecp_registry import queries, tables
-from gecp_registry.database import Database, insert_once
+from gecp_registry import queries, ranking, tables
+from gecp_registry.aliases import find_alias
+from gecp_registry.database import insert_once
 from gecp_registry.ownership import owning, status_of
-from gecp_registry.tables import benchmarks, checkpoints, runs, stages
+from gecp_registry.schema import open_database
+from gecp_registry.selection import Data, Selection
+from gecp_registry.tables import benchmarks, checkpoints, corpora, evaluations, runs, stages
 
 
 class SqlStore:
     def __init__(self) -> None:
-        self._database = Database()
+        self.database = open_database()
 
     def create_run(self, run: str, settings: Json, fingerprints: Mapping[str, str]) -> None:
-        with self._database.writing() as connection:
-            connection.execute(
-                insert(runs).values(
-                    id=run,
-                    status="running",
-                    settings=settings,
-                    fingerprints=dict(fingerprints),
-                    created=time.time(),
-                    seconds=0,
-                    **{key: settings[key] for key in ("lang", "model", "method")},
-                )
+        with self.database.writing() as connection:
+            insert_once(  # Of two launches with one name, only one will get the claim.
+                connection,
+                runs,
+                id=run,
+                status="running",
+                settings=settings,
+                fingerprints=dict(fingerprints),
+                created=time.time(),
+                seconds=0,
+                **{key: settings[key] for key in ("lang", "model", "method")},
             )
 
-    def run(self, run: str) -> RunRecord:
-        with self._database.reading() as connection:
-            row = connection.execute(select(runs).where(runs.c.id == run)).first()
+    def find_run(self, run: str) -> RunRecord | None:
+        with self.database.reading() as connection:
+            row = queries.find_run(connection, run)
         if row is None:
-            raise GecpError(f"No run is called {run!r}. `gecp registry runs` lists them.")
+            return None
         status = status_of(row)
         return RunRecord(row.id, status, row.settings, row.fingerprints, row.seconds, row.result)
 
+    def run(self, run: str) -> RunRecord:
+        if found := self.find_run(run):
+            return found
+        raise GecpError(f"No run is called {run!r}. `gecp registry runs` lists them.")
+
     def claim(self, run: str, seconds: float) -> AbstractContextManager[None]:
-        return owning(self._database, run, seconds)
+        return owning(self.database, run, seconds)
 
     def finish_run(self, run: str, result: Json) -> None:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             finished = update(runs).values(status="finished", result=result)
             connection.execute(finished.where(runs.c.id == run))
 
     def stages(self, run: str) -> dict[str, Json]:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return queries.stages_of(connection, run)
 
     def add_stage(self, run: str, name: str, result: Json) -> None:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             row = {"run": run, "name": name, "result": result, "created": time.time()}
             connection.execute(insert(stages).values(row))
 
     def add_cycle(self, run: str, cycle: Cycle) -> None:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             insert_once(connection, tables.cycles, run=run, **asdict(cycle))
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         manifest, path = checkpoint.manifest, checkpoint.path
         stored = (path.relative_to(home()) if path.is_relative_to(home()) else path).as_posix()
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             insert_once(
                 connection,
                 checkpoints,
@@ -87,10 +95,12 @@ class SqlStore:
                     f"The registry knows other weights as {checkpoint.id}. Give {path} another "
                     "id in its gecp.json."
                 )
-            if not (home() / known.path).is_dir():  # the user has moved the folder
-                connection.execute(update(checkpoints).where(this).values(path=stored))
+            if known.removed or not (home() / known.path).is_dir():  # The user has it elsewhere.
+                connection.execute(
+                    update(checkpoints).where(this).values(path=stored, removed=None)
+                )
             for note in manifest.corpora:
-                insert_once(connection, tables.corpora, **note.model_dump())
+                _add_corpus(connection, note)
                 link = {"checkpoint": checkpoint.id, "corpus": note.fingerprint}
                 insert_once(connection, tables.trained_on, **link)
 
@@ -99,33 +109,48 @@ class SqlStore:
     ) -> None:
         note = CorpusNote.of(data)
         key = {"corpus": note.fingerprint, "signature": score.signature}
-        with self._database.writing() as connection:
-            insert_once(connection, tables.corpora, **note.model_dump())
-            insert_once(connection, benchmarks, metric=score.metric, **key)
-            insert_once(
-                connection,
-                tables.evaluations,
-                checkpoint=checkpoint,
-                benchmark=connection.scalar(select(benchmarks.c.id).filter_by(**key)),
-                role=role,
-                decoding=json.dumps(decoding, sort_keys=True),
-                value=score.value,
-                score=score.to_json(),
-                created=time.time(),
-            )
+        with self.database.writing() as connection:
+            _add_corpus(connection, note)
+            number = select(benchmarks.c.id).filter_by(**key)
+            if connection.scalar(number) is None:
+                connection.execute(insert(benchmarks).values(metric=score.metric, **key))
+            row = {"checkpoint": checkpoint, "benchmark": connection.scalar(number), "role": role}
+            row["decoding"] = json.dumps(decoding, sort_keys=True)
+            this = select(evaluations).filter_by(**row)
+            if connection.execute(this).first() is None:
+                row |= {"value": score.value, "score": score.to_json(), "created": time.time()}
+                connection.execute(insert(evaluations).values(row))
+                if role != "reverse":
+                    ranking.stand(connection, connection.execute(this).one())
 
-    def locate(self, name: str) -> Path | None:
-        with self._database.reading() as connection:
-            path = connection.scalar(select(checkpoints.c.path).where(checkpoints.c.id == name))
-        return None if path is None else home() / path
+    def locate(self, name: str, lang: str | None = None) -> Path | None:
+        with self.database.reading() as connection:
+            row = connection.execute(select(checkpoints).filter_by(id=name)).first()
+            if row is None and (alias := find_alias(connection, name, lang)):
+                row = connection.execute(select(checkpoints).filter_by(id=alias.checkpoint)).one()
+        if row and row.removed:
+            raise GecpError(
+                f"`gecp registry gc` has removed {name}. Choose another, or give a copy's folder."
+            )
+        return None if row is None else home() / row.path
 
     def best(
         self,
         lang: str | None,
         *,
         model: str | None = None,
-        fingerprint: str | None = None,
+        data: Data | None = None,
         metric: str | None = None,
+        usable: bool = False,
     ) -> Best:
-        with self._database.reading() as connection:
-            return queries.best(connection, lang, model, fingerprint, metric)
+        with self.database.reading() as connection:
+            return ranking.best(
+                connection, Selection(lang, model, data=data, metric=metric), usable
+            )
+
+
+def _add_corpus(connection: Connection, note: CorpusNote) -> None:
+    insert_once(connection, corpora, **note.model_dump())
+    if note.licence != "unknown":
+        unlicensed = update(corpora).filter_by(fingerprint=note.fingerprint, licence="unknown")
+        connection.execute(unlicensed.values(licence=note.licence))

@@ -3,6 +3,7 @@
 from sqlalchemy import (
     JSON,
     Column,
+    Dialect,
     Double,
     ForeignKey,
     Index,
@@ -10,8 +11,20 @@ from sqlalchemy import (
     MetaData,
     String,
     Table,
+    TypeDecorator,
     UniqueConstraint,
 )
+
+
+class Text(TypeDecorator[str]):
+    """A file's name or an error may hold what no database stores: a NUL, or half a character."""
+
+    impl = String
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\\0").encode(errors="backslashreplace").decode()
+
 
 metadata = MetaData(
     naming_convention={
@@ -26,18 +39,18 @@ metadata = MetaData(
 runs = Table(
     "runs",
     metadata,
-    Column("id", String, primary_key=True),
-    Column("status", String, nullable=False),
-    Column("lang", String, nullable=False),
-    Column("model", String, nullable=False),
-    Column("method", String, nullable=False),
+    Column("id", Text, primary_key=True),
+    Column("status", Text, nullable=False),
+    Column("lang", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("method", Text, nullable=False),
     Column("settings", JSON, nullable=False),
     Column("fingerprints", JSON, nullable=False),
     Column("result", JSON(none_as_null=True)),
-    Column("error", String),
+    Column("error", Text),
     Column("created", Double, nullable=False),
     Column("seconds", Double, nullable=False),
-    Column("owner", String),
+    Column("owner", Text),
     Column("heartbeat", Double),
 )
 
@@ -45,7 +58,7 @@ stages = Table(
     "stages",
     metadata,
     Column("run", ForeignKey("runs.id"), primary_key=True),
-    Column("name", String, primary_key=True),
+    Column("name", Text, primary_key=True),
     Column("result", JSON, nullable=False),
     Column("created", Double, nullable=False),
 )
@@ -54,14 +67,24 @@ stages = Table(
 checkpoints = Table(
     "checkpoints",
     metadata,
-    Column("id", String, primary_key=True),
-    Column("path", String, nullable=False),  # relative to the home folder, when inside it
-    Column("digest", String, nullable=False),
-    Column("lang", String, nullable=False),
-    Column("model", String, nullable=False),
-    Column("run", String, index=True),
-    Column("parent", String),
+    Column("id", Text, primary_key=True),
+    Column("path", Text, nullable=False),  # relative to the home folder, when inside it
+    Column("digest", Text, nullable=False),
+    Column("lang", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("run", Text, index=True),
+    Column("parent", Text, index=True),
     Column("created", Double, nullable=False),
+    Column("removed", Double),  # when `gc` took its folder
+)
+
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("lang", Text, primary_key=True),
+    Column("checkpoint", ForeignKey("checkpoints.id"), nullable=False),
+    Column("moved", Double, nullable=False),
 )
 
 cycles = Table(
@@ -69,7 +92,7 @@ cycles = Table(
     metadata,
     Column("run", ForeignKey("runs.id"), primary_key=True),
     Column("cycle", Integer, primary_key=True),
-    Column("phase", String, nullable=False),
+    Column("phase", Text, nullable=False),
     Column("failures", Integer),
     Column("trained_on", Integer),
     Column("value", Double, nullable=False),
@@ -79,10 +102,10 @@ cycles = Table(
 corpora = Table(
     "corpora",
     metadata,
-    Column("fingerprint", String, primary_key=True),
-    Column("name", String, nullable=False),
+    Column("fingerprint", Text, primary_key=True),
+    Column("name", Text, nullable=False),
     Column("sentences", Integer, nullable=False),
-    Column("licence", String, nullable=False),
+    Column("licence", Text, nullable=False),
 )
 
 trained_on = Table(
@@ -97,8 +120,8 @@ benchmarks = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("corpus", ForeignKey("corpora.fingerprint"), nullable=False),
-    Column("metric", String, nullable=False),
-    Column("signature", String, nullable=False),
+    Column("metric", Text, nullable=False),
+    Column("signature", Text, nullable=False),
     UniqueConstraint("corpus", "signature"),
 )
 
@@ -108,11 +131,24 @@ evaluations = Table(
     Column("id", Integer, primary_key=True),
     Column("checkpoint", ForeignKey("checkpoints.id"), nullable=False),
     Column("benchmark", ForeignKey("benchmarks.id"), nullable=False),
-    Column("role", String, nullable=False),
-    Column("decoding", String, nullable=False),  # JSON with sorted keys, so that it compares
+    Column("role", Text, nullable=False),
+    Column("decoding", Text, nullable=False),  # JSON with sorted keys, so that it compares
     Column("value", Double, nullable=False),
     Column("score", JSON, nullable=False),
     Column("created", Double, nullable=False),
     UniqueConstraint("checkpoint", "benchmark", "role", "decoding"),
     Index("ix_evaluations_benchmark", "benchmark", "value"),
+)
+
+# A summary of `evaluations`, by their ids: the best, the latest as dev (or 0), and the latest.
+standings = Table(
+    "standings",
+    metadata,
+    Column("benchmark", ForeignKey("benchmarks.id"), primary_key=True),
+    Column("lang", Text, primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("leader", ForeignKey("evaluations.id"), nullable=False),
+    Column("last_dev", Integer, nullable=False),
+    Column("last", Integer, nullable=False),
+    Index("ix_standings_lang", "lang", "last_dev", "last"),
 )

@@ -4,7 +4,9 @@ import sys
 
 import pytest
 
+import gecp
 from gecp.catalog import catalog
+from gecp.toolkit import guess_language
 from support import install_plugin, python
 
 HEAD = "from gecp.plugin import *\n"
@@ -12,9 +14,9 @@ HEAD = "from gecp.plugin import *\n"
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    def install_source(source):
+    def install_source(source, requires="gecp"):
         (tmp_path / "outsider.py").write_text(source)
-        install_plugin(tmp_path, "aardvark", "outsider")
+        install_plugin(tmp_path, "aardvark", "outsider", requires)
         monkeypatch.syspath_prepend(tmp_path)
         catalog.cache_clear()
 
@@ -30,6 +32,10 @@ def install(tmp_path, monkeypatch):
         (HEAD + "@hookimpl\ndef gecp_modles(): return []", "gecp_modles"),
         (HEAD + "@hookimpl\ndef gecp_models(): return ['x']", "Spec records"),
         (HEAD + "@hookimpl\ndef gecp_models(): return [Spec('tagger', 'a:B')]", "already provides"),
+        (HEAD + "@hookimpl\ndef gecp_commands(): return [Spec('plugins', 'a:B')]", "gecp already"),
+        (HEAD + "@hookimpl\ndef gecp_models(): return [Spec('a', Spec)]", "must be strings"),
+        (HEAD + "@hookimpl\ndef gecp_models(more): return []", "more"),
+        ("print('hello'); raise SystemExit(3)", "SystemExit"),
     ],
 )
 def test_a_faulty_plugin_is_reported_and_the_rest_works(cli, install, source, cause):
@@ -38,6 +44,31 @@ def test_a_faulty_plugin_is_reported_and_the_rest_works(cli, install, source, ca
     assert cause in plugins.pop("aardvark")["error"]
     assert not any(plugin["error"] for plugin in plugins.values())
     assert plugins["tagger"]["provides"] == {"model": ["tagger"]}
+
+
+def test_a_plugin_for_another_release_is_not_even_imported(cli, install):
+    install("open(__file__ + '.ran', 'w')", requires="gecp>=99")
+    assert "It needs gecp>=99" in cli("plugins").err
+    assert "outsider" not in sys.modules
+
+
+def test_a_component_that_fails_to_import_is_found_by_check(cli, install, train_dictionary):
+    install(
+        HEAD + "class Odd(Language): script = 'Klingon'\n@hookimpl\n"
+        "def gecp_languages(): return [Spec('xx', 'outsider:Gone'), Spec('yy', 'outsider:Odd')]"
+    )
+    assert cli("plugins").status == 0
+    checked = cli("plugins", "--check")
+    assert (checked.status, "'xx' cannot be loaded" in checked.err) == (1, True)
+    assert guess_language(["She go home."]) == "en"
+
+
+def test_a_checkpoint_whose_plugin_is_missing_says_what_to_install(train_dictionary, monkeypatch):
+    run = train_dictionary()
+    monkeypatch.delitem(catalog().specs("model"), "dictionary")
+    for use in (gecp.load, lambda ref: gecp.train(start=ref)):
+        with pytest.raises(gecp.GecpError, match="gecp install dictionary"):
+            use(run.path)
 
 
 def test_an_outside_language_trains_with_csa(cli, install, write):

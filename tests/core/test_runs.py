@@ -44,7 +44,7 @@ def test_without_data_the_starter_corpus_is_used_and_named(cli, lang):
         (["--recipe", "nope"], "Unknown recipe 'nope'"),
         (["--tokenizer", "jieba"], "Unknown en tokenizer 'jieba'"),
         (["--train", "missing.tsv"], "missing.tsv does not exist"),
-        (["--from", "nothing"], "No checkpoint or folder"),
+        (["--from", "nothing"], "No checkpoint, alias or folder"),
     ],
 )
 def test_a_mistake_exits_2_before_a_run_is_recorded(cli, arguments, message):
@@ -183,6 +183,15 @@ def test_a_changed_corpus_refuses_to_resume(stopped_by_a_full_disk):
         gecp.resume(run)
 
 
+def test_a_named_run_is_made_once_and_only_with_its_own_settings(train_dictionary, cli):
+    train_dictionary(settings={"dictionary.learns": 1})
+    first, again = (train_dictionary(start="best", name="<b>mine</b>") for _ in range(2))
+    assert first == again == gecp.resume("<b>mine</b>")
+    assert [run["name"] for run in cli("registry", "runs", "--json").json] == [None, "<b>mine</b>"]
+    with pytest.raises(gecp.GecpError, match="exists, with another seed"):
+        train_dictionary(start="best", name="<b>mine</b>", seed=1)
+
+
 def test_a_checkpoint_loads_by_path_without_a_registry(train_dictionary, tmp_path, home):
     copy = shutil.copytree(train_dictionary().path, tmp_path / "copy")
     shutil.rmtree(home)
@@ -196,7 +205,7 @@ def test_a_checkpoint_loads_by_path_without_a_registry(train_dictionary, tmp_pat
     ("change", "message"),
     [
         ({"format": 99}, "Upgrade gecp"),
-        ({"model": "gone"}, "Unknown model"),
+        ({"model": "gone"}, "needs the model 'gone'"),
         ({"id": 1}, "damaged"),
     ],
 )

@@ -95,6 +95,13 @@ def test_segmented_chinese_stays_segmented(edit, expected):
     assert gecp.apply(text, kit.edit(text, kit.tokens(text, True), [edit], True)) == expected
 
 
+@pytest.mark.parametrize("tokenized", [False, True])
+def test_a_new_word_fills_the_hole_that_two_spaces_leave(tokenized):
+    kit, text = Toolkit.create("en"), "I have  cat  here"
+    edits = kit.edit(text, kit.tokens(text), [TokenEdit(2, 2, ("a",))], tokenized)
+    assert gecp.apply(text, edits) == "I have a cat  here"
+
+
 def test_overlapping_edits_are_refused():
     with pytest.raises(ValueError, match="overlaps"):
         gecp.apply("abc", [gecp.Edit(0, 2, ""), gecp.Edit(1, 3, "")])

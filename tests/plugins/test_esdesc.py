@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gecp
-from gecp.plugin import LevenshteinAligner
+from gecp.plugin import LevenshteinAligner, Toolkit
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.decoding.rewriter import Rewriter
 from gecp_engine.decoding.values import Hypothesis
@@ -21,7 +21,7 @@ WORDS = st.lists(st.sampled_from("a cat go goes to . home".split()), max_size=30
 
 @pytest.fixture(scope="module")
 def codec(trained):
-    return Codec.read(trained("esdesc", "en") / "corrector", spaced=True)
+    return Codec.read(trained("esdesc", "en") / "corrector", Toolkit.create("en"))
 
 
 def pair_of(source, target):

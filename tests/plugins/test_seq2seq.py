@@ -25,7 +25,7 @@ every_network = pytest.mark.parametrize("name", NETWORKS)
 
 
 def read_generator(path):
-    codec = Codec.read(path, spaced=True)
+    codec = Codec.read(path, Toolkit.create("en"))
     return Generator(codec, read_network(path, codec.description.shape).eval())
 
 

@@ -75,7 +75,7 @@ def test_rereading_every_word_is_reading_the_sentence(taggers, monkeypatch):
     """So the cache and its mask are right, and only the words left out make a difference."""
     texts = ["She go to to school and have cat in Monday.", "I have cat.", "We planted three tree."]
     whole, rereading = (gecp.load(taggers["en"], engine="float32") for _ in range(2))
-    rereading._predictor._rereads = True
+    rereading._predictor._rereading = rereading._predictor._heads
     monkeypatch.setattr("gecp_tagger.rereading.NEAR", 99)
     ours, theirs = (
         [edit for result in own.correct(texts, threshold=0.1) for edit in result.edits]

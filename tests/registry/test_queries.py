@@ -1,39 +1,18 @@
+"""Questions to the registry, on both databases."""
+
+import csv
+import io
 import shutil
-import sqlite3
-import subprocess
-import sys
-from pathlib import Path
+from statistics import fmean, stdev
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import gecp
-from gecp_registry.database import SCHEMA, Database
-from gecp_registry.store import SqlStore
-from gecp_registry.tables import metadata
+from gecp_registry import Registry
 
-FROZEN = Path(__file__).parent / "frozen"
-
-
-def test_the_migrations_give_the_declared_schema():
-    with Database().reading() as connection:
-        context = MigrationContext.configure(connection)
-        assert context.get_current_revision() == SCHEMA
-        assert compare_metadata(context, metadata) == []
-
-
-@pytest.mark.parametrize("version", range(1, int(SCHEMA) + 1))
-def test_a_registry_of_each_schema_version_opens_whole(cli, home, version):
-    home.mkdir()
-    with sqlite3.connect(home / "registry.db") as database:
-        database.executescript((FROZEN / f"{version:04}.sql").read_text("utf-8"))
-    (run,) = cli("registry", "runs", "--json").json
-    shown = cli("registry", "show", run["run"], "--json").json
-    assert (run["status"], run["method"], len(shown["cycles"])) == ("finished", "csa", 3)
-    best = cli("registry", "best", "--lang", "en", "--json").json
-    assert best["checkpoint"] == run["checkpoint"] == shown["cycles"][2]["checkpoint"]
-    assert len(cli("registry", "show", best["checkpoint"], "--json").json["lineage"]) == 2
+pytestmark = pytest.mark.usefixtures("database")
 
 
 def test_best_never_ranks_across_benchmarks(train_dictionary, write, cli, pairs):
@@ -86,43 +65,153 @@ def test_show_gives_lineage_scores_and_the_users_text_as_it_is(train_dictionary,
     assert run.id in cli("registry", "runs").out
 
 
-def test_a_home_folder_can_be_moved(train_dictionary, home, tmp_path, monkeypatch):
-    train_dictionary()
-    monkeypatch.setenv("GECP_HOME", str(shutil.move(home, tmp_path / "a b%?c")))
-    assert gecp.load("best").correct(["She go."])[0].corrected == "She goes."
+SCORES = st.tuples(
+    st.integers(0, 5),
+    st.sampled_from([0.1, 0.2, 0.3]),
+    st.sampled_from("abc"),
+    st.sampled_from(["dev", "test", "reverse"]),
+)
 
 
-def test_a_database_url_selects_another_registry(train_dictionary, tmp_path, monkeypatch, home):
-    monkeypatch.setenv("GECP_DATABASE_URL", f"sqlite:///{tmp_path}/other.db")
-    assert train_dictionary().checkpoint == gecp.best("en").checkpoint
-    assert not (home / "registry.db").exists()
+@settings(max_examples=6)
+@given(st.lists(SCORES, min_size=6, max_size=12, unique_by=lambda own: (own[0], *own[2:])))
+def test_best_is_the_first_highest_on_the_latest_dev_set(new_database, monkeypatch, record, scores):
+    monkeypatch.setenv("GECP_DATABASE_URL", new_database())
+    for number, value, data, role in scores:
+        record(f"c{number}", value, data, role, model=f"m{number % 2}", licences=["MIT"])
+    for model in (None, "m0"):
+        fit = [s for s in scores if s[3] != "reverse" and model in (None, f"m{s[0] % 2}")]
+        if fit:
+            data = ([s for s in fit if s[3] == "dev"] or fit)[-1][2]
+            number, value, *_ = max((s for s in fit if s[2] == data), key=lambda s: s[1])
+            for licence in (None, "MIT"):  # from the standings, and from all scores
+                best = Registry().best(model=model, licence=licence)
+                assert (best.checkpoint, best.value, best.data) == (f"c{number}", value, data)
 
 
-def test_a_newer_schema_and_a_damaged_file_are_refused(cli, home):
-    cli("registry", "runs")
-    with sqlite3.connect(home / "registry.db") as database:
-        database.execute("UPDATE alembic_version SET version_num = '9999'")
-    assert "Upgrade gecp" in cli("registry", "runs").err
-    (home / "registry.db").write_text("not a database" * 100)
-    assert "cannot be used: file is not a database" in cli("registry", "runs").err
+def test_a_licence_filter_needs_all_the_training_data_to_have_one(record, cli):
+    record("open", 0.1, licences=["MIT"])
+    record("credited", 0.2, licences=["MIT", "CC BY 4.0"])
+    record("restricted", 0.3, licences=["MIT", "unknown"])
+    record("nothing known", 0.4)
+
+    def ranked(*licences):
+        flags = (part for own in licences for part in ("--licence", own))
+        return [e["checkpoint"] for e in cli("registry", "leaderboard", *flags, "--json").json]
+
+    assert ranked("mit") == ["open"]
+    assert ranked("MIT", "CC BY 4.0") == ["credited", "open"]
+    assert cli("registry", "licence", "unknown", "MIT").status == 0
+    assert ranked("MIT") == ["restricted", "open"]
 
 
-def test_a_live_run_cannot_be_claimed_twice():
-    store = SqlStore()
-    store.create_run("r", {"lang": "en", "model": "m", "method": "csa"}, {})
-    with store.claim("r", 0):
-        assert store.run("r").status == "running"
-        with pytest.raises(gecp.GecpError, match="Another process"), SqlStore().claim("r", 0):
-            pass
-    assert store.run("r").status == "interrupted"
+def test_filters_narrow_every_list(train_dictionary, write, pairs):
+    own, test = write("own.tsv", [("He go.", "He goes.")]), write("t.tsv", [("I is.", "I am.")])
+    plain = train_dictionary(train=own, settings={"licence": "MIT"})
+    cycled, chinese = train_dictionary(method="csa"), train_dictionary("zh")
+    gecp.evaluate(plain.checkpoint, test, metric="gleu")
+    test.unlink()
+    registry = Registry()
+    for filters, run in [
+        ({"lang": "zh"}, chinese),
+        ({"method": "csa"}, cycled),
+        ({"trained_on": own}, plain),
+        ({"licence": "MIT"}, plain),
+        ({"data": "t.tsv"}, plain),
+        ({"metric": "gleu"}, plain),
+    ]:
+        assert [row.run for row in registry.runs(**filters)] == [run.id]
+        assert {row.run for row in registry.checkpoints(**filters)} == {run.id}
+        assert {entry.run for entry in registry.leaderboard(**filters)} == {run.id}
+        assert registry.best(**filters).checkpoint == run.checkpoint
+    dev, gleu = registry.benchmarks(lang="en")
+    assert (dev.data, dev.dev, gleu.dev) == ("en.tsv", True, False)
+    assert registry.best(benchmark=gleu.benchmark).metric == "gleu"
+    with pytest.raises(gecp.GecpError, match="no corpus in the registry has that name"):
+        registry.best(data="other.tsv")
 
 
-def test_four_processes_write_to_a_new_registry_at_once(cli, pairs):
-    command = [sys.executable, "-m", "gecp", "train", "--lang", "en", "--method", "csa"]
-    command += ["--model", "dictionary", "--train", pairs["en"], "--dev", pairs["en"]]
-    processes = [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for _ in range(4)]
-    for process in processes:
-        _, errors = process.communicate()
-        assert process.returncode == 0, errors
-    assert [run["status"] for run in cli("registry", "runs", "--json").json] == ["finished"] * 4
-    assert len(cli("registry", "checkpoints", "--json").json) == 12
+def test_a_leaderboard_has_each_checkpoints_best_score_and_names_its_benchmark(record, cli):
+    record("a", 0.5, threshold=0.3)
+    record("b", 0.6)
+    record("a", 0.7, threshold=0.4)
+    record("c", 0.9, "test set", "test")
+    result = cli("registry", "leaderboard", "--json")
+    found = [(e["rank"], e["checkpoint"], e["value"], e["decoding"]) for e in result.json]
+    assert found == [(1, "a", 0.7, {"threshold": 0.4}), (2, "b", 0.6, {})]
+    assert "dev (m2)" in result.err
+    assert "other benchmarks: test set" in result.err
+    assert "70.00" in cli("registry", "leaderboard", "--limit", 1).out.splitlines()[-1]
+
+
+def test_runs_that_differ_only_in_seed_get_a_mean_and_a_spread(train_dictionary, pairs, cli):
+    runs = [train_dictionary(seed=seed, settings={"dictionary.learns": 1}) for seed in (0, 1, 2)]
+    better = train_dictionary()
+    values = [run.dev.value for run in runs]
+    values[1] = gecp.evaluate(runs[1].checkpoint, pairs["en"], metric="m2").value
+    first, second = Registry().over_seeds()
+    assert (first.runs, first.spread) == ((better.id,), None)
+    assert (second.seeds, second.settings) == ((0, 1, 2), {"dictionary.learns": 1})
+    assert (second.mean, second.spread) == (fmean(values), stdev(values))
+    assert "dictionary.learns=100" in cli("registry", "leaderboard", "--seeds").out
+
+
+def test_a_diff_has_settings_and_data_but_not_folders(train_dictionary, pairs, tmp_path, write):
+    first = train_dictionary()
+    moved = train_dictionary(train=shutil.copy(pairs["en"], tmp_path))
+    assert Registry().diff(first.id, moved.checkpoint) == []
+    other = train_dictionary(dev=write("d.tsv", [("a b", "a")]), settings={"dictionary.learns": 1})
+    found = {own.setting: (own.first, own.second) for own in Registry().diff(first.id, other.id)}
+    assert found.pop("dictionary.learns") == (100, 1)
+    assert [side.partition("@")[0] for side in found.pop("dev")] == ["en.tsv", "d.tsv"]
+    assert found == {}
+
+
+def test_lineage_goes_both_ways(train_dictionary, cli):
+    root = train_dictionary()
+    middle = train_dictionary(start=root.checkpoint)
+    left, right = (train_dictionary(start=middle.checkpoint) for _ in range(2))
+    train_dictionary(start=root.checkpoint)
+    found = [(own.generation, own.run) for own in Registry().lineage(middle.checkpoint)]
+    assert found == [(-1, root.id), (0, middle.id), (1, left.id), (1, right.id)]
+    assert f"  {middle.checkpoint} *" in cli("registry", "lineage", middle.id).out
+
+
+def test_an_alias_is_a_name_for_each_language(train_dictionary, cli, tmp_path, monkeypatch):
+    weak, strong = train_dictionary(settings={"dictionary.learns": 0}), train_dictionary()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "production").mkdir()  # no checkpoint
+    cli("registry", "alias", "production", weak.checkpoint)
+    assert not gecp.load("production").correct(["She go."])[0].edits
+    assert weak.checkpoint in cli("registry", "alias", "production", "best").err
+    cli("registry", "alias", "production", train_dictionary("zh").path)
+    with pytest.raises(gecp.GecpError, match="Add --lang"):
+        gecp.load("production")
+    assert gecp.load("production", "en").correct(["She go."])[0].edits
+    cli("registry", "alias", "production", "--remove", "--lang", "zh")
+    assert [own["checkpoint"] for own in cli("registry", "alias", "--json").json] == [
+        strong.checkpoint
+    ]
+    for name in ("best", weak.checkpoint, "a/b"):
+        assert "cannot be an alias" in cli("registry", "alias", name, strong.checkpoint).err
+
+
+def test_best_as_a_name_passes_over_what_this_machine_cannot_load(
+    train_dictionary, record, cli, write
+):
+    own = train_dictionary()
+    record("of a colleague", 0.9, model="dictionary")
+    assert gecp.best("en").checkpoint == "of a colleague"
+    result = cli("correct", write("in.txt", "She go."), "--lang", "en")
+    assert result.out == "She goes."
+    assert f"not on this machine. Using {own.checkpoint}" in result.err
+
+
+@pytest.mark.parametrize("command", ["runs", "checkpoints", "leaderboard", "benchmarks", "corpora"])
+def test_csv_has_the_keys_of_json_and_no_formula(train_dictionary, write, cli, command):
+    train_dictionary(name='=1+1, "x"', dev=write("@dev.tsv", [("He go.", "He goes.")]))
+    rows = list(csv.DictReader(io.StringIO(cli("registry", command, "--csv").out)))
+    listed = cli("registry", command, "--json").json
+    assert [list(row) for row in rows] == [list(row) for row in listed] != []
+    assert not [cell for row in rows for cell in row.values() if cell.startswith(("=", "@"))]
+    assert rows[0].get("name", "'").startswith("'")

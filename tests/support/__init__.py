@@ -25,11 +25,12 @@ def python(*arguments, **options):
     )
 
 
-def install_plugin(folder, name, module):
+def install_plugin(folder, name, module, requires="gecp"):
     """Make `folder` look like a site that has a distribution with a gecp entry point."""
-    info = folder / f"{name}-1.dist-info"
+    info = folder / f"{name.replace('-', '_')}-1.dist-info"
     info.mkdir()
-    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
+    fields = f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\nRequires-Dist: {requires}\n"
+    (info / "METADATA").write_text(fields)
     (info / "entry_points.txt").write_text(f"[gecp]\n{name} = {module}\n")
 
 

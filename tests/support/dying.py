@@ -1,6 +1,7 @@
 """Runs the command line, and signals itself on a given call of a given function.
 
-Usage: python -m support.dying SIGNAL module:Class.function CALL ARGUMENTS...
+Usage: python -m support.dying SIGNAL[@RANK] module:Class.function CALL ARGUMENTS...
+With a rank, only that one does, and only in torchrun's first attempt.
 """
 
 import os
@@ -12,6 +13,9 @@ from gecp.cli import main
 
 if __name__ == "__main__":
     name, target, fatal_call, *arguments = sys.argv[1:]
+    name, _, rank = name.partition("@")
+    if rank and (rank, "0") != (os.environ["RANK"], os.environ["TORCHELASTIC_RESTART_COUNT"]):
+        fatal_call = "0"
     owner_name, _, attribute = target.rpartition(".")
     owner = resolve_name(owner_name)
     original, calls = getattr(owner, attribute), []

@@ -10,32 +10,19 @@ from typing import Annotated
 import typer
 
 from gecp.catalog import catalog
-from gecp.cli import attack, correct, data, detect, export, plugins, score, train
 from gecp.errors import GecpError
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_root)
-    for command in (
-        train.train,
-        train.resume,
-        correct.correct,
-        detect.detect,
-        score.score,
-        score.compare,
-        score.evaluate,
-        attack.attack,
-        attack.robustness,
-        export.export,
-    ):
-        app.command()(command)
-    app.add_typer(data.app, name="data")
-    app.add_typer(plugins.app, name="plugins")
     for name, spec in catalog().specs("command").items():
-        # Only the plugin command that was asked for is imported.
-        mounted = catalog().load("command", name) if arguments[:1] == [name] else typer.Typer()
-        app.add_typer(mounted, name=name, help=spec.summary)
+        # Only the command that was asked for is imported.
+        own = catalog().load("command", name) if arguments[:1] == [name] else typer.Typer()
+        if isinstance(own, typer.Typer):
+            app.add_typer(own, name=name, help=spec.summary)
+        else:
+            app.command(name, help=spec.summary)(own)
     return app
 
 

@@ -38,7 +38,6 @@ def attack(
     assignments: Settings = None,
     json: options.Json = False,
 ) -> None:
-    """Write an attacked copy of a corpus, with its gold carried over."""
     check_destination(out)
     made = gecp.attack(
         name,
@@ -80,7 +79,6 @@ def robustness(
     critic: options.Critic = None,
     json: options.Json = False,
 ) -> None:
-    """Show how checkpoints break under attack, side by side, and record it."""
     reports = gecp.robustness(
         refs,
         data,

@@ -50,7 +50,6 @@ def correct(
     encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
-    """Correct text. Every byte outside an edit comes back unchanged."""
     phrases = [line for _, line in TextFile.open(protect).lines()] if protect else []
     if nbest is not None and (
         threshold is not None or critic or format in (Format.m2, Format.diff)

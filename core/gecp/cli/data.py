@@ -19,7 +19,7 @@ from gecp.formats.writing import write_corpus
 from gecp.noise import Noise
 from gecp.toolkit import Toolkit
 
-app = Typer(no_args_is_help=True, help="Fetch, inspect, convert and make corpora.")
+app = Typer(no_args_is_help=True)
 
 Data = Annotated[str, Argument(help=options.DATA_HELP)]
 Out = Annotated[

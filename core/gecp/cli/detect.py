@@ -27,7 +27,6 @@ def detect(
     encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
-    """Mark erroneous words without correcting them, with a model that has a detector."""
     if gold:
         if file != "-":
             raise gecp.GecpError("--gold holds the sentences to score on. Leave out the file.")

@@ -16,6 +16,5 @@ def export(
     lang: options.Lang = None,
     json: options.Json = False,
 ) -> None:
-    """Write a checkpoint in int8, as a folder that corrects without torch."""
     exported = gecp.export(ref, out, lang)
     (print_json if json else print_fields)({"checkpoint": exported.id, "path": exported.path})

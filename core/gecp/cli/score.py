@@ -42,7 +42,6 @@ def score(
     encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
-    """Score systems' output against gold corrections, as the official scorers do."""
     corpus = gecp.read_corpus(gold, layout=layout, tokenized=tokenized, encoding=encoding)
     found = gecp.analyze(
         corpus, *hyp, metric=metric, lang=lang, tokenizer=tokenizer, aligner=aligner
@@ -65,7 +64,6 @@ def compare(
     encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
-    """Test whether two systems differ, with a paired bootstrap. The difference is A minus B."""
     if len(hyp) != 2:
         raise gecp.GecpError(f"Give --hyp twice, once for each system, not {len(hyp)} time(s).")
     corpus = gecp.read_corpus(gold, layout=layout, tokenized=tokenized, encoding=encoding)
@@ -108,7 +106,6 @@ def evaluate(
     encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
-    """Score a checkpoint on a corpus, and record the result in the registry."""
     corpus = gecp.read_corpus(data, layout=layout, tokenized=tokenized, encoding=encoding)
     decoding = options.decoding(beam, assignments)
     found = evaluate_in_full(

@@ -11,6 +11,7 @@ from typer import Argument, Option
 import gecp
 from gecp.cli import options
 from gecp.cli.output import percent, print_cycles, print_fields, print_json
+from gecp.ranks import join
 from gecp.settings import parse_overrides
 
 Text = str | None
@@ -32,6 +33,8 @@ def train(
     budget: Annotated[Text, Option(help="The whole run's wall time, such as 15m.")] = None,
     seed: Annotated[int | None, Option(help="Default: 0.")] = None,
     recipe: Annotated[Text, Option(help="A recipe's name, or a TOML file.")] = None,
+    name: Annotated[Text, Option(help="With a name, the same command again resumes.")] = None,
+    licence: Annotated[Text, Option(help="Of the training files, for the registry.")] = None,
     assignments: Annotated[
         Texts, Option("--set", metavar="KEY=VALUE", help="Any setting, such as csa.cycles=3.")
     ] = None,
@@ -43,8 +46,8 @@ def train(
     encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
-    """Train a corrector. Without data, it learns from the language's starter corpus."""
     flags = {"metric": metric, "layout": layout, "tokenized": tokenized, "encoding": encoding}
+    flags["licence"] = licence
     settings = {key: value for key, value in flags.items() if value is not None}
     run = gecp.train(
         lang,
@@ -61,20 +64,22 @@ def train(
         tokenizer=tokenizer,
         aligner=aligner,
         recipe=recipe,
+        name=name,
         settings=settings | parse_overrides(assignments or ()),
     )
     _report(run, json)
 
 
 def resume(
-    run: Annotated[str, Argument(help="An id from `gecp registry runs`.")],
+    run: Annotated[str, Argument(help="An id or a name from `gecp registry runs`.")],
     json: options.Json = False,
 ) -> None:
-    """Finish a run that was interrupted."""
     _report(gecp.resume(run), json)
 
 
 def _report(run: gecp.Run, json: bool) -> None:
+    if not join().leads:
+        return
     if json:
         print_json(run.to_json())
         return

@@ -2,19 +2,21 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from gecp.checkpoint import Checkpoint, Manifest, checksums
+from gecp.checkpoint import Checkpoint, Manifest, checksums, packages_for
 from gecp.console import clock, log
 from gecp.corpus import Corpus, Example
-from gecp.corrector import Corrector
+from gecp.corrector import Corrector, warn_of
 from gecp.errors import GecpError
 from gecp.home import home
 from gecp.overlap import SEEN
 from gecp.protocols import FitJob
+from gecp.ranks import Ranks
 from gecp.runs.setup import Setup
 from gecp.runs.stages import Stages
 from gecp.runs.threshold import DEFAULT, SAMPLE, tune_threshold
@@ -44,7 +46,9 @@ class Outcome:
 class Context:
     """Each method that takes a `name` is a stage. Call them in the same order on every replay."""
 
-    def __init__(self, run: str, setup: Setup, store: RunStore, started: float) -> None:
+    def __init__(
+        self, run: str, setup: Setup, store: RunStore, ranks: Ranks, started: float
+    ) -> None:
         self.run = run
         self.options: Any = setup.trainer_options
         self.data = setup.data
@@ -57,9 +61,10 @@ class Context:
         """How long the latest scoring on dev took."""
         self.cycles: list[Cycle] = []
         self.plan: dict[str, int] = {}
-        self.stages = Stages(store, run, home() / "runs" / run)
+        self.stages = Stages(store, run, home() / "runs" / run, ranks)
         self._setup = setup
         self._store = store
+        self._ranks = ranks
         self._started = started
 
     def time_left(self, share: float = 1.0) -> float | None:
@@ -140,10 +145,11 @@ class Context:
             deadline = None if seconds is None or planned else time.monotonic() + seconds
             corrector = Corrector.open(checkpoint, decoding=decoding)
             outputs = correct_until(
-                corrector, examples[:planned], name, deadline, threshold, until_wrong
+                corrector, examples[:planned], name, deadline, threshold, until_wrong, self._ranks
             )
-            corrector.warn_of_faults()
-            (out / "outputs.json").write_text(json.dumps(outputs), encoding="ascii")
+            warn_of(sum(self._ranks.gather(corrector.faults), Counter[str]()))
+            if self._ranks.leads:
+                (out / "outputs.json").write_text(json.dumps(outputs), encoding="ascii")
             return {"sentences": len(outputs)}
 
         self.plan[f"{name}.sentences"] = self.stages.folder(name, fill)["sentences"]
@@ -162,7 +168,7 @@ class Context:
     def record(self, cycle: Cycle) -> None:
         """Add a line to the run's table."""
         self.cycles.append(cycle)
-        self._store.add_cycle(self.run, cycle)
+        self._ranks.lead(lambda: self._store.add_cycle(self.run, cycle))
 
     def _fit(
         self,
@@ -175,8 +181,11 @@ class Context:
     ) -> Json:
         settings = self._setup.settings
         architecture = self._setup.by_stage.get(name, self._setup.architecture)
+        is_parallel = getattr(architecture.model, "data_parallel", False)
 
         def fill(out: Path) -> Json:
+            if not (is_parallel or self._ranks.leads):
+                return {}
             began = time.monotonic()
             steps = settings.plan.get(f"{name}.steps", settings.steps)
             log.info(f"{name}: training on {train.name}.")
@@ -195,10 +204,13 @@ class Context:
                 deadline=None if seconds is None else began + seconds,
                 steps=steps,
                 horizon=settings.plan.get(f"{name}.horizon", steps),
+                ranks=self._ranks if is_parallel else Ranks(),
             )
             if start:
                 start.verify()
             fitted = architecture.model.fit(job)
+            if not self._ranks.leads:
+                return {}
             result = asdict(fitted) | {"temporary": not scored}
             threshold = start.manifest.threshold if start else DEFAULT
             if scored:
@@ -234,12 +246,14 @@ class Context:
             parent = start.manifest.parent  # so that lineage names only checkpoints that last
         inherited = start.manifest.corpora if start else ()
         (out / SEEN).write_bytes(self.data.seen)
+        kit = self.toolkit
         manifest = Manifest(
             id=self._checkpoint_id(name),
             model=model,
-            lang=self.toolkit.language.code,
-            tokenizer=self.toolkit.tokenizer_name,
-            aligner=self.toolkit.aligner_name,
+            lang=kit.language.code,
+            tokenizer=kit.tokenizer_name,
+            aligner=kit.aligner_name,
+            packages=packages_for(model, kit.language.code, kit.tokenizer_name, kit.aligner_name),
             threshold=threshold,
             run=self.run,
             parent=parent,
@@ -257,9 +271,13 @@ class Context:
         self.scoring_seconds = result["scoring_seconds"]
         decoding = {"threshold": checkpoint.manifest.threshold, "engine": "auto"}
         decoding |= result["decoding"]
-        self._store.add_checkpoint(checkpoint)
         role = "reverse" if checkpoint.manifest.reverse else "dev"
-        self._store.add_score(checkpoint.id, self.data.dev, role, score, decoding)
+
+        def register() -> None:
+            self._store.add_checkpoint(checkpoint)
+            self._store.add_score(checkpoint.id, self.data.dev, role, score, decoding)
+
+        self._ranks.lead(register)
         return Scored(checkpoint, score)
 
 

@@ -50,9 +50,12 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
     texts = [read_text(path, encoding=settings.encoding) for path in settings.text]
     tune = pairs(settings.tune) if settings.tune else None
     dev = pairs(settings.dev) if settings.dev else None
+    for corpus in filter(None, [*given, *texts, tune]):
+        if settings.licence and corpus.licence == "unknown":
+            corpus.licence = settings.licence
     if not given and not texts:
         texts = [_starter_text(language)]
-    if not given and not dev and language.starter:
+    if not given and not dev and language.starter and (language.starter / "dev.tsv").is_file():
         dev = _starter(read_corpus(language.starter / "dev.tsv"), f"{language.code}-starter-dev")
         log.info(f"No --dev: selecting on the {dev.stats.sentences} model-written starter pairs.")
 

@@ -9,12 +9,13 @@ from gecp.catalog import catalog
 from gecp.checkpoint import Checkpoint
 from gecp.console import log
 from gecp.errors import GecpError
+from gecp.home import home
 from gecp.overlap import read_seen
 from gecp.protocols import Model, Trainer
 from gecp.runs.data import BACKTRANSLATION, RunData, open_data
 from gecp.scoring import Benchmark
 from gecp.settings import Options, Settings, anchored, validate
-from gecp.store import Json, find_checkpoint
+from gecp.store import Json, find_checkpoint, open_store
 from gecp.toolkit import Toolkit
 
 DEFAULT_MODEL = "tagger"
@@ -113,12 +114,14 @@ def _continuing(settings: Settings, start: Checkpoint) -> Settings:
                 f"--from takes its {key} from checkpoint {start.id}. Leave out --{key}."
             )
     aligner = settings.aligner or manifest.aligner
+    # An id stays right when the home folder moves.
+    is_at_home = start.path.is_relative_to(home()) and open_store().locate(start.id) == start.path
     return settings.model_copy(
         update={
             **fixed,
             "aligner": aligner,
             "reverse": settings.reverse or manifest.reverse,
-            "start": str(start.path),
+            "start": start.id if is_at_home else str(start.path),
         }
     )
 

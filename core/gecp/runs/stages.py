@@ -5,15 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gecp.atomic import publishing
+from gecp.ranks import Ranks
 from gecp.store import Json, RunStore
 
 
 class Stages:
-    def __init__(self, store: RunStore, run: str, folder: Path) -> None:
+    def __init__(self, store: RunStore, run: str, folder: Path, ranks: Ranks) -> None:
         self._store = store
         self._run = run
         self._folder = folder
-        self.results = store.stages(run)
+        self._ranks = ranks
+        self.results = ranks.lead(lambda: store.stages(run))
 
     def path(self, name: str) -> Path:
         return self._folder / name
@@ -23,15 +25,20 @@ class Stages:
         return self._folder / "scratch" / name.replace("/", "-")
 
     def value(self, name: str, compute: Callable[[], Json]) -> Json:
-        """A stage that writes no files."""
-        if name not in self.results:
+        """A stage that writes no files. Only the leader computes it."""
+
+        def record() -> Json:
             result = compute()
             self._store.add_stage(self._run, name, result)
-            self.results[name] = result
+            return result
+
+        if name not in self.results:
+            self.results[name] = self._ranks.lead(record)
         return self.results[name]
 
     def folder(self, name: str, fill: Callable[[Path], Json]) -> Json:
-        """A stage that fills the folder `path(name)`."""
+        """A stage that fills the folder `path(name)`. Every rank calls `fill`, where only the
+        leader may write."""
 
         def compute() -> Json:
             self.path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -40,9 +47,13 @@ class Stages:
                 draft.mkdir()
                 return fill(draft)
 
-        result = self.value(name, compute)
-        shutil.rmtree(self.scratch(name), ignore_errors=True)
-        return result
+        if name not in self.results:
+            filled = compute() if self._ranks.leads else fill(self.path(name))
+            self.value(name, lambda: filled)
+            self._ranks.await_folder(self.path(name))
+        if self._ranks.leads:
+            shutil.rmtree(self.scratch(name), ignore_errors=True)
+        return self.results[name]
 
     def temporary(self) -> list[str]:
         """The stages whose files only later stages need."""

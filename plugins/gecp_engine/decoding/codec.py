@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from tokenizers import Tokenizer
 
+from gecp.plugin import Toolkit
+from gecp_engine.decoding.text import TextVocabulary
 from gecp_engine.decoding.values import OWN_POSITIONS, Description, Source
 from gecp_engine.decoding.vocabulary import Vocabulary
 from gecp_engine.engines import encoder_positions, read_config
@@ -20,10 +23,14 @@ class Codec:
     """The backbone's."""
 
     @classmethod
-    def read(cls, folder: Path, spaced: bool) -> "Codec":
+    def read(cls, folder: Path, toolkit: Toolkit) -> "Codec":
         description = Description.read(folder)
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        vocabulary = Vocabulary(tokenizer, description.unknown, spaced)
+        vocabulary = (
+            TextVocabulary(tokenizer, description.unknown, toolkit, description.spacing)
+            if description.spacing
+            else Vocabulary(tokenizer, description.unknown, toolkit.language.spaced)
+        )
         return cls(description, vocabulary, read_config(folder))
 
     def write(self, folder: Path) -> None:
@@ -46,10 +53,11 @@ class Codec:
         start = self.config.get("decoder_start_token_id")
         return [*opening] if start is None else [start, *opening]
 
-    @property
+    @cached_property
     def limit(self) -> int:
         """The most subwords of text in a source. It leaves its output room to grow by half."""
-        room = self.positions - 2 * self.description.marks - 4
+        prompt = self.vocabulary.prompted(self.description.prefix, ())[1]
+        room = self.positions - 2 * self.description.marks - prompt - 4
         return min(self.description.max_tokens, 2 * room // 3)
 
     def source(self, body: Sequence[int], draft: Iterable[int] | None = None) -> Source:
@@ -57,6 +65,10 @@ class Codec:
         opening, closing = self.vocabulary.opening, self.vocabulary.closing
         places = [*(range(len(body)) if draft is None else draft), len(body)]
         return Source((*opening, *body, *closing), tuple(len(opening) + i for i in places))
+
+    def sentence(self, words: Sequence[str]) -> Source:
+        body, prompt = self.vocabulary.prompted(self.description.prefix, words)
+        return self.source(body, range(prompt, len(body)))
 
     def target(self, words: Iterable[str]) -> list[int]:
         return [*self.vocabulary.encode(words), self.vocabulary.end]

@@ -2,17 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from gecp.alignment import changed_blocks
 from gecp.plugin import Aligner, TokenEdit
-from gecp_engine.decoding.vocabulary import Vocabulary
+from gecp_engine.decoding.vocabulary import NO_WORD, Vocabulary
 
 LOOPS = 3  # So many more copies of a trigram than the source has are a loop.
 LOST = 8  # An output that is so many subwords short, and under half as long, is cut off.
-_NO_WORD = "\ufffd"
 
 
 class Reading(NamedTuple):
@@ -50,7 +48,7 @@ def read(
     An edit's confidence is the probability of its subwords and of the next one, which is where a
     deletion shows.
     """
-    found = list(_written(words, ids, vocabulary))
+    found = list(vocabulary.written(words, ids))
     written = [word for word, _ in found]
     starts = [*(start for _, start in found), len(ids)]
 
@@ -72,40 +70,6 @@ def read(
         inserted[min(edit.start, len(words) - 1)] = confidence
         position += len(edit.words)
         # The network cannot judge a word that it cannot read.
-        if _NO_WORD not in edit.words and all(map(vocabulary.knows, words[edit.start : edit.end])):
+        if NO_WORD not in edit.words and all(map(vocabulary.knows, words[edit.start : edit.end])):
             edits.append(replace(edit, confidence=confidence))
     return Reading(edits, [min(p, inserted.get(i, p)) for i, p in enumerate(probabilities)])
-
-
-def _written(
-    words: Sequence[str], ids: Sequence[int], vocabulary: Vocabulary
-) -> Iterator[tuple[str, int]]:
-    """Each word of the output, with the position of its first subword.
-
-    A word whose subwords were copied is the source's own text, whatever the tokenizer made of it.
-    """
-    old: list[str] = []
-    sizes: dict[int, tuple[str, int]] = {}  # by its first group: a source word, and its groups
-    for word in words:
-        pieces = vocabulary.pieces(word)
-        groups = [str(pieces[start:end]) for start, end in vocabulary.groups(pieces)]
-        sizes[len(old)] = word, len(groups)
-        old += groups
-    ranges = list(vocabulary.groups(ids))
-    new = [str(tuple(ids[start:end])) for start, end in ranges]
-
-    origins: list[int] = []  # for each new group, the old one that it copies, or -1
-    position = 0
-    for block in changed_blocks(old, new):
-        origins += [*range(position, block.start), *[-1] * len(block.words)]
-        position = block.end
-    origins += range(position, len(old))
-
-    index = 0
-    while index < len(new):
-        origin, (start, end) = origins[index], ranges[index]
-        word, size = sizes.get(origin, ("", 0))
-        if not size or origins[index : index + size] != list(range(origin, origin + size)):
-            word, size = vocabulary.word(ids[start:end]) or _NO_WORD, 1
-        yield word, start
-        index += size

@@ -52,10 +52,11 @@ class Rewriter:
     def misses(self, sentences: Sequence[Sentence], targets: Sequence[Sequence[str]]) -> list[bool]:
         """Decodes with each target as the draft, and stops at the first edit that is left out."""
         codec = self.codec
-        sources = [codec.source(codec.vocabulary.encode(s.words)) for s in sentences]
+        sources = [codec.sentence(s.words) for s in sentences]
         whole = [n for n, source in enumerate(sources) if len(source.draft) <= codec.limit + 1]
         missed = [False] * len(sentences)
-        if self._is_drafting(1):
+        # An imported network may write the right words in other subwords.
+        if self._is_drafting(1) and not codec.description.spacing:
             wanted = [codec.target(targets[n]) for n in whole]
             found = self._search([sources[n] for n in whole], 1, wanted)
             for n, own in zip(whole, found, strict=True):
@@ -105,7 +106,7 @@ class Rewriter:
             for sentence, ranges in zip(sentences, split, strict=True)
             for start, end in ranges
         ]
-        sources = [codec.source(vocabulary.encode(words)) for _, words in texts]
+        sources = [codec.sentence(words) for _, words in texts]
         results = zip(texts, sources, self.generate(sources, count), strict=True)
         for ranges in split:
             yield [

@@ -9,6 +9,7 @@ from gecp.plugin import Options
 from gecp.settings import MAX_BEAM
 
 OWN_POSITIONS = 1024  # of a network that names no limit
+FIRST_POSITION = 2  # the row of BART's first position
 
 
 class Shape(BaseModel):
@@ -25,6 +26,30 @@ class Shape(BaseModel):
     decoders: int
 
 
+class ClassicConfig(BaseModel):
+    """The `config.json` of a Transformer from fairseq. The defaults are BART's."""
+
+    model_type: Literal["fairseq"] = "fairseq"
+    vocab_size: int
+    d_model: int
+    max_position_embeddings: int
+    encoder_layers: int
+    decoder_layers: int
+    encoder_attention_heads: int
+    decoder_attention_heads: int
+    encoder_ffn_dim: int
+    decoder_ffn_dim: int
+    activation_function: str
+    scale_embedding: bool
+    decoder_start_token_id: int | None
+    norm_first: tuple[str, ...] = ()
+    """Like the next two, the sides that have it."""
+    embedding_norm: tuple[str, ...] = ("encoder", "decoder")
+    final_norm: tuple[str, ...] = ()
+    tables: tuple[str, str, str] = ("shared", "shared", "shared")
+    """The embeddings of the source, of the target and of the output."""
+
+
 class Description(BaseModel):
     """The file `generator.json`."""
 
@@ -35,6 +60,9 @@ class Description(BaseModel):
     marks: int
     max_tokens: int
     beam: int
+    spacing: Literal["prose", "tokens"] | None = None
+    """For an imported network, the kind of text that it has learned from."""
+    prefix: str = ""
 
     @classmethod
     def read(cls, folder: Path) -> "Description":

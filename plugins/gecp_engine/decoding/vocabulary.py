@@ -6,10 +6,12 @@ from itertools import pairwise
 
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from gecp.alignment import changed_blocks
 from gecp.errors import GecpError
 from gecp_engine.subwords import forms, framing
 
 MAX_PIECES = 16  # A longer word is read as unknown, and so is never edited.
+NO_WORD = "\ufffd"
 
 
 class Vocabulary:
@@ -64,6 +66,41 @@ class Vocabulary:
     def encode(self, words: Iterable[str]) -> list[int]:
         return [piece for word in words for piece in self.pieces(word)]
 
+    def prompted(self, prefix: str, words: Sequence[str]) -> tuple[list[int], int]:
+        """The subwords of a prompt and a sentence, and how many are the prompt's."""
+        return self.encode([*prefix.split(), *words]), len(self.encode(prefix.split()))
+
+    def written(self, words: Sequence[str], ids: Sequence[int]) -> Iterator[tuple[str, int]]:
+        """Each word of the output, with the position of its first subword.
+
+        A word whose subwords were copied is the source's text, whatever the tokenizer made of it.
+        """
+        old: list[str] = []
+        sizes: dict[int, tuple[str, int]] = {}  # by its first group: a source word, and its groups
+        for word in words:
+            pieces = self.pieces(word)
+            groups = [str(pieces[start:end]) for start, end in self.groups(pieces)]
+            sizes[len(old)] = word, len(groups)
+            old += groups
+        ranges = list(self.groups(ids))
+        new = [str(tuple(ids[start:end])) for start, end in ranges]
+
+        origins: list[int] = []  # for each new group, the old one that it copies, or -1
+        position = 0
+        for block in changed_blocks(old, new):
+            origins += [*range(position, block.start), *[-1] * len(block.words)]
+            position = block.end
+        origins += range(position, len(old))
+
+        index = 0
+        while index < len(new):
+            origin, (start, end) = origins[index], ranges[index]
+            word, size = sizes.get(origin, ("", 0))
+            if not size or origins[index : index + size] != list(range(origin, origin + size)):
+                word, size = self.word(ids[start:end]) or NO_WORD, 1
+            yield word, start
+            index += size
+
     def groups(self, ids: Sequence[int]) -> Iterator[tuple[int, int]]:
         """The range of each word in `ids`."""
         starts = [i for i, piece in enumerate(ids) if not i or self._starts_word(piece)]
@@ -75,7 +112,7 @@ class Vocabulary:
             return None
         text: str = self.tokenizer.decode(list(ids)).strip()
         is_fragment = self._is_wordpiece and not self._starts_word(ids[0])
-        is_word = text and text.isprintable() and not {" ", "\ufffd"} & set(text)
+        is_word = text and text.isprintable() and not {" ", NO_WORD} & set(text)
         return text if is_word and not is_fragment else None
 
     def _is_text(self, piece: int) -> bool:

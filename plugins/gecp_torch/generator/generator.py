@@ -10,10 +10,12 @@ from torch import Tensor
 
 from gecp.plugin import FitJob
 from gecp_engine.decoding.codec import Codec
-from gecp_engine.decoding.values import Description, Shape, Source
+from gecp_engine.decoding.values import ClassicConfig, Description, Shape, Source
+from gecp_engine.engines import read_config
 from gecp_torch.backbone import empty_encoder
 from gecp_torch.batching import length_mask, padded
 from gecp_torch.generator.building import backbone_name, build
+from gecp_torch.generator.classic import Classic
 from gecp_torch.generator.hub import HubNetwork
 from gecp_torch.generator.network import Network
 from gecp_torch.generator.options import GeneratorOptions
@@ -26,13 +28,17 @@ Lesson = tuple[Source, Sequence[int]]
 
 
 def whole_lesson(codec: Codec, pair: Pair) -> Lesson:
-    return codec.source(codec.vocabulary.encode(pair.words)), codec.target(pair.target)
+    return codec.sentence(pair.words), codec.target(pair.target)
 
 
 def read_network(folder: Path, shape: Shape | None) -> Network:
-    if shape is None:
+    network: Network
+    if shape:
+        network = Transformer(shape, empty_encoder(folder) if shape.bert else None)
+    elif (config := read_config(folder))["model_type"] == "fairseq":
+        network = Classic(ClassicConfig.model_validate(config))
+    else:
         return HubNetwork.read(folder)
-    network = Transformer(shape, empty_encoder(folder) if shape.bert else None)
     load_strictly(network, folder / "model.safetensors")
     return network
 
@@ -47,7 +53,7 @@ class Generator:
         """The generator in the folder `start`, or else a new one."""
         chosen = {"max_tokens": job.options.max_tokens, "beam": job.options.beam}
         if start:
-            old = Codec.read(start, job.toolkit.language.spaced)
+            old = Codec.read(start, job.toolkit)
             codec = replace(old, description=old.description.model_copy(update=chosen))
             return cls(codec, read_network(start, old.description.shape))
         network, vocabulary = build(job, marks)

@@ -12,7 +12,7 @@ from gecp_engine.engines import choose, is_graph
 
 
 def open_rewriter(folder: Path, toolkit: Toolkit, name: str) -> Rewriter:
-    codec = Codec.read(folder, toolkit.language.spaced)
+    codec = Codec.read(folder, toolkit)
     engine, shape = choose(name, folder), codec.description.shape
     if is_graph(engine):
         with cache.converted(folder, engine, partial(_convert, folder, codec)) as graphs:
@@ -25,7 +25,7 @@ def open_rewriter(folder: Path, toolkit: Toolkit, name: str) -> Rewriter:
 
 
 def export_generator(folder: Path, toolkit: Toolkit, out: Path) -> None:
-    codec = Codec.read(folder, toolkit.language.spaced)
+    codec = Codec.read(folder, toolkit)
     cache.export(folder, out, partial(_convert, folder, codec))
 
 

@@ -128,7 +128,8 @@ class Peer:
         self.folder = str(scratch / "ctranslate2")
         converter = ctranslate2.converters.TransformersConverter(str(checkpoint))
         converter.convert(self.folder, quantization="int8")
-        self.codec, self.toolkit = Codec.read(checkpoint, True), gecp.load(checkpoint).toolkit
+        self.toolkit = gecp.load(checkpoint).toolkit
+        self.codec = Codec.read(checkpoint, self.toolkit)
 
     def translator(self, workers, batch_tokens):
         import ctranslate2

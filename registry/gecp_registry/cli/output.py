@@ -1,0 +1,49 @@
+"""Rows as a table, JSON or CSV."""
+
+import csv
+import json
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, fields
+from typing import Annotated, Any
+
+from typer import Option
+
+from gecp.cli.output import print_json, print_table
+from gecp.errors import GecpError
+
+Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
+Columns = Mapping[str, Callable[[Any], object] | None]
+"""A table's titles, each with how to get its cell. None takes the field of that name."""
+
+
+def print_rows(
+    kind: Any, rows: Sequence[Any], as_json: bool, as_csv: bool, columns: Columns
+) -> None:
+    if as_json and as_csv:
+        raise GecpError("Choose one of --json and --csv.")
+    if as_json:
+        print_json([asdict(row) for row in rows])
+    elif as_csv:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(field.name for field in fields(kind))
+        writer.writerows(map(_cell, asdict(row).values()) for row in rows)
+    else:
+        cells = (
+            [show(row) if show else getattr(row, title) for title, show in columns.items()]
+            for row in rows
+        )
+        print_table(list(columns), cells)
+
+
+def plain(*titles: str) -> dict[str, Any]:
+    return dict.fromkeys(titles)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict | list | tuple | bool):
+        return json.dumps(value, ensure_ascii=False)
+    if value is None or isinstance(value, int | float):
+        return value
+    # A spreadsheet would run such a text as a formula.
+    return f"'{value}" if str(value).lstrip(" ").startswith(tuple("=+-@\t\r\n")) else value

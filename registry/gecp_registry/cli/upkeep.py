@@ -1,0 +1,91 @@
+"""The commands that change the registry."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from gecp.cli import options
+from gecp.cli.output import print_fields, print_json
+from gecp.console import log
+from gecp.errors import GecpError
+from gecp_registry import rows, schema
+from gecp_registry.api import Registry
+from gecp_registry.cli.output import Csv, plain, print_rows
+from gecp_registry.database import Database
+
+app = Typer()
+
+
+@app.command()
+def alias(
+    name: Annotated[str | None, Argument(help="Such as production. Without it, list all.")] = None,
+    ref: Annotated[str | None, Argument(help="The checkpoint to point it at.")] = None,
+    remove: Annotated[bool, Option("--remove", help="Remove the alias.")] = False,
+    lang: options.Lang = None,
+    json: options.Json = False,
+    csv: Csv = False,
+) -> None:
+    """Name a checkpoint. An alias works wherever an id does, and each language has its own."""
+    registry = Registry()
+    if remove:
+        if not name or ref:
+            raise GecpError("Give only the alias to remove: gecp registry alias NAME --remove")
+        log.info(f"Removed {name}, which was {registry.remove_alias(name, lang).checkpoint}.")
+    elif name and ref and (before := registry.set_alias(name, ref, lang)):
+        log.info(f"{name} was {before.checkpoint}.")
+    found = [own for own in registry.aliases(lang) if name in (None, own.alias)]
+    if name and not (found or remove):
+        raise GecpError(f"No alias is called {name!r}. Set it: gecp registry alias NAME REF")
+    if found or json or csv or not remove:
+        print_rows(rows.Alias, found, json, csv, plain("alias", "lang", "checkpoint", "moved"))
+
+
+@app.command()
+def corpora(json: options.Json = False, csv: Csv = False) -> None:
+    """List the data that was trained or scored on, with its licences."""
+    columns = plain("name", "fingerprint", "sentences", "licence")
+    print_rows(rows.CorpusRow, Registry().corpora(), json, csv, columns)
+
+
+@app.command()
+def licence(
+    data: Annotated[str, Argument(help="A file, or a corpus's name or fingerprint.")],
+    licence: Annotated[str, Argument(help="Such as MIT.")],
+) -> None:
+    """Record a corpus's licence, for the filter --licence."""
+    Registry().set_licence(data, licence)
+
+
+@app.command()
+def gc(
+    dry_run: Annotated[bool, Option("--dry-run", help="Only list what would go.")] = False,
+    beaten: Annotated[
+        bool, Option("--beaten", help="Also runs' results and imports that lead no benchmark.")
+    ] = False,
+    unfinished: Annotated[
+        bool, Option("--unfinished", help="Also give up failed and interrupted runs.")
+    ] = False,
+    json: options.Json = False,
+    csv: Csv = False,
+) -> None:
+    """Free disk. No best, aliased or in-use checkpoint goes, and all records stay."""
+    found = Registry().gc(dry_run=dry_run, beaten=beaten, unfinished=unfinished)
+    if found or json or csv:
+        columns = {"name": None, "MB": lambda own: f"{own.bytes / 1e6:,.0f}", "reason": None}
+        print_rows(rows.Garbage, found, json, csv, columns)
+    total = sum(own.bytes for own in found) / 1e6
+    log.info(f"{'Would free' if dry_run else 'Freed'} {total:,.0f} MB in {len(found)} folder(s).")
+
+
+@app.command()
+def upgrade(json: options.Json = False) -> None:
+    """Back the registry up and migrate it, as any command does that finds an older schema."""
+    backup = schema.upgrade(Database())
+    (print_json if json else print_fields)({"schema": schema.SCHEMA, "backup": backup})
+
+
+@app.command()
+def copy(url: Annotated[str, Argument(help="Such as postgresql://user@host/gecp.")]) -> None:
+    """Copy the registry into an empty database."""
+    count = Registry().copy_to(url)
+    log.info(f"Copied {count:,} rows. Set GECP_DATABASE_URL to use the copy.")

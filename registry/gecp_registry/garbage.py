@@ -1,0 +1,98 @@
+"""Frees disk. Only folders go: every run, score and line of descent stays in the registry."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row, select, update
+
+from gecp.checkpoint import MANIFEST
+from gecp.console import log
+from gecp.holding import unheld
+from gecp.home import home
+from gecp_registry.database import Database
+from gecp_registry.ownership import status_of
+from gecp_registry.queries import stages_of
+from gecp_registry.rows import Garbage
+from gecp_registry.tables import aliases, checkpoints, evaluations, runs, standings
+
+_STOPPED = "failed", "interrupted"
+_STARTING = 60  # seconds, in which a new run may not have been claimed yet
+
+
+def collect(database: Database, dry_run: bool, beaten: bool, unfinished: bool) -> list[Garbage]:
+    """With `beaten`, a run's result goes too if it leads nowhere. With `unfinished`, stopped runs
+    are given up. The decision is made under the writers' lock, and the deleting after it."""
+    with database.writing() as connection:
+        all_runs = connection.execute(select(runs)).all()
+        given_up = {run.id for run in all_runs if unfinished and _is_stopped(run)}
+        ended = [r for r in all_runs if r.status in ("finished", "abandoned") or r.id in given_up]
+        kept = _needed(connection, all_runs, {run.id for run in ended}, beaten)
+        found = [own for run in ended for own in _leftovers(connection, run)]
+        for row in connection.execute(select(checkpoints).order_by(checkpoints.c.created)).all():
+            if row.id not in kept and (own := _retire(connection, row, dry_run)):
+                found.append(own)
+        for run in () if dry_run else given_up:
+            connection.execute(update(runs).filter_by(id=run).values(status="abandoned"))
+    for garbage in () if dry_run else found:
+        (garbage.path / MANIFEST).unlink(missing_ok=True)  # so that no half is ever opened
+        shutil.rmtree(garbage.path)
+    return found
+
+
+def _is_stopped(run: Row[Any]) -> bool:
+    is_starting = run.heartbeat is None and time.time() - run.created < _STARTING
+    return status_of(run) in _STOPPED and not is_starting
+
+
+def _needed(connection: Connection, all_runs: Any, ended: set[str], beaten: bool) -> set[str]:
+    leaders = select(evaluations.c.checkpoint).select_from(standings.join(evaluations))
+    kept = {*connection.scalars(leaders), *connection.scalars(select(aliases.c.checkpoint))}
+    known = {run.id for run in all_runs}
+    starts = {run.settings.get("from") for run in all_runs if run.id not in ended}
+    for row in connection.execute(select(checkpoints)):
+        is_resumable = row.run in known and row.run not in ended
+        is_start = bool({row.id, str(home() / row.path)} & starts)
+        # An import, or a folder from elsewhere, is to its user what a run's result is.
+        if is_resumable or is_start or (row.run not in known and not beaten):
+            kept.add(row.id)
+    if not beaten:
+        kept |= {run.result["checkpoint"] for run in all_runs if run.result}
+    return kept
+
+
+def _retire(connection: Connection, row: Row[Any], dry_run: bool) -> Garbage | None:
+    folder, manifest = home() / row.path, home() / row.path / MANIFEST
+    is_ours = any(folder.resolve().is_relative_to(home() / own) for own in ("runs", "imports"))
+    if not (is_ours and folder.is_dir()) or folder.is_symlink():
+        return None
+    with unheld(manifest) if manifest.is_file() else nullcontext(True) as is_free:
+        if not is_free:
+            log.info(f"Keeping {row.id}, which a process may have open.")
+            return None
+        size = _size(folder)
+        if not dry_run:
+            connection.execute(update(checkpoints).filter_by(id=row.id).values(removed=time.time()))
+            manifest.unlink(missing_ok=True)
+    return Garbage(row.id, folder, size, "no best, alias or unfinished run needs it")
+
+
+def _leftovers(connection: Connection, run: Row[Any]) -> Iterator[Garbage]:
+    """What only a resume would read."""
+    folder = home() / "runs" / run.id
+    if not folder.is_dir():
+        return
+    stages = stages_of(connection, run.id)
+    paths = [folder / name for name, result in stages.items() if result.get("temporary")]
+    drafts = [*folder.glob(".*.partial"), *folder.glob("*/.*.partial")]
+    for path in (folder / "scratch", *paths, *(d for d in drafts if d.parent.name != "scratch")):
+        if path.is_dir():
+            name = path.relative_to(folder.parent).as_posix()
+            yield Garbage(name, path, _size(path), "its run has ended")
+
+
+def _size(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
