@@ -9,6 +9,7 @@ import pytest
 
 import gecp
 from gecp.plugin import Toolkit
+from gecp.testing import CriticContract, ModelContract
 from gecp_llm.answers import correction
 from gecp_llm.critic import variants
 from gecp_llm.local import LocalModel
@@ -177,3 +178,25 @@ def test_the_critic_rejects_a_correction_that_has_a_likelier_variant(
     assert cli("registry", "show", run.checkpoint, "--json").json["scores"][-1]["critic"] == str(
         causal
     )
+
+
+class TestCritic(CriticContract):
+    name = "lm"
+
+    @pytest.fixture
+    def model(self, causal):
+        return str(causal)
+
+
+class TestModel(ModelContract):
+    name = "llm"
+    learns = False
+
+    @pytest.fixture
+    def arguments(self, server):
+        return {
+            "settings": {
+                "llm.endpoint": f"http://127.0.0.1:{server.server_port}/v1",
+                "llm.name": "any",
+            }
+        }

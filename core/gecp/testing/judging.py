@@ -1,0 +1,76 @@
+"""The contracts of attackers, metrics and critics."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+import pytest
+
+import gecp
+from gecp.attacks.projection import collide
+from gecp.corpus import Corpus
+from gecp.gold import with_gold
+from gecp.testing.contract import Contract
+from gecp.testing.text import check_edits
+from gecp.toolkit import Toolkit
+
+
+class AttackerContract(Contract):
+    kind = "attacker"
+
+    @pytest.fixture
+    def settings(self) -> Mapping[str, Any]:
+        """Override this with the attacker's own, without its name."""
+        return MappingProxyType({})
+
+    @pytest.mark.parametrize("count", [None, 1])
+    def test_it_spares_the_gold_and_one_seed_gives_one_set(
+        self, corpus: Corpus, toolkit: Toolkit, settings: Mapping[str, Any], count: int | None
+    ) -> None:
+        own = {f"{self.name}.{key}": value for key, value in settings.items()}
+        first, second = (
+            gecp.attack(self.name, corpus, lang=self.lang, random=True, count=count, settings=own)
+            for _ in range(2)
+        )
+        assert first.perturbations == second.perturbations
+        examples = list(with_gold(list(corpus), toolkit))
+        for number, edits in first.perturbations.items():
+            check_edits(examples[number].source.split(), edits)
+            gold = [edit for own_edits in examples[number].gold or () for edit in own_edits]
+            hits = [e for e in edits for other in gold if collide(e, other.start, other.end)]
+            assert not hits, "Ask `target.allows` about each edit."
+
+
+class MetricContract(Contract):
+    kind = "metric"
+
+    def test_the_references_beat_the_sources(self, corpus: Corpus) -> None:
+        wrong, right = (
+            gecp.score(corpus, side, metric=self.name, lang=self.lang)
+            for side in zip(*self.pairs, strict=True)
+        )
+        assert 0 <= wrong.value < right.value <= 1
+        assert wrong.signature == right.signature != ""
+        assert right.metric == self.name
+
+    def test_any_output_gets_a_score_that_can_be_resampled(self, corpus: Corpus) -> None:
+        outputs = ["", "🙂", *(right for _, right in self.pairs[2:])][: len(self.pairs)]
+        (analysis,) = gecp.analyze(corpus, outputs, metric=self.name, lang=self.lang)
+        low, high = analysis.interval(resamples=20)
+        assert 0 <= low <= high <= 1
+
+
+class CriticContract(Contract):
+    kind = "critic"
+
+    @pytest.fixture
+    def model(self) -> str:
+        """Override this with what follows the colon in `--critic NAME:MODEL`."""
+        raise NotImplementedError
+
+    def test_each_sentence_is_judged_alone(self, target: Any, model: str, toolkit: Toolkit) -> None:
+        sentences = [tuple(toolkit.words(side)) for pair in self.pairs for side in pair]
+        verdicts = target(model, toolkit).passes(sentences)
+        assert [type(verdict) for verdict in verdicts] == [bool] * len(sentences)
+        assert target(model, toolkit).passes(sentences[::-1]) == verdicts[::-1]
+        assert target(model, toolkit).passes([]) == []

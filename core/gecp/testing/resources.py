@@ -1,0 +1,44 @@
+"""The contracts of data sets, recipes and commands. None uses the network."""
+
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import pytest
+
+from gecp.cli import main
+from gecp.datasets import Dataset
+from gecp.runs.setup import resolve
+from gecp.settings import gather
+from gecp.testing.contract import Contract
+
+
+class DatasetContract(Contract):
+    kind = "dataset"
+
+    def test_it_says_where_it_is_and_on_what_terms(self, target: Any) -> None:
+        assert isinstance(target, Dataset)
+        assert target.url.startswith("https://")
+        assert all((target.lang, target.licence, target.citation, target.files))
+        assert len({PurePosixPath(member).name for member in target.files}) == len(target.files)
+        assert all(len(digest) == 64 for digest in target.files.values() if digest)
+
+
+class RecipeContract(Contract):
+    kind = "recipe"
+
+    def test_its_settings_are_valid(self, pairs_file: Path) -> None:
+        data = dict.fromkeys(("train", "tune", "dev", "text"), str(pairs_file))
+        text = pairs_file.with_name("text.txt")
+        text.write_text("".join(f"{right}\n" for _, right in self.pairs), "utf-8")
+        setup = resolve(gather(self.name, data | {"lang": self.lang, "text": str(text)}, {}))
+        assert resolve(setup.to_json()).settings == setup.settings
+
+
+class CommandContract(Contract):
+    kind = "command"
+
+    def test_it_has_help(self, capsys: pytest.CaptureFixture[str]) -> None:
+        with pytest.raises(SystemExit) as stop:
+            main([self.name, "--help"])
+        assert stop.value.code == 0
+        assert f"gecp {self.name}" in capsys.readouterr().out
