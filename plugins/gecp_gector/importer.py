@@ -1,0 +1,158 @@
+"""Imports the bare state dict that GECToR saves."""
+
+from pathlib import Path
+from typing import Any
+
+import transformers
+from pydantic import Field
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from gecp.console import log
+from gecp.errors import GecpError
+from gecp.formats.textfile import TextFile
+from gecp.plugin import Imported, ImportJob, Options
+from gecp_gector.labels import KEEP, VERB, is_label
+from gecp_gector.network import MAX_PIECES, Description, Network
+from gecp_torch.backbone import encoder_of, fetch
+from gecp_torch.unpickling import load_pickle
+from gecp_torch.weights import misfit
+
+_NAMES = {
+    "text_field_embedder.token_embedder_bert.bert_model.": "encoder.",
+    "tag_labels_projection_layer._module.": "label_head.",
+    "tag_detect_projection_layer._module.": "detect_head.",
+}
+_UNUSED = "encoder.pooler.", "encoder.embeddings.position_ids"
+_TABLES = "encoder.embeddings.word_embeddings.weight", "encoder.word_embedding.weight"
+
+
+class GectorImportOptions(Options):
+    backbone: str | None = None
+    """The encoder that it was trained from. Only its configuration and tokenizer are read."""
+    dictionary: str | None = None
+    """labels.txt. By default, the one beside the checkpoint."""
+    verbs: str | None = None
+    """verb-form-vocab.txt. By default, the one beside the checkpoint."""
+    keep_bias: float | None = Field(None, ge=-1, le=1)
+    threshold: float | None = Field(None, ge=0, le=1)
+    """Both default to the published ones for the backbone."""
+    rounds: int = Field(5, ge=1)
+    leading_space: bool = True
+    """Whether RoBERTa saw each word with the space before it."""
+
+
+class GectorImporter:
+    options = GectorImportOptions
+
+    def convert(self, job: ImportJob) -> Imported:
+        options: GectorImportOptions = job.options
+        path = Path(job.source).expanduser()
+        weights = _read_weights(path)
+        labels_file = _given(options.dictionary, path, "labels.txt", "--dictionary")
+        labels = _read_labels(labels_file, len(weights["label_head.weight"]))
+        has_verbs = any(label.startswith(VERB) for label in labels)
+        verbs = _given(options.verbs, path, "verb-form-vocab.txt", "--verbs") if has_verbs else None
+        config, tokenizer = _backbone(options.backbone)
+        own = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        start = own.encode("$START", add_special_tokens=False).ids[:MAX_PIECES]
+        rows = next((len(weights[name]) for name in _TABLES if name in weights), config.vocab_size)
+        if rows > config.vocab_size:  # GECToR has added the token
+            start, config.vocab_size = [len(tokenizer)], rows
+        bias, threshold = (0.1, 0.41) if config.model_type == "bert" else (0.2, 0.5)
+        bias = bias if options.keep_bias is None else options.keep_bias
+        threshold = threshold if options.threshold is None else options.threshold
+        description = Description(
+            labels=labels,
+            verbs=_read_verbs(verbs) if verbs else {},
+            start=start,
+            unknown=tokenizer.unk_token_id or 0,
+            leading_space=options.leading_space,
+            detections=len(weights["detect_head.weight"]),
+            incorrect=_incorrect_class(labels_file.with_name("d_tags.txt")),
+            keep_bias=bias,
+            rounds=options.rounds,
+        )
+        network = Network(description, own, encoder_of(config))
+        if problem := misfit(network, weights):
+            raise GecpError(
+                f"{path} does not fit {options.backbone}: {problem}. "
+                "Give the --backbone that it was trained from."
+            )
+        network.load_state_dict(weights)
+        network.write(job.out)
+        log.info(f"The keep bias is {bias}, and the threshold {threshold}.")
+        return Imported("gector", threshold)
+
+
+def _read_weights(path: Path) -> dict[str, Tensor]:
+    state, weights = load_pickle(path), {}
+    for name, tensor in state.items() if isinstance(state, dict) else ():
+        for old, new in _NAMES.items():
+            name = str(name).replace(old, new)
+        if isinstance(tensor, Tensor) and not name.startswith(_UNUSED):
+            weights[name] = tensor.float()
+    if not {"label_head.weight", "detect_head.weight"} <= weights.keys():
+        raise GecpError(
+            f"{path} lacks GECToR's two heads. Give a .th file that its train.py wrote."
+        )
+    return weights
+
+
+def _given(named: str | None, checkpoint: Path, name: str, flag: str) -> Path:
+    near = checkpoint.with_name(name), checkpoint.parent / "vocabulary" / name
+    if found := Path(named) if named else next(filter(Path.is_file, near), None):
+        return found
+    raise GecpError(f"No {name} is beside {checkpoint}. Give it with {flag}.")
+
+
+def _lines(path: Path) -> list[tuple[int, str]]:
+    return [(number, line.strip()) for number, line in TextFile.open(path).lines() if line.strip()]
+
+
+def _read_labels(path: Path, count: int) -> list[str]:
+    lines = _lines(path)
+    if strange := next((own for own in lines if not is_label(own[1])), None):
+        raise GecpError(
+            f"{path}, line {strange[0]}: this is no label of GECToR. Give its labels.txt."
+        )
+    labels = [label for _, label in lines]
+    if len(labels) != count or KEEP not in labels:
+        raise GecpError(
+            f"{path} has {len(labels):,} labels, and the checkpoint {count:,} with {KEEP}. "
+            "Give the labels.txt that it was trained with."
+        )
+    return labels
+
+
+def _read_verbs(path: Path) -> dict[str, str]:
+    verbs: dict[str, str] = {}
+    for number, line in _lines(path):
+        words, _, tags = line.rpartition(":")
+        old, _, new = words.partition("_")
+        if not (old and new.split() == [new] and "_" in tags):
+            raise GecpError(f"{path}, line {number}: expected the form go_goes:VB_VBZ. Mend it.")
+        verbs.setdefault(f"{old} {tags}", new)
+    return verbs
+
+
+def _incorrect_class(path: Path) -> int:
+    """The commoner class is first, which is nearly always CORRECT."""
+    return int(not (path.is_file() and [line for _, line in _lines(path)][:1] == ["INCORRECT"]))
+
+
+def _backbone(name: str | None) -> tuple[Any, Any]:
+    if name is None:
+        raise GecpError(
+            "A checkpoint of GECToR does not name its encoder. Give --backbone, such as "
+            "FacebookAI/roberta-base, google-bert/bert-base-cased or xlnet/xlnet-base-cased."
+        )
+
+    def load(how: dict[str, Any]) -> tuple[Any, Any]:
+        config = transformers.AutoConfig.from_pretrained(name, **how)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **how)
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise OSError("its tokenizer files are missing")
+        return config, tokenizer
+
+    return fetch(name, "an encoder", load)
