@@ -6,6 +6,7 @@ import pytest
 
 import gecp
 import gecp.plugin
+import gecp.testing
 from gecp.catalog import catalog
 from gecp.settings import NoiseOptions, Settings
 from gecp_attacks.backtranslation import BackTranslationOptions
@@ -17,11 +18,15 @@ from gecp_attacks.substitution import SubstitutionOptions
 from gecp_csa.trainer import CsaOptions
 from gecp_engine.decoding.values import Decoding
 from gecp_esdesc.options import EsdEscOptions
+from gecp_gector.importer import GectorImportOptions
+from gecp_importers.fairseq import FairseqOptions
+from gecp_importers.hub import TransformersOptions
 from gecp_llm.options import LlmOptions, Requests
+from gecp_registry import Registry
 from gecp_tagger.model import TaggerOptions
 from gecp_torch.generator.options import GeneratorOptions
 from gecp_torch.options import LoopOptions
-from support import ROOT, install_plugin, python
+from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -52,6 +57,9 @@ def python_example(name):
         (GradientOptions, "gradient.", "attacks.md"),
         (LlmOptions, "", "llm.md"),
         (Requests, "", "llm.md"),
+        (FairseqOptions, "", "importing.md"),
+        (TransformersOptions, "", "importing.md"),
+        (GectorImportOptions, "", "importing.md"),
         (CsaOptions, "csa.", "csa.md"),
     ],
 )
@@ -67,6 +75,8 @@ def test_every_setting_is_documented(options, prefix, name):
     [
         (gecp.__all__, "api.md"),
         (gecp.plugin.__all__, "plugins.md"),
+        (gecp.testing.__all__, "plugins.md"),
+        ([name for name in vars(Registry) if name[0] != "_"], "registry.md"),
         (catalog().specs("dataset"), "data.md"),
     ],
 )
@@ -77,17 +87,19 @@ def test_every_public_name_is_documented(names, name):
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", path.read_text("utf-8")):
-        text = (path.parent / file if file else path).read_text("utf-8")
+        target = path.parent / file if file else path
+        text = "" if target.is_dir() else target.read_text("utf-8")
         headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
         assert anchor in ["", *(re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings)]
 
 
-def test_the_example_plugin_trains_a_corrector(tmp_path, backbone, write, monkeypatch):
-    write("gecp_de.py", python_example("plugins.md"))
-    install_plugin(tmp_path, "de", "gecp_de")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    text = write("text.txt", "".join(f"Ich weiß, dass der Zug um {n} kommt.\n" for n in range(20)))
-    arguments = "--text", text, "--backbone", backbone, "--recipe", "smoke", "--method", "csa"
-    result = python("-m", "gecp", "train", "--lang", "de", *arguments)
-    assert result.returncode == 0, result.stderr
-    assert "gecp correct --lang de" in result.stdout
+def test_the_registrys_example_runs(train_dictionary, capsys):
+    run = train_dictionary()
+    exec(python_example("registry.md"))
+    assert run.checkpoint in capsys.readouterr().out
+    assert gecp.load("production")
+
+
+def test_the_tutorial_quotes_its_example():
+    source = (ROOT / "docs/examples/gecp-uk/gecp_uk/__init__.py").read_text("utf-8")
+    assert python_example("plugin-tutorial.md") in source
