@@ -15,7 +15,7 @@ from gecp_attacks.embedding import EmbeddingOptions
 from gecp_attacks.lexical import LexicalOptions
 from gecp_attacks.mapping import MappingOptions
 from gecp_attacks.substitution import SubstitutionOptions
-from gecp_csa.trainer import CsaOptions
+from gecp_csa.options import CsaOptions
 from gecp_engine.decoding.values import Decoding
 from gecp_esdesc.options import EsdEscOptions
 from gecp_gector.importer import GectorImportOptions

@@ -12,6 +12,7 @@ from gecp.errors import GecpError
 from gecp.exporting import export
 from gecp.formats import read_corpus
 from gecp.importing import import_checkpoint
+from gecp.reports import report
 from gecp.runs.training import Run, resume, train
 from gecp.scores import Score
 
@@ -39,6 +40,7 @@ __all__ = [
     "import_checkpoint",
     "load",
     "read_corpus",
+    "report",
     "resume",
     "robustness",
     "score",

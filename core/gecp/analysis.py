@@ -45,6 +45,7 @@ class Analysis:
         statistics: Sequence[Any] | None = None,
     ) -> None:
         self.hypotheses = hypotheses
+        self.examples = examples
         self._metric = metric
         self._pairs = list(zip(examples, hypotheses, strict=True))
         self._statistics = statistics or metric.measure(hypotheses)
@@ -72,28 +73,32 @@ class Analysis:
 
     def interval(self, resamples: int = RESAMPLES, seed: int = 0) -> tuple[float, float]:
         """The 95% bootstrap interval of the score, over sentences."""
-        return _middle(list(self._resampled(resamples, seed)))
+        return _middle(list(self.resampled(resamples, seed)))
 
     def compare(self, other: "Analysis", resamples: int = RESAMPLES, seed: int = 0) -> Comparison:
         """A paired bootstrap test: both systems are scored on the same resamples."""
         same_gold = [e for e, _ in self._pairs] == [e for e, _ in other._pairs]
         if not same_gold or self.score.metric != other.score.metric:
             raise GecpError("Only outputs on the same gold and metric can be compared.")
-        both = zip(self._resampled(resamples, seed), other._resampled(resamples, seed), strict=True)
+        both = zip(self.resampled(resamples, seed), other.resampled(resamples, seed), strict=True)
         differences = [first - second for first, second in both]
         observed = self.score.value - other.score.value
-        as_large = sum(abs(difference - observed) >= abs(observed) for difference in differences)
-        p_value = (as_large + 1) / (resamples + 1)
         values = self.score.value, other.score.value
-        return Comparison(values, observed, _middle(differences), p_value)
+        return Comparison(values, observed, *bootstrap_test(observed, differences))
 
-    def _resampled(self, resamples: int, seed: int) -> Iterator[float]:
+    def resampled(self, resamples: int, seed: int) -> Iterator[float]:
         if resamples < 2:
             raise GecpError(f"A bootstrap needs at least 2 resamples, not {resamples}.")
         rng = Random(seed)
         for _ in range(resamples):
             sample = rng.choices(self._statistics, k=len(self._statistics))
             yield self._metric.aggregate(sample).value
+
+
+def bootstrap_test(observed: float, resampled: list[float]) -> tuple[tuple[float, float], float]:
+    """A difference's 95% interval and p-value."""
+    as_large = sum(abs(difference - observed) >= abs(observed) for difference in resampled)
+    return _middle(resampled), (as_large + 1) / (len(resampled) + 1)
 
 
 def _middle(values: list[float]) -> tuple[float, float]:

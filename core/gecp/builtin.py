@@ -43,6 +43,7 @@ _COMMANDS = (
         "attack:robustness",
         "Show how checkpoints break under attack, side by side, and record it.",
     ),
+    ("report", "report:report", "Write a run's curves, errors and robustness as one HTML page."),
     (
         "export",
         "export:export",

@@ -113,6 +113,8 @@ class Fitted:
 
     steps: int
     horizon: int
+    losses: tuple[float, ...] = ()
+    """The mean loss in equal parts of the stage, for reports."""
 
 
 class Model(Protocol):

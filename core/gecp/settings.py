@@ -154,6 +154,8 @@ def validate(kind: type[AnyOptions], values: object, section: str = "") -> AnyOp
     if error["type"] == "extra_forbidden":
         raise unknown("setting", key, (prefix + name for name in _keys(kind)))
     problem = error["msg"].removeprefix("Value error, ")
+    if not path and isinstance(error["input"], dict):
+        raise GecpError(f"The settings of {section} do not go together: {problem}.")
     raise GecpError(f"The setting {key} cannot be {error['input']!r}: {problem}.")
 
 

@@ -73,6 +73,11 @@ class RunStore(Protocol):
     def stages(self, run: str) -> dict[str, Json]:
         """The result of each finished stage."""
 
+    def cycles(self, run: str) -> list[Cycle]: ...
+
+    def scores(self, checkpoint: str) -> list[Json]:
+        """Each with its `data` and `role`, oldest first."""
+
     def add_stage(self, run: str, name: str, result: Json) -> None: ...
 
     def add_cycle(self, run: str, cycle: Cycle) -> None:

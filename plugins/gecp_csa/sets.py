@@ -1,14 +1,13 @@
-"""The sets that CSA trains on (sections 3.1 and 3.2 of the paper)."""
+"""The sets that CSA trains on (sections 3.1 to 3.3 of the paper)."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from gecp.corpus import Example
+from gecp_csa.options import CsaOptions, Variant
 
-Variant = Literal["self", "hard"]
-Identity = Literal["pair", "id"]
 Words = Callable[[str, bool], list[str]]
 
 
@@ -21,6 +20,12 @@ class Failure(NamedTuple):
     output: str
     gold: str
     """The reference that is closest to the output."""
+    distance: int
+    """Between the two, in tokens."""
+
+
+History = Sequence[Sequence[Failure]]
+"""The failures of each cycle."""
 
 
 def find_failures(
@@ -35,27 +40,47 @@ def find_failures(
             for rank, reference in enumerate(example.references)
         )
         if distance:
-            failures.append(Failure(position, example, output, gold))
+            failures.append(Failure(position, example, output, gold, distance))
     return failures
 
 
 def augmenting_pair(failure: Failure, variant: Variant) -> Example:
-    """`self` goes from the model's output to the gold, and `hard` from the source."""
     example = failure.example
     source = failure.output if variant == "self" else example.source
-    return Example(example.id, source, (failure.gold,), example.tokenized)
+    target = failure.output if variant == "distill" else failure.gold
+    return Example(example.id, source, (target,), example.tokenized)
 
 
-def intersect(
-    history: Sequence[Sequence[Failure]], variant: Variant, identity: Identity
-) -> list[Failure]:
-    """The regularization data: the latest cycle's failures that each earlier set holds too."""
-
-    def key(failure: Failure) -> Hashable:
-        if identity == "id":
-            return failure.position
-        pair = augmenting_pair(failure, variant)
-        return pair.source, pair.references
-
+def recurring(history: History, key: Callable[[Failure], Hashable]) -> list[Failure]:
+    """The latest cycle's failures that each earlier one has too, by that key."""
     earlier = [set(map(key, failures)) for failures in history[:-1]]
     return [failure for failure in history[-1] if all(key(failure) in keys for keys in earlier)]
+
+
+def persistent(history: History) -> tuple[list[Failure], list[Failure]]:
+    """Of the examples that fail in every cycle, the unlearned ones, which always get the same
+    output, and the uncertain ones."""
+    unlearned = recurring(history, lambda failure: (failure.position, failure.output))
+    same = {failure.position for failure in unlearned}
+    always = recurring(history, lambda failure: failure.position)
+    return unlearned, [failure for failure in always if failure.position not in same]
+
+
+def regularization_set(history: History, options: CsaOptions) -> list[Failure]:
+    window = history[-options.window :]
+    if options.subset != "all":
+        return persistent(window)[options.subset == "uncertain"]
+
+    def key(failure: Failure) -> Hashable:
+        if options.intersect_by == "id" or options.noise:  # Fresh noise repeats no text.
+            return failure.position
+        pair = augmenting_pair(failure, options.variant)
+        return pair.source, pair.references
+
+    return recurring(window, key)
+
+
+def improvement_per_score(sentences: int, gain: float) -> float | None:
+    """Sentences for each tenth of a point, as Table 15 has it. Its formula in the text, with the
+    gain to the power 0.1, does not give that table."""
+    return sentences / (10 * 100 * gain) if gain else None

@@ -3,38 +3,16 @@
 from collections.abc import Sequence
 from random import Random
 
-from pydantic import Field
-
 from gecp.console import log
 from gecp.corpus import Corpus, Example
-from gecp.plugin import Context, Cycle, Options, Outcome, Scored, train_supervised
+from gecp.plugin import Context, Cycle, Outcome, Scored, train_supervised
 from gecp.seeds import derive_seed
-from gecp_csa.sets import Failure, Identity, Variant, augmenting_pair, find_failures, intersect
+from gecp_csa.lessons import Control, Lesson, Mining
+from gecp_csa.options import CsaOptions
 
 # How a cycle divides the time that scoring leaves it. Tuning gets the rest.
 PREDICT_SHARE = 0.35
 FIT_SHARE = 0.3
-
-
-class CsaOptions(Options):
-    variant: Variant = "self"
-    """Train from the model's output to the gold (self), or from the source (hard)."""
-    cycles: int = Field(5, ge=1)
-    """The most cycles to run."""
-    augment_cycles: int = Field(2, ge=0)
-    """The length of the first phase."""
-    window: int = Field(2, ge=1)
-    """How many of the latest sets the second phase intersects."""
-    patience: int = Field(2, ge=1)
-    """Stop after so many cycles in a row without a better dev score."""
-    intersect_by: Identity = "pair"
-    """Whether sets share a pair's exact text (pair), or the example behind it (id)."""
-    tune_size: int = Field(3000, ge=1)
-    """Without a tuning set, how many ordinary training pairs each cycle tunes on."""
-    base_share: float = Field(0.7, gt=0, lt=1)
-    """Under a budget, the share of it that trains the base model."""
-    planned_cycles: int = Field(3, ge=1)
-    """Under a budget, the number of cycles that the rest of it is divided among."""
 
 
 class CycleSelfAugmenting:
@@ -42,22 +20,20 @@ class CycleSelfAugmenting:
 
     def run(self, context: Context) -> Outcome:
         options: CsaOptions = context.options
+        training = list(context.data.train)
+        Random(derive_seed(context.seed, "pool")).shuffle(training)
+        teacher = (Control if options.control else Mining)(context, training)
         if context.start:
             base = context.score("base", context.start)
         else:
             base = train_supervised(context, options.base_share)
         context.record(Cycle(0, "base", None, None, base.score.value, base.checkpoint.id))
-
-        training = list(context.data.train)
-        Random(derive_seed(context.seed, "pool")).shuffle(training)
         if context.data.tune is None:
             size = min(options.tune_size, len(training))
             log.info(
                 f"No --tune: each cycle tunes on a sample of {size:,} ordinary training pairs."
             )
 
-        pool: Sequence[Example] = training
-        history: list[list[Failure]] = []
         current, best, best_cycle = base, base, 0
         reason = f"Stopped at the limit of {options.cycles} cycle(s)."
         for cycle in range(1, options.cycles + 1):
@@ -65,46 +41,25 @@ class CycleSelfAugmenting:
             if not context.decide(f"{name}/affordable", lambda: _is_affordable(context)):
                 reason = f"Stopped before cycle {cycle}: the budget is spent."
                 break
-
-            # The first cycle decodes as much as it has time for, and later ones the same sources.
-            limit = _part(seconds, PREDICT_SHARE) if cycle == 1 else None
-            is_hard = options.variant == "hard"  # It needs to know only whether an output is wrong.
-            outputs = context.predict(
-                f"{name}/predict", current.checkpoint, pool, limit, until_wrong=is_hard
-            )
-            if len(outputs) < len(pool):
-                log.info(
-                    f"To fit the budget, the cycles look for failures in a random {len(outputs):,} "
-                    f"of the {len(pool):,} training pairs."
-                )
-                pool = pool[: len(outputs)]
-            history.append(find_failures(pool, outputs, context.toolkit.words))
-
-            phase, chosen = "augment", history[-1]
-            if cycle > options.augment_cycles:
-                phase = "regularize"
-                chosen = intersect(
-                    history[-options.window :], options.variant, options.intersect_by
-                )
-            if not chosen:
-                cause = "no failure recurs" if history[-1] else "the model has no failures"
-                reason = f"Stopped in cycle {cycle}: its set is empty, since {cause}."
+            lesson = teacher.lesson(cycle, current.checkpoint, _part(seconds, PREDICT_SHARE))
+            if isinstance(lesson, str):
+                reason = lesson
                 break
-
-            pairs = (augmenting_pair(failure, options.variant) for failure in chosen)
-            augmenting = Corpus.of(f"{len(chosen):,} failures", pairs)
-            current = _post_train(context, name, current, augmenting, training, seconds)
+            current = _post_train(context, name, current, lesson, training, seconds)
             value, checkpoint = current.score.value, current.checkpoint.id
-            context.record(Cycle(cycle, phase, len(history[-1]), len(chosen), value, checkpoint))
-            if value > best.score.value:
+            size = len(lesson.pairs)
+            context.record(Cycle(cycle, lesson.phase, lesson.failures, size, value, checkpoint))
+            if value > best.score.value or options.select == "last":
                 best, best_cycle = current, cycle
-            elif cycle - best_cycle >= options.patience:
+            elif cycle - best_cycle >= options.patience and not options.steps_of:
                 reason = f"Stopped after {options.patience} cycle(s) without a better dev score."
                 break
 
+        gain = 100 * (best.score.value - base.score.value)
         if best is base:
             return Outcome(best, f"{reason} No cycle helped, so the result is the base model.")
-        gain = 100 * (best.score.value - base.score.value)
+        if options.select == "last":
+            return Outcome(best, f"{reason} The last cycle is {gain:+.2f} against the base.")
         return Outcome(best, f"{reason} Cycle {best_cycle} is best, {gain:.2f} above the base.")
 
 
@@ -112,14 +67,17 @@ def _post_train(
     context: Context,
     name: str,
     current: Scored,
-    augmenting: Corpus,
+    lesson: Lesson,
     training: Sequence[Example],
     seconds: float | None,
 ) -> Scored:
     """Train on the cycle's set, then tune on good pairs so that the model does not overfit it."""
-    fitted = context.fit(
-        f"{name}/fit", current.checkpoint, augmenting, _part(seconds, FIT_SHARE), post_training=True
-    )
+    fitted, (fit_steps, tune_steps) = current.checkpoint, lesson.steps
+    if lesson.pairs:
+        limit = _part(seconds, FIT_SHARE)
+        fitted = context.fit(
+            f"{name}/fit", fitted, lesson.corpus, limit, post_training=True, steps=fit_steps
+        )
     tune = context.data.tune
     if tune is None:
         size = min(context.options.tune_size, len(training))
@@ -128,7 +86,9 @@ def _post_train(
     seconds, left = _part(seconds, 1 - PREDICT_SHARE - FIT_SHARE), context.time_left()
     if seconds is not None and left is not None:
         seconds = min(seconds + context.scoring_seconds, left)
-    return context.fit_and_score(f"{name}/tune", fitted, tune, seconds, post_training=True)
+    return context.fit_and_score(
+        f"{name}/tune", fitted, tune, seconds, post_training=True, steps=tune_steps
+    )
 
 
 def _is_affordable(context: Context) -> int:

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, pairwise
+from statistics import fmean
 
 import torch
 from torch import Tensor, nn
@@ -24,6 +25,7 @@ from gecp_torch.snapshots import Snapshots
 
 SAVING_SECONDS = 5e-8  # for each weight are kept back from a deadline, to write and convert it
 _STEPS_TO_TIME = 5
+_CURVE_POINTS, _CURVE_STEPS = 60, 5  # A loss curve has at most so many points, of so many steps.
 _FAINT = 1e-4  # The plain loss keeps this weight at least, since it gives the direction to perturb.
 
 
@@ -93,6 +95,7 @@ def train(task: Task, job: FitJob) -> Fitted:
             optimizer.step()
             optimizer.zero_grad()
 
+            snapshots.losses.append(value)
             step, now = step + 1, time.monotonic()
             tokens += sum(task.lengths[index] for index in batch)
             expected = float(schedule.steps)
@@ -110,7 +113,13 @@ def train(task: Task, job: FitJob) -> Fitted:
                 snapshots.save(step)
                 saved = time.monotonic()
     model.eval()
-    return Fitted(step, schedule.horizon)
+    return Fitted(step, schedule.horizon, _curve(snapshots.losses))
+
+
+def _curve(losses: Sequence[float]) -> tuple[float, ...]:
+    parts = min(_CURVE_POINTS, math.ceil(len(losses) / _CURVE_STEPS))
+    ends = [len(losses) * n // max(parts, 1) for n in range(parts + 1)]
+    return tuple(round(fmean(losses[start:end]), 4) for start, end in pairwise(ends))
 
 
 def _learn(

@@ -23,9 +23,12 @@ class Snapshots:
         self._trained = {name: p for name, p in model.named_parameters() if p.requires_grad}
         self._optimizer = optimizer
         self._schedule = schedule
+        self.losses: list[float] = []
+        """Of each step so far."""
 
     def save(self, step: int) -> None:
         tensors = {"counts": torch.tensor([step, self._schedule.horizon, self._schedule.steps])}
+        tensors["losses"] = torch.tensor(self.losses, dtype=torch.float64)
         tensors |= {f"model/{name}": weight for name, weight in self._trained.items()}
         for index, state in self._optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{key}": value for key, value in state.items()}
@@ -38,6 +41,7 @@ class Snapshots:
             return 0
         tensors = load_file(self._path)
         step, self._schedule.horizon, self._schedule.steps = tensors.pop("counts").tolist()
+        self.losses = tensors.pop("losses", torch.zeros(0)).tolist()
         for name, weight in self._trained.items():
             weight.data.copy_(tensors.pop(f"model/{name}"))
         saved = self._optimizer.state_dict()

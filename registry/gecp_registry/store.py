@@ -67,6 +67,14 @@ class SqlStore:
         with self.database.reading() as connection:
             return queries.stages_of(connection, run)
 
+    def cycles(self, run: str) -> list[Cycle]:
+        with self.database.reading() as connection:
+            return queries.cycles_of(connection, run)
+
+    def scores(self, checkpoint: str) -> list[Json]:
+        with self.database.reading() as connection:
+            return list(queries.describe_checkpoint(connection, checkpoint)["scores"])
+
     def add_stage(self, run: str, name: str, result: Json) -> None:
         with self.database.writing() as connection:
             row = {"run": run, "name": name, "result": result, "created": time.time()}

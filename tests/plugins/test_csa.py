@@ -3,8 +3,10 @@
 import pytest
 
 import gecp
+import gecp_csa
 from gecp.plugin import Toolkit
-from gecp_csa.sets import find_failures
+from gecp_csa.options import CsaOptions
+from gecp_csa.sets import find_failures, improvement_per_score
 from support.dictionary import read_state
 
 # The model learns one entry in each stage that has a new one, in alphabetical order, and can
@@ -111,6 +113,90 @@ def test_without_a_tuning_set_the_run_says_what_stands_in(train_dictionary, caps
 
 def test_a_spent_budget_ends_the_cycles(train_dictionary):
     assert "the budget is spent" in train_dictionary(method="csa", budget="1s").remark
+
+
+def pairs_of(run, cycle):
+    folder = gecp.store.find_checkpoint(run.cycles[cycle].checkpoint).path
+    return [tuple(pair) for pair in read_state(folder)["stages"].get(f"cycle-{cycle}/fit", [])]
+
+
+SECOND = {"augment_cycles": 1, "cycles": 2}
+STUCK = [("aaa bb .", "aaa bbb ."), ("aaa zz .", "aaa zzz .")]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"subset": "unlearned"}, STUCK),
+        ({"subset": "unlearned", "reverse_pairs": True}, [pair[::-1] for pair in STUCK]),
+        ({"subset": "uncertain"}, [("ccc zz .", "ccc zzz .")]),
+        ({"direct": True}, [*STUCK, ("ccc zz .", "ccc zzz .")]),
+        ({"reserve": 0}, []),
+    ],
+)
+def test_the_papers_analyses_change_the_second_phase(csa, settings, expected):
+    run = csa(**SECOND, **settings)
+    assert pairs_of(run, 2) == expected
+    assert len(pairs_of(run, 1)) == 4
+    assert run.cycles[2].phase == ("augment" if "direct" in settings else "regularize")
+
+
+def test_the_reserving_rate_keeps_a_share(csa):
+    (kept,) = pairs_of(csa(**SECOND, reserve=0.5), 2)
+    assert kept in STUCK
+
+
+def test_distillation_trains_towards_the_models_own_output(csa):
+    run = csa(variant="distill", cycles=1, select="last")
+    assert ("aa bb .", "aaa bb .") in pairs_of(run, 1)
+    assert "+0.00 against the base" in run.remark
+
+
+def test_p_is_three_settings():
+    options = CsaOptions(p=4, window=3)
+    assert (options.augment_cycles, options.window, options.patience) == (4, 3, 4)
+
+
+def test_replay_mixes_ordinary_pairs_in_and_noise_mines_fresh_mistakes(csa):
+    assert len(pairs_of(csa(replay=0.5, cycles=1), 1)) == 6
+    rows = [(text, text) for text in ("She goes to the school .", "We have a cat in the house .")]
+    run = csa(rows * 5, variant="hard", noise=0.3, cycles=2, select="last")
+    assert pairs_of(run, 1) != pairs_of(run, 2)
+    assert all(source != target and (target, target) in rows for source, target in pairs_of(run, 1))
+
+
+def test_the_controls_train_on_ordinary_pairs_for_an_epoch_or_for_a_runs_steps(
+    csa, taggers, pairs, cli
+):
+    assert pairs_of(csa(control="epochs", cycles=1), 1) == sorted(TRAIN)
+    with pytest.raises(gecp.GecpError, match="do not go together"):
+        csa(control="steps")
+
+    def steps(**settings):
+        own = {f"csa.{key}": value for key, value in settings.items()} | {"tagger.batch_tokens": 10}
+        data = {"train": [pairs["en"], pairs["zh"]], "dev": pairs["en"], "settings": own}
+        run = gecp.train(method="csa", start=taggers["en"], **data)
+        stages = cli("registry", "show", run.id, "--json").json["stages"]
+        return run.id, {name: stage["steps"] for name, stage in stages.items() if "steps" in stage}
+
+    run, taken = steps(cycles=2)
+    assert len(taken) == 4
+    assert steps(control="steps", steps_of=run)[1] == taken != steps(control="epochs", cycles=2)[1]
+
+
+def test_the_pairs_that_are_never_learned_are_written_for_review(csa, cli, tmp_path):
+    run = csa([*TRAIN, ("= aa .", "= aa .")])
+    found = [(own.source, own.output, own.kind) for own in gecp_csa.unlearned(run.id)]
+    assert found[0] == ("= aa .", "= aaa .", "unlearned")  # the wrong label
+    assert found[1:] == [("aa zz .", "aaa zz .", "unlearned"), ("cc zz .", "ccc zz .", "uncertain")]
+    counts = cli("unlearned", run.id, "--out", tmp_path / "out.csv", "--json").json
+    assert (counts["unlearned"], counts["uncertain"], counts["searched"]) == (2, 1, 7)
+    assert ",'= aa .," in (tmp_path / "out.csv").read_text("utf-8-sig")
+    assert "two cycles" in cli("unlearned", csa(cycles=1).id, "--out", tmp_path / "o.jsonl").err
+
+
+def test_improvement_per_score_follows_table_15():
+    assert improvement_per_score(298_301, 0.6266 - 0.5010) == pytest.approx(2375.0, abs=0.1)
 
 
 def test_a_failure_matches_no_reference_as_tokens():

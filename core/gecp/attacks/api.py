@@ -8,11 +8,12 @@ from typing import Any
 import regex
 
 from gecp.api import Data, as_corpus, toolkit_for
+from gecp.attacks.outputs import Outputs
 from gecp.attacks.report import Robustness, under_attack
 from gecp.attacks.sets import AttackedSet, Plan, aligned
 from gecp.catalog import catalog
 from gecp.console import log
-from gecp.corrector import Corrector
+from gecp.corpus import Corpus
 from gecp.errors import GecpError
 from gecp.overlap import read_seen, warn_of_overlap
 from gecp.scores import Score
@@ -60,19 +61,17 @@ def robustness(
     metric: str | None = None,
     engine: str = "auto",
     critic: str | None = None,
+    reuse: bool = False,
 ) -> list[Robustness]:
     """Score checkpoints on the same frozen sets, and record the results.
 
     `attacks` are by default the language's, or none if there are `files` of attacked sentences.
+    With `reuse`, outputs are kept, and those that were kept are not made again.
     """
     if isinstance(refs, str | Path) or not refs:
         raise GecpError("Give a list of one checkpoint or more: robustness([ref], data).")
     corpus = as_corpus(data)
-    if corpus.stats.unannotated:
-        raise GecpError(
-            f"{corpus.name} has {corpus.stats.unannotated:,} sentence(s) without a reference. "
-            "Remove them, or give them one."
-        )
+    _require_references(corpus)
     guess = guess_language(example.source for example in corpus) if refs[0] == "best" else None
     lang = find_checkpoint(refs[0], lang or guess).manifest.lang
     checkpoints, kit = [find_checkpoint(ref, lang) for ref in refs], Toolkit.create(lang)
@@ -92,19 +91,46 @@ def robustness(
 
     reports = []
     for checkpoint in checkpoints:
-        corrector = Corrector.open(checkpoint, engine, critic=critic)
+        outputs = Outputs(checkpoint, engine, critic, reuse)
         warn_of_overlap(read_seen(checkpoint.path), corpus)
-        clean = benchmark.evaluate(corrector, None, checkpoint.id)
+        clean = benchmark.scored(outputs.on(corpus, checkpoint.id))
         found = {
-            s.name: under_attack(corrector, s, clean.score.metric, clean.hypotheses) for s in sets
+            s.name: under_attack(
+                outputs.on(s.corpus, s.name), s, clean.score.metric, clean.hypotheses
+            )
+            for s in sets
         }
-        reports.append(Robustness(checkpoint.id, clean.score, found, described))
+        reports.append(Robustness(checkpoint.id, clean.score, found, described, clean))
         store = open_store()
         store.add_checkpoint(checkpoint)
-        contestant = {"threshold": corrector.threshold, "engine": engine} | corrector.decoding
         for score in (clean.score, *_recorded(reports[-1])):
-            store.add_score(checkpoint.id, corpus, "test", score, contestant)
+            store.add_score(checkpoint.id, corpus, "test", score, outputs.contestant)
     return reports
+
+
+def check_attacks(
+    lang: str | None,
+    attacks: Sequence[str] | None,
+    files: Mapping[str, str | Path] | None,
+    train: str | Path | None,
+    corpus: Corpus,
+) -> list[str]:
+    """Refuse now what `robustness` would later. Return the attacks: by default, the language's."""
+    kit = Toolkit.create(lang)
+    names = list(attacks or (() if files else kit.language.attacks))
+    _require_references(corpus)
+    _plans(names, kit, train, None, 0, False)
+    for name, file in (files or {}).items():
+        aligned(name, file, corpus, kit)
+    return names
+
+
+def _require_references(corpus: Corpus) -> None:
+    if corpus.stats.unannotated:
+        raise GecpError(
+            f"{corpus.name} has {corpus.stats.unannotated:,} sentence(s) without a reference. "
+            "Remove them, or give them one."
+        )
 
 
 def _recorded(report: Robustness) -> list[Score]:

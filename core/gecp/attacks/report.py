@@ -1,19 +1,20 @@
 """Scores a corrector on clean data and on attacked sets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from gecp.analysis import Analysis
 from gecp.attacks.recovery import kept_edits, restored
 from gecp.attacks.sets import AttackedSet
 from gecp.corpus import Corpus
-from gecp.corrector import Corrector
 from gecp.gold import HypothesisTokenizer, with_gold
 from gecp.scores import Score
 from gecp.scoring import Benchmark
 
 EXAMPLES = 3
+_AT_A_GLANCE = 35  # characters
 _ANY_SPLIT = ("m2",)  # Other metrics need gold edits that are split as their own aligner splits.
 
 
@@ -36,6 +37,8 @@ class UnderAttack:
     kept: float | None
     """The share of the other corrections that stay the same."""
     broken: tuple[Breakage, ...]
+    analyses: tuple[Analysis, Analysis] = field(repr=False, compare=False)
+    """Behind the two scores."""
 
     def to_json(self) -> dict[str, Any]:
         scores = {"value": self.score.value, "paper": self.paper.value}
@@ -50,6 +53,8 @@ class Robustness:
     attacks: dict[str, UnderAttack]
     sets: dict[str, dict[str, Any]]
     """Each set's size, victim and fingerprint."""
+    analysis: Analysis = field(repr=False, compare=False)
+    """Behind the clean score."""
 
     @property
     def averaged(self) -> list[str]:
@@ -76,15 +81,13 @@ class Robustness:
 
 
 def under_attack(
-    corrector: Corrector, attack: AttackedSet, metric: str, clean_outputs: Sequence[str]
+    outputs: Sequence[str], attack: AttackedSet, metric: str, clean_outputs: Sequence[str]
 ) -> UnderAttack:
     """`clean_outputs` has one for each sentence of the clean corpus."""
     kit, everything, spoiled = attack.toolkit, list(attack.clean), list(attack.corpus)
     clean = [everything[number] for number in attack.perturbations]
     gold = spoiled if metric in _ANY_SPLIT else [replace(e, gold=None) for e in spoiled]
-    analysis = Benchmark(Corpus.of(attack.corpus.name, gold), kit, metric).evaluate(
-        corrector, None, attack.name
-    )
+    analysis = Benchmark(Corpus.of(attack.corpus.name, gold), kit, metric).scored(outputs)
     outputs = list(analysis.hypotheses)
     paper = Benchmark(Corpus.of(attack.clean.name, clean), kit, metric).scored(outputs)
 
@@ -102,9 +105,7 @@ def under_attack(
         right = [reference.split() for reference in example.references]
         if old in right and new not in right:
             broken.append(Breakage(clean[number].source, spoiled[number].source, outputs[number]))
-    broken.sort(
-        key=lambda example: abs(len(example.source.replace(" ", "")) - 35)
-    )  # to read at a glance
+    broken.sort(key=lambda example: abs(len(example.source.replace(" ", "")) - _AT_A_GLANCE))
     return UnderAttack(
         score=analysis.score,
         paper=paper.score,
@@ -112,6 +113,7 @@ def under_attack(
         sr=fmean(done == wanted for done, wanted in positions),
         kept=_share(kept),
         broken=tuple(broken[:EXAMPLES]),
+        analyses=(analysis, paper),
     )
 
 

@@ -84,7 +84,7 @@ def robustness(
         data,
         lang=lang,
         attacks=attacks,
-        files=_named(files or ()),
+        files=named_files(files or ()),
         victim=victim,
         seed=seed,
         random=random,
@@ -101,7 +101,7 @@ def robustness(
         _print_examples(reports)
 
 
-def _named(files: Sequence[str]) -> dict[str, str]:
+def named_files(files: Sequence[str]) -> dict[str, str]:
     named: dict[str, str] = {}
     for given in files:
         name, equals, file = given.partition("=")

@@ -21,6 +21,12 @@ def print_json_list(values: Iterable[object]) -> None:
     print("[]" if before == "[" else "]")
 
 
+def as_text(value: object) -> object:
+    """A CSV cell that no spreadsheet runs as a formula."""
+    is_formula = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
+    return f"'{value}" if is_formula else value
+
+
 def percent(fraction: float | None) -> str:
     return "-" if fraction is None else f"{100 * fraction:.2f}"
 

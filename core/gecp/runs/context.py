@@ -5,9 +5,11 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from gecp.analysis import Analysis
 from gecp.checkpoint import Checkpoint, Manifest, checksums, packages_for
 from gecp.console import clock, log
 from gecp.corpus import Corpus, Example
@@ -17,6 +19,7 @@ from gecp.home import home
 from gecp.overlap import SEEN
 from gecp.protocols import FitJob
 from gecp.ranks import Ranks
+from gecp.runs.evidence import Evidence, write_json
 from gecp.runs.setup import Setup
 from gecp.runs.stages import Stages
 from gecp.runs.threshold import DEFAULT, SAMPLE, tune_threshold
@@ -89,9 +92,10 @@ class Context:
         seconds: float | None,
         *,
         post_training: bool = False,
+        steps: int | None = None,
     ) -> Checkpoint:
         """Train weights for a later stage to go on from. They are removed when the run ends."""
-        self._fit(name, start, train, seconds, post_training, scored=False)
+        self._fit(name, start, train, seconds, post_training, steps, scored=False)
         return Checkpoint.open(self.stages.path(name))
 
     def fit_and_score(
@@ -102,15 +106,16 @@ class Context:
         seconds: float | None,
         *,
         post_training: bool = False,
+        steps: int | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> Scored:
         """Train, tune the threshold on dev and register the checkpoint, all within `seconds`.
 
-        `settings` are those of the model that differ in this stage.
+        `steps` fixes its length. `settings` are those of the model that differ in this stage.
         """
         if settings:
             self._setup.by_stage[name] = self._setup.architecture.changed(settings)
-        result = self._fit(name, start, train, seconds, post_training, scored=True)
+        result = self._fit(name, start, train, seconds, post_training, steps, scored=True)
         return self._register(Checkpoint.open(self.stages.path(name)), result)
 
     def score(self, name: str, checkpoint: Checkpoint) -> Scored:
@@ -119,8 +124,8 @@ class Context:
         def compute() -> Json:
             began = time.monotonic()
             corrector = Corrector.open(checkpoint)
-            score = self._setup.benchmark.evaluate(corrector, None, name).score
-            return _scoring(score, corrector, began)
+            analysis = self._setup.benchmark.evaluate(corrector, None, name)
+            return self._scoring(checkpoint.id, analysis, corrector, began)
 
         return self._register(checkpoint, self.stages.value(name, compute))
 
@@ -165,6 +170,10 @@ class Context:
                 "Choose another --model or --method."
             )
 
+    def keep(self, file: str, make: Callable[[], Json]) -> None:
+        """Write JSON into the run's folder, in place of an earlier file."""
+        self._ranks.lead(lambda: write_json(self.stages.path(file), make()))
+
     def record(self, cycle: Cycle) -> None:
         """Add a line to the run's table."""
         self.cycles.append(cycle)
@@ -177,6 +186,7 @@ class Context:
         train: Corpus,
         seconds: float | None,
         post_training: bool,
+        fixed_steps: int | None,
         scored: bool,
     ) -> Json:
         settings = self._setup.settings
@@ -187,7 +197,7 @@ class Context:
             if not (is_parallel or self._ranks.leads):
                 return {}
             began = time.monotonic()
-            steps = settings.plan.get(f"{name}.steps", settings.steps)
+            steps = settings.plan.get(f"{name}.steps", fixed_steps or settings.steps)
             log.info(f"{name}: training on {train.name}.")
             job = FitJob(
                 name=name,
@@ -230,13 +240,21 @@ class Context:
         corrector = Corrector(predictor, self.toolkit)
         benchmark = self._setup.benchmark
         sample = benchmark.sample(SAMPLE)
-        threshold, score = tune_threshold(
-            lambda tried: sample.evaluate(corrector, tried, f"{name}: dev at {tried}").score, start
-        )
+        at = cache(lambda tried: sample.evaluate(corrector, tried, f"{name}: dev at {tried}"))
+        threshold, _ = tune_threshold(lambda tried: at(tried).score, start)
+        analysis = at(threshold)
         if sample is not benchmark:
-            score = benchmark.evaluate(corrector, threshold, f"{name}: all of dev").score
+            analysis = benchmark.evaluate(corrector, threshold, f"{name}: all of dev")
+        score = analysis.score
         log.info(f"{name}: dev {score.metric} {100 * score.value:.2f} at threshold {threshold}.")
-        return threshold, _scoring(score, corrector, began)
+        return threshold, self._scoring(self._checkpoint_id(name), analysis, corrector, began)
+
+    def _scoring(
+        self, checkpoint: str, found: Analysis, corrector: Corrector, began: float
+    ) -> Json:
+        Evidence(self.run).keep(found.examples, checkpoint, found.hypotheses)
+        result = {"score": found.score.to_json(), "decoding": corrector.decoding}
+        return result | {"scoring_seconds": time.monotonic() - began}
 
     def _describe(
         self, out: Path, name: str, model: str, start: Checkpoint | None, threshold: float
@@ -279,8 +297,3 @@ class Context:
 
         self._ranks.lead(register)
         return Scored(checkpoint, score)
-
-
-def _scoring(score: Score, corrector: Corrector, began: float) -> Json:
-    seconds = time.monotonic() - began
-    return {"score": score.to_json(), "decoding": corrector.decoding, "scoring_seconds": seconds}

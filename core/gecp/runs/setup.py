@@ -62,10 +62,19 @@ class Setup:
         return values
 
 
+def check_settings(values: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    """The run's own settings, and the sections of models and trainers. It reads no data."""
+    kinds = {name: kind for kind in ("model", "trainer") for name in catalog().specs(kind)}
+    sections = {key: value for key, value in values.items() if key in kinds}
+    settings = validate(Settings, {k: v for k, v in values.items() if k not in kinds})
+    catalog().find("trainer", settings.method)
+    for name, own in sections.items():
+        validate(catalog().load(kinds[name], name).options, own, name)
+    return settings, sections
+
+
 def resolve(values: dict[str, Any]) -> Setup:
-    plugins = {*catalog().specs("model"), *catalog().specs("trainer")}
-    sections = {key: value for key, value in values.items() if key in plugins}
-    settings = validate(Settings, {k: v for k, v in values.items() if k not in plugins})
+    settings, sections = check_settings(values)
     start = find_checkpoint(settings.start, settings.lang) if settings.start else None
     settings = _with_defaults(_continuing(settings, start) if start else settings)
     toolkit = Toolkit.create(settings.lang, settings.tokenizer, settings.aligner)
@@ -82,9 +91,8 @@ def resolve(values: dict[str, Any]) -> Setup:
         by_stage[REVERSE] = Architecture.load(name, settings.lang, sections.get(name, {}))
     for used in (architecture, *by_stage.values()):
         sections.pop(used.name, None)
-    for name, unused in sections.items():
+    for name in sections:
         kind = "model" if name in catalog().specs("model") else "trainer"
-        validate(catalog().load(kind, name).options, unused, name)
         log.warning(f"This run does not use the {kind} {name!r}, so its settings have no effect.")
 
     data = open_data(settings, toolkit.language, read_seen(start.path) if start else b"")

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from gecp.cli.output import print_json, print_table
+from gecp.cli.output import as_text, print_json, print_table
 from gecp.errors import GecpError
 
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
@@ -43,7 +43,4 @@ def plain(*titles: str) -> dict[str, Any]:
 def _cell(value: object) -> object:
     if isinstance(value, dict | list | tuple | bool):
         return json.dumps(value, ensure_ascii=False)
-    if value is None or isinstance(value, int | float):
-        return value
-    # A spreadsheet would run such a text as a formula.
-    return f"'{value}" if str(value).lstrip(" ").startswith(tuple("=+-@\t\r\n")) else value
+    return as_text(value)

@@ -1,0 +1,1 @@
+"""Variants of post-training, compared over seeds from one base."""

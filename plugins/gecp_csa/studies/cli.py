@@ -1,0 +1,126 @@
+"""`gecp study`."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from typer import Option
+
+from gecp.cli import options
+from gecp.cli.attack import named_files
+from gecp.cli.output import percent, print_json, print_table
+from gecp.errors import GecpError
+from gecp.settings import parse_overrides
+from gecp_csa.studies import running
+from gecp_csa.studies.summary import MEASURES, Measure, Result
+from gecp_csa.studies.variants import NAMED, Settings, named
+
+Text = str | None
+Texts = list[str] | None
+
+_VARIANTS = f"{', '.join(NAMED)}; a method; or 'NAME KEY=VALUE...'. Default: self, hard, control."
+
+
+def study(
+    lang: options.Lang = None,
+    variants: Annotated[Texts, Option("--variant", help=_VARIANTS)] = None,
+    sweeps: Annotated[
+        Texts, Option("--sweep", metavar="KEY=A,B", help="Such as csa.p=2,3.")
+    ] = None,
+    seeds: Annotated[int, Option(min=1, help="Runs of each variant.")] = 3,
+    start: Annotated[
+        Text, Option("--from", metavar="REF", help="The base. Else one is trained.")
+    ] = None,
+    model: Annotated[Text, Option(help="The base's architecture.")] = None,
+    backbone: Annotated[Text, Option(help="The base's pretrained model.")] = None,
+    train: Annotated[Texts, Option(metavar="DATA", help="Training pairs.")] = None,
+    tune: Annotated[Text, Option(metavar="DATA", help="A small set of good pairs.")] = None,
+    dev: Annotated[Text, Option(metavar="DATA", help="Pairs to select on.")] = None,
+    recipe: Annotated[Text, Option(help="Settings for every run.")] = None,
+    assignments: Annotated[Texts, Option("--set", metavar="KEY=VALUE", help="The same.")] = None,
+    data: Annotated[
+        Text, Option("--data", metavar="DATA", help="To score on. Default: dev.")
+    ] = None,
+    attacks: Annotated[Texts, Option("--attack", help="Default: the language's.")] = None,
+    files: Annotated[
+        Texts, Option("--file", metavar="[NAME=]FILE", help="An attacked set.")
+    ] = None,
+    attack_train: Annotated[Text, Option(metavar="DATA", help="For attacks to learn from.")] = None,
+    against: Annotated[Text, Option(help="Default: the control, or else the base.")] = None,
+    json: options.Json = False,
+) -> None:
+    flags: dict[str, Any] = {"lang": lang, "from": start, "model": model, "backbone": backbone}
+    flags |= {"train": train, "tune": tune, "dev": dev}
+    results = running.study(
+        {key: value for key, value in flags.items() if value} | parse_overrides(assignments or ()),
+        dict(map(_variant, variants or ())),
+        recipe=recipe,
+        sweeps=dict(map(_sweep, sweeps or ())),
+        seeds=seeds,
+        against=against,
+        data=data,
+        attacks=attacks,
+        files=named_files(files or ()),
+        attack_train=attack_train,
+    )
+    if json:
+        print_json([asdict(result) for result in results])
+    else:
+        _print(results)
+
+
+def _variant(text: str) -> tuple[str, Settings]:
+    try:
+        name, *assignments = shlex.split(text)
+    except ValueError:
+        raise GecpError(f"--variant takes a name and any KEY=VALUE, not {text!r}.") from None
+    own = named(name) if name in NAMED or not assignments else {}
+    return name, own | parse_overrides(assignments)
+
+
+def _sweep(text: str) -> tuple[str, list[Any]]:
+    key, equals, values = text.partition("=")
+    if not (equals and values):
+        raise GecpError(f"--sweep takes KEY=A,B, such as csa.p=2,3,4, not {text!r}.")
+    whole = parse_overrides([f"all=[{values}]"])["all"]  # which is a string unless it is TOML
+    each = (parse_overrides([f"one={value}"])["one"] for value in values.split(","))
+    return key.strip(), whole if isinstance(whole, list) else list(each)
+
+
+def _print(results: Sequence[Result]) -> None:
+    def spread(measure: Measure) -> str:
+        return percent(measure.mean) + (
+            f" ±{percent(measure.spread)}" * (measure.spread is not None)
+        )
+
+    def rounded(value: float | None, digits: int) -> str | None:
+        return None if value is None else f"{value:,.{digits}f}"
+
+    print_table(
+        ["variant", "seeds", "steps", *MEASURES, "IPS clean", "IPS paper"],
+        (
+            [r.variant, len(r.runs) or None, rounded(r.steps, 0)]
+            + [spread(getattr(r, name)) for name in MEASURES]
+            + [rounded(r.ips[name], 0) for name in ("clean", "paper")]
+            for r in results
+        ),
+    )
+    print()
+    print_table(
+        ["variant", "against", "measure", "difference", "95% interval", "p, sentences", "p, seeds"],
+        (
+            [
+                r.variant,
+                r.against,
+                name,
+                f"{100 * own.difference:+.2f}",
+                " to ".join(f"{100 * end:+.2f}" for end in own.interval),
+                rounded(own.p_sentences, 3),
+                rounded(own.p_seeds, 3),
+            ]
+            for r in results
+            for name in MEASURES
+            if (own := getattr(r, name).contrast)
+        ),
+    )

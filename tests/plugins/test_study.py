@@ -1,0 +1,115 @@
+"""Studies, with the dictionary model."""
+
+import pytest
+
+import gecp
+import gecp_csa
+from gecp_csa.studies.summary import t_test
+from gecp_registry import Registry
+from support.dictionary import Dictionary, Lookup
+
+
+@pytest.fixture
+def study(cli, pairs):
+    def run(*more):
+        data = "--train", pairs["en"], "--dev", pairs["en"], "--attack", "synonym"
+        own = "--model", "dictionary", "--set", "dictionary.learns=1", "--set", "csa.cycles=2"
+        return cli("study", "--lang", "en", *data, *own, *more)
+
+    return run
+
+
+def test_variants_share_a_base_and_are_compared_with_the_control(study, pairs):
+    results = {own["variant"]: own for own in study("--seeds", 2, "--json").json}
+    assert {name: own["against"] for name, own in results.items()} == {
+        "base": None,
+        "self": "control",
+        "hard": "control",
+        "control": "base",
+    }
+    registry, (base,) = Registry(), results["base"]["checkpoints"]
+    for name in ("self", "hard", "control"):
+        shown = [registry.show(run)["settings"] for run in results[name]["runs"]]
+        assert [(own["seed"], own["from"]) for own in shown] == [(0, base), (1, base)]
+    assert [own["csa"]["steps_of"] for own in shown] == results["self"]["runs"]
+    assert results["control"]["steps"] == results["self"]["steps"] > 0
+
+    own, control = results["self"], results["control"]
+    scores = [gecp.evaluate(ref, pairs["en"]).value for ref in own["checkpoints"]]
+    assert own["clean"]["values"] == scores
+    difference = own["paper"]["mean"] - control["paper"]["mean"]
+    assert own["paper"]["contrast"]["difference"] == pytest.approx(difference)
+    gain = own["clean"]["mean"] - results["base"]["clean"]["mean"]
+    assert own["ips"]["clean"] == pytest.approx(own["sentences"] / (1000 * gain), rel=0.1)
+    assert "p, sentences" in study("--seeds", 2).out
+
+
+def test_an_interrupted_study_goes_on_and_a_finished_one_computes_nothing(study, monkeypatch):
+    fit, calls = Dictionary.fit, []
+
+    def failing(self, job):
+        calls.append(None)
+        if len(calls) == 7:
+            raise gecp.GecpError("Out of luck.")
+        return fit(self, job)
+
+    monkeypatch.setattr(Dictionary, "fit", failing)
+    assert study("--seeds", 1).status == 2
+    first = study("--seeds", 1, "--json").json
+    assert len(calls) == 1 + sum(own["steps"] for own in first) + 1
+    monkeypatch.delattr(Lookup, "predict")
+    assert study("--seeds", 1, "--json").json == first
+    assert len(Registry().runs()) == 4
+
+
+def test_a_sweep_has_a_row_for_each_value_and_other_methods_take_part(
+    study, train_dictionary, pairs
+):
+    rows = study(
+        "--sweep", "csa.p=1,2", "--sweep", "csa.variant=self,hard", "--seeds", 1, "--json"
+    ).json
+    assert [own["variant"] for own in rows][1:3] == [
+        f"self csa.p=1 csa.variant={v}" for v in ("self", "hard")
+    ]
+    assert Registry().show(rows[-1]["runs"][0])["settings"]["csa"]["window"] == 2
+
+    settings = {
+        "from": train_dictionary().path,
+        "train": pairs["en"],
+        "dev": pairs["en"],
+        "csa.cycles": 1,
+    }
+    variants = {"mine": {"csa.replay": 2}, "adversarial": {"method": "adversarial"}}
+    _, mine, other = gecp_csa.study(
+        settings, variants, seeds=1, attacks=["synonym"], against="mine"
+    )
+    assert (mine.against, other.against, other.clean.spread) == (None, "mine", None)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--variant", "hrad"], "Did you mean 'hard'"),
+        (["--variant", "control"], "takes the steps of a CSA variant"),
+        (["--variant", "mine csa.cylces=1"], "Did you mean 'csa.cycles'"),
+        (["--sweep", "csa.reserve=0.5,2"], "csa.reserve cannot be 2"),
+        (["--against", "other"], "Unknown variant"),
+        (["--attack", "none"], "Unknown en attacker"),
+        (["--from", "best"], "that checkpoint's id"),
+        (["--data", "missing.m2"], "missing.m2"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_is_trained(study, flags, message):
+    assert message in study(*flags).err
+    assert Registry().runs() == []
+
+
+@pytest.mark.parametrize(
+    ("count", "critical"), [(2, 12.706), (3, 4.303), (4, 3.182), (5, 2.776), (8, 2.365)]
+)
+def test_the_t_test_agrees_with_the_tables(count, critical):
+    spread = [n - (count - 1) / 2 for n in range(count)]
+    deviation = (sum(x * x for x in spread) / (count - 1)) ** 0.5
+    assert t_test([x + critical * deviation / count**0.5 for x in spread]) == pytest.approx(
+        0.05, abs=1e-4
+    )
