@@ -7,6 +7,7 @@ from gecp.attacks.report import Robustness
 from gecp.attacks.sets import AttackedSet
 from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector
+from gecp.documents import correct_document
 from gecp.edits import Alternative, Correction, Edit, ScoredWord, apply
 from gecp.errors import GecpError
 from gecp.exporting import export
@@ -35,6 +36,7 @@ __all__ = [
     "apply",
     "attack",
     "best",
+    "correct_document",
     "evaluate",
     "export",
     "import_checkpoint",

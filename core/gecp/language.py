@@ -56,6 +56,26 @@ class Language:
     """Of `synonym`, `antonym` and `homophone`, those that `related` knows."""
     attacks: Mapping[str, Mapping[str, object]] = {"mapping": {}, "backtranslation": {}}
     """The attackers of a robustness report, with the settings that differ for this language."""
+    locales: Sequence[str] = ()
+    """Codes such as en-US, under which LanguageTool's clients look for it."""
+    edit_types: Mapping[str, str] = {"WO": "Word order", "PUNCT": "Punctuation", "": "Grammar"}
+    """Plain words for each type, or for its part after the first colon. "" is for the rest."""
+    phrases = (
+        "{kind}: add “{new}”.",
+        "{kind}: remove “{old}”.",
+        "{kind}: write “{new}”, not “{old}”.",
+    )
+    """To explain an insertion, a deletion and a replacement."""
+
+    def describe(self, edit_type: str) -> str:
+        names = edit_type, edit_type.partition(":")[2], ""
+        return next((self.edit_types[name] for name in names if name in self.edit_types), edit_type)
+
+    def explain(self, edit_type: str, old: str, new: str) -> str:
+        if old.strip() != new.strip():
+            old, new = old.strip(), new.strip()
+        phrase = self.phrases[2 if old and new else bool(old)]
+        return phrase.format(kind=self.describe(edit_type), old=old, new=new)
 
     def sentence_ends(self, line: str) -> Iterator[int]:
         """The offsets at which one sentence of a line ends and the next begins."""

@@ -91,6 +91,9 @@ class RunStore(Protocol):
         """`role` is dev for data that selected the checkpoint, reverse if that one makes
         mistakes, and otherwise test."""
 
+    def questions(self) -> Any:
+        """All that can be asked of it, as `gecp_registry.Registry` has it."""
+
     def locate(self, name: str, lang: str | None = None) -> Path | None:
         """The folder of the checkpoint with this id or alias."""
 

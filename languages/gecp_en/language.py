@@ -9,6 +9,7 @@ from types import MappingProxyType
 from gecp.plugin import Language, NoiseRule, TokenEdit
 from gecp_en import inflection, noise, substitutes
 from gecp_en.errant_aligner import local_errant
+from gecp_en.explanations import EDIT_TYPES
 from gecp_en.tokenizer import ABBREVIATIONS, CLITIC
 
 
@@ -24,6 +25,8 @@ class English(Language):
     starter = Path(__file__).parent / "starter"
     abbreviations = ABBREVIATIONS | {"e.g", "i.e", "a.m", "p.m", "u.s", "u.k"}
     protected = r"[^\P{L}\p{ASCII}]"  # a word with an accent is a name or a loan
+    locales = ("en-US", "en-GB", "en-AU", "en-CA", "en-NZ", "en-ZA")
+    edit_types = MappingProxyType(EDIT_TYPES | {"": "Grammar"})
     errors_per_token = 0.09
     relations = ("synonym", "antonym")
     attacks = MappingProxyType(

@@ -27,6 +27,11 @@ class Chinese(Language):
     starter = Path(__file__).parent / "starter"
     # Words in other scripts, and characters beyond the basic plane, which are mostly in names.
     protected = r"[^\P{L}\p{Han}]+(?:[-.'][^\P{L}\p{Han}]+)*|[\U00020000-\U0003ffff]"
+    locales = ("zh-CN",)
+    edit_types = MappingProxyType(
+        {"M": "成分缺失", "R": "成分多余", "S": "字词有误", "W": "语序不当", "": "语法有误"}
+    )
+    phrases = "{kind}：加上“{new}”。", "{kind}：删去“{old}”。", "{kind}：把“{old}”改为“{new}”。"
     errors_per_token = 0.08
     relations = ("synonym", "homophone")
     attacks = MappingProxyType(

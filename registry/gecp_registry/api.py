@@ -36,6 +36,11 @@ class Registry:
         with self._database.reading() as connection:
             return queries.list_corpora(connection)
 
+    def languages(self) -> list[str]:
+        """Those that have a scored checkpoint."""
+        with self._database.reading() as connection:
+            return ranking.scored_languages(connection)
+
     def benchmarks(self, **filters: Unpack[Filters]) -> list[rows.BenchmarkRow]:
         """In the order in which `best` prefers them."""
         with self._database.reading() as connection:

@@ -66,7 +66,7 @@ def fitting(
 
 def choose(connection: Connection, wanted: Selection) -> list[BenchmarkRow]:
     """The benchmark to rank on, and then some others that fit."""
-    languages = [wanted.lang] if wanted.lang else _languages(connection)
+    languages = [wanted.lang] if wanted.lang else scored_languages(connection)
     found = {lang: fitting(connection, replace(wanted, lang=lang), LISTED) for lang in languages}
     if len(found := {lang: own for lang, own in found.items() if own}) > 1:
         raise GecpError(f"The registry has checkpoints for {', '.join(found)}. Add --lang.")
@@ -137,7 +137,7 @@ def _standings(connection: Connection, wanted: Selection) -> Select[*tuple[Any, 
     return query.where(*own, *wanted.of_benchmarks(connection))
 
 
-def _languages(connection: Connection) -> list[str]:
+def scored_languages(connection: Connection) -> list[str]:
     """Hops through the index, where DISTINCT would read it all."""
     found = [""]
     first = select(func.min(standings.c.lang))

@@ -131,6 +131,11 @@ class SqlStore:
                 if role != "reverse":
                     ranking.stand(connection, connection.execute(this).one())
 
+    def questions(self) -> object:
+        from gecp_registry.api import Registry
+
+        return Registry()
+
     def locate(self, name: str, lang: str | None = None) -> Path | None:
         with self.database.reading() as connection:
             row = connection.execute(select(checkpoints).filter_by(id=name)).first()

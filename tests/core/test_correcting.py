@@ -107,7 +107,10 @@ def test_each_output_format(cli, write, train_dictionary, monkeypatch):
     ]
     assert cli("correct", path, "--json").json == [json.loads(line) for line in lines]
     diff = cli("correct", path, "--format", "diff").out
-    assert diff == "@@ -1 +1 @@\n-🙂🙂 She go home.\n+🙂🙂 She goes home.\n"
+    assert (
+        diff
+        == f"--- {path}\n+++ {path}\n@@ -1 +1 @@\n-🙂🙂 She go home.\r\n+🙂🙂 She goes home.\r\n"
+    )
 
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"She go home .\n")))
     m2 = cli("correct", "--tokenized", "--format", "m2").out

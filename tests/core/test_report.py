@@ -1,7 +1,6 @@
 """A run's report."""
 
 import re
-import shutil
 from html.parser import HTMLParser
 
 import pytest
@@ -50,7 +49,7 @@ def run(train_dictionary, write):
 
 def test_the_page_stands_alone_and_needs_no_model_or_corpus(run, cli, tmp_path):
     Registry().gc(beaten=True)
-    shutil.rmtree(run.path)
+    assert not run.path.exists()
     (tmp_path / "dev.tsv").unlink()
     assert cli("report", "<script>", "--out", tmp_path / "r.html").status == 0
     page = Page(tmp_path / "r.html")

@@ -2,21 +2,26 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import asdict
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Exit, Option
 
 import gecp
+from gecp.cli import correct_views as views
 from gecp.cli import options
 from gecp.cli.output import print_json, print_json_list
-from gecp.cli.streaming import chunks
+from gecp.cli.streaming import Lines, bare_chunks, corrected_lines
 from gecp.console import log
-from gecp.formats.m2 import format_m2
+from gecp.documents import Kind
 from gecp.formats.textfile import TextFile, opened
-from gecp.gold import with_gold
+
+_DOCUMENTS = "Documents"
+_MARKDOWN = ".md", ".markdown", ".mdown"
 
 
 class Format(StrEnum):
@@ -27,7 +32,9 @@ class Format(StrEnum):
 
 
 def correct(
-    file: options.TextFile = "-",
+    files: Annotated[
+        list[str] | None, Argument(help="Text files, or - for standard input.")
+    ] = None,
     lang: options.Lang = None,
     checkpoint: options.Checkpoint = "best",
     tokenized: Annotated[
@@ -45,81 +52,102 @@ def correct(
         Path | None, Option(metavar="FILE", help="Words or phrases to leave alone, one a line.")
     ] = None,
     format: Annotated[Format, Option(help="How to print the result.")] = Format.text,
+    kind: Annotated[
+        Kind, Option("--as", help="How to read line ends and markup.", rich_help_panel=_DOCUMENTS)
+    ] = "auto",
+    in_place: Annotated[
+        bool, Option("--in-place", help="Write the files anew.", rich_help_panel=_DOCUMENTS)
+    ] = False,
+    check: Annotated[
+        bool, Option("--check", help="List the edits; exit 1 if any.", rich_help_panel=_DOCUMENTS)
+    ] = False,
+    color: Annotated[
+        bool | None, Option(help="For a diff. Default: on a terminal.", rich_help_panel=_DOCUMENTS)
+    ] = None,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
     encoding: options.Encoding = None,
     json: options.Json = False,
 ) -> None:
-    phrases = [line for _, line in TextFile.open(protect).lines()] if protect else []
+    names = list(dict.fromkeys(files or ["-"]))
+    is_plain = format is Format.text and not json
     if nbest is not None and (
-        threshold is not None or critic or format in (Format.m2, Format.diff)
+        threshold is not None or critic or in_place or check or format in (Format.m2, Format.diff)
     ):
         raise gecp.GecpError(
-            "--nbest lists whole outputs as JSON. Leave out --threshold, --critic and --format."
+            "--nbest lists whole outputs as JSON. Leave out --threshold, --critic, --format, "
+            "--in-place and --check."
         )
-    if file == "-" and sys.stdin.isatty():
+    if in_place and (check or not is_plain):
+        raise gecp.GecpError("--in-place prints nothing. Leave out --check, --format and --json.")
+    if len(names) > 1 and (nbest is not None or (is_plain and not (in_place or check))):
+        raise gecp.GecpError(
+            "For several files, add --in-place, --check, or --format diff or jsonl."
+        )
+    if kind not in ("auto", "lines") and (tokenized or nbest is not None):
+        raise gecp.GecpError("--tokenized and --nbest read a sentence a line. Leave out --as.")
+    phrases = [line for _, line in TextFile.open(protect).lines()] if protect else []
+    if "-" in names and sys.stdin.isatty():
         log.info("Type the text, then Ctrl-D on a line of its own.")
-    with opened(file, encoding) as source:
-        corrector = gecp.load(
-            checkpoint,
-            lang,
-            engine=engine,
-            tokenizer=tokenizer,
-            aligner=aligner,
-            decoding=options.decoding(beam, assignments),
-            critic=critic,
-        )
+
+    with ExitStack() as stack:
+        sources = [stack.enter_context(opened(name, encoding)) for name in names]
+        for name, source in zip(names, sources, strict=True) if in_place else ():
+            views.require_rewritable(name, source)
+        decoding = options.decoding(beam, assignments)
+        parts = {"tokenizer": tokenizer, "aligner": aligner, "critic": critic}
+        corrector = gecp.load(checkpoint, lang, engine=engine, decoding=decoding, **parts)
         if nbest is not None:
-            lists = (
-                {"source": found[0].source, "alternatives": [*map(asdict, found)]}
-                for texts, _ in chunks(source)
-                for found in corrector.alternatives(
-                    texts, nbest, tokenized=tokenized, protect=phrases
-                )
-            )
-            if json:
-                print_json_list(lists)
-            else:
-                for value in lists:
-                    print_json(value)
+            _print_records(_alternatives(corrector, sources[0], nbest, tokenized, phrases), json)
             return
+        typed = json or format is Format.jsonl or (check and is_plain)
+        lines = partial(
+            corrected_lines, corrector, threshold=threshold, protect=phrases, typed=typed
+        )
+        edited: list[str] = []
 
-        def results() -> Iterator[tuple[gecp.Correction, str]]:
-            """Each line's correction, and its line end."""
-            for texts, ends in chunks(source):
-                done = corrector.correct(
-                    texts,
-                    tokenized=tokenized,
-                    threshold=threshold,
-                    protect=phrases,
-                    typed=json or format is Format.jsonl,
-                )
-                yield from zip(done, ends, strict=True)
+        def results(source: TextFile) -> Lines:
+            is_markdown = kind == "auto" and Path(source.name).suffix.lower() in _MARKDOWN
+            for line in lines(source, None if tokenized else "markdown" if is_markdown else kind):
+                if line.correction.edits and source.name not in edited[-1:]:
+                    edited.append(source.name)
+                yield line
 
-        if json:
-            print_json_list(asdict(correction) for correction, _ in results())
-        elif format is Format.text:
-            _write_text(source, results())
-        else:
-            for number, (correction, _) in enumerate(results(), 1):
-                if format is Format.jsonl:
-                    print_json(asdict(correction))
-                elif format is Format.m2:
-                    pair = gecp.Example("", correction.source, (correction.corrected,), tokenized)
-                    print(format_m2(with_gold([pair], corrector.toolkit, typed=True)[0]), end="")
-                elif correction.edits:
-                    print(f"@@ -{number} +{number} @@")
-                    print(f"-{correction.source}\n+{correction.corrected}")
+        if json or format is Format.jsonl:
+            records = (
+                asdict(line.correction)
+                | ({"file": own.name, "line": line.number} if sources[1:] else {})
+                for own in sources
+                for line in results(own)
+            )
+            _print_records(records, json)
+        for source in () if json or format is Format.jsonl else sources:
+            if format is Format.diff:
+                views.print_diff(source, results(source), color)
+            elif format is Format.m2:
+                views.print_m2(results(source), corrector.toolkit, tokenized)
+            elif check:
+                views.print_findings(source, results(source))
+            elif in_place:
+                views.rewrite(source, results(source))
+            else:
+                views.write_text(source, results(source), sys.stdout.buffer)
+    if check and edited:
+        log.info(f"{len(edited):,} of {len(sources):,} file(s) would change.")
+        raise Exit(1)
 
 
-def _write_text(source: TextFile, results: Iterator[tuple[gecp.Correction, str]]) -> None:
-    """Write in the input's own encoding, with its own line ends."""
-    out = sys.stdout.buffer
-    out.write(source.bom)
-    for number, (correction, end) in enumerate(results, 1):
-        try:
-            out.write((correction.corrected + end).encode(source.encoding))
-        except UnicodeEncodeError:
-            problem = f"{source.encoding} cannot hold its correction. Save the file as UTF-8."
-            raise source.error(number, problem) from None
-    out.flush()
+def _alternatives(
+    corrector: gecp.Corrector, source: TextFile, count: int, tokenized: bool, protect: list[str]
+) -> Iterator[dict[str, Any]]:
+    for texts in bare_chunks(source):
+        for found in corrector.alternatives(texts, count, tokenized=tokenized, protect=protect):
+            yield {"source": found[0].source, "alternatives": [*map(asdict, found)]}
+
+
+def _print_records(records: Iterator[dict[str, Any]], as_list: bool) -> None:
+    if as_list:
+        print_json_list(records)
+    else:
+        for record in records:
+            print_json(record)

@@ -10,7 +10,7 @@ from gecp.api import analyze_detector
 from gecp.cli import options
 from gecp.cli.output import print_json_list
 from gecp.cli.score_views import Views
-from gecp.cli.streaming import chunks
+from gecp.cli.streaming import bare_chunks
 from gecp.formats.textfile import opened
 
 
@@ -38,7 +38,7 @@ def detect(
         corrector = gecp.load(checkpoint, lang, engine=engine)
         lines = (
             line
-            for texts, _ in chunks(source)
+            for texts in bare_chunks(source)
             for line in zip(
                 texts,
                 corrector.detect(texts, tokenized=tokenized, threshold=threshold),

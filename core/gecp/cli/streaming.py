@@ -1,38 +1,96 @@
 """Goes through a file of any length, a few lines at a time."""
 
 import sys
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from gecp.console import progress
+from gecp.corrector import Corrector
+from gecp.documents import Kind, correct_document
+from gecp.documents.wrapping import runs_on
+from gecp.edits import Correction, Edit, apply
+from gecp.errors import GecpError
 from gecp.formats.textfile import TextFile
 
 # A chunk is full at either. A larger one holds more sentences of each length, for fuller batches.
 LINES, CHARACTERS = 2048, 400_000
+MAX_DOCUMENT = 10_000_000  # characters of Markdown, which is read whole
 
 
-def chunks(source: TextFile) -> Iterator[tuple[list[str], list[str]]]:
-    """Some lines at a time, and their line ends. A bad line is refused before the first."""
+class Line(NamedTuple):
+    number: int
+    correction: Correction
+    end: str
+
+
+Lines = Iterator[Line]
+
+
+def corrected_lines(corrector: Corrector, source: TextFile, kind: Kind | None, **how: Any) -> Lines:
+    """Without a kind, each line is a tokenized sentence. `how` is for `Corrector.correct`."""
+    number = 0
+    for chunk in _chunks(source, kind or "lines"):
+        texts = [line.rstrip("\r\n") for line in chunk]
+        if kind is None:
+            found = corrector.correct(texts, tokenized=True, **how)
+        else:
+            edits = correct_document(corrector, "".join(chunk), kind, **how).edits
+            found = list(_by_line(chunk, texts, edits))
+        for line, correction in zip(chunk, found, strict=True):
+            number += 1
+            yield Line(number, correction, line[len(correction.source) :])
+
+
+def bare_chunks(source: TextFile) -> Iterator[list[str]]:
+    return ([line.rstrip("\r\n") for line in chunk] for chunk in _chunks(source, "lines"))
+
+
+def _chunks(source: TextFile, kind: Kind) -> Iterator[list[str]]:
+    """Some lines at a time, with their ends. A bad line is refused before the first."""
     total, done, lines = sum(map(len, source.raw_lines())), 0, 0
+    if kind == "markdown" and total > MAX_DOCUMENT:
+        raise GecpError(
+            f"{source.name} has {total:,} characters, and the limit for Markdown is "
+            f"{MAX_DOCUMENT:,}. Split it, or read it --as paragraphs."
+        )
     # On a terminal the output itself shows the progress, and a bar would tear it.
     with nullcontext(None) if sys.stdout.isatty() else progress(source.name) as report:
-        for chunk in _filled(source.raw_lines()):
-            texts = [line.rstrip("\r\n") for line in chunk]
-            yield texts, [line[len(text) :] for line, text in zip(chunk, texts, strict=True)]
+        for chunk in _filled(source.raw_lines(), kind):
+            yield chunk
             sys.stdout.flush()
             done, lines = done + sum(map(len, chunk)), lines + len(chunk)
             if report:
                 report(done / total, f"{lines:,} lines")
 
 
-def _filled(lines: Iterator[str]) -> Iterator[list[str]]:
-    """The first chunks are small, so that output starts soon."""
+def _filled(lines: Iterator[str], kind: Kind) -> Iterator[list[str]]:
+    """The first chunks are small, so that output starts soon. They end between sentences, unless
+    none ends for as long again."""
     chunk: list[str] = []
     size, most = 0, LINES // 8
     for line in lines:
-        chunk.append(line)
-        if len(chunk) >= most or (size := size + len(line)) >= CHARACTERS:
+        is_full = kind != "markdown" and (len(chunk) >= most or size >= CHARACTERS)
+        is_overfull = len(chunk) >= 2 * most or size >= 2 * CHARACTERS
+        if is_full and (is_overfull or not runs_on(chunk[-1], line, "", kind)):
             yield chunk
             chunk, size, most = [], 0, min(2 * most, LINES)
+        chunk.append(line)
+        size += len(line)
     if chunk:
         yield chunk
+
+
+def _by_line(
+    lines: Sequence[str], texts: Sequence[str], edits: Sequence[Edit]
+) -> Iterator[Correction]:
+    waiting, start = deque(edits), 0
+    for line, text in zip(lines, texts, strict=True):
+        own = []
+        while waiting and waiting[0].end <= start + len(text):
+            edit = waiting.popleft()
+            own.append(replace(edit, start=edit.start - start, end=edit.end - start))
+        yield Correction(text, apply(text, own), tuple(own))
+        start += len(line)

@@ -57,6 +57,11 @@ class TextFile:
         newline = "\r" if "\n" not in sample and "\r" in sample.replace("\r\t", "") else "\n"
         return cls(path, name, encoding, bom, newline)
 
+    @property
+    def is_compressed(self) -> bool:
+        with _binary(self.path) as stream:
+            return isinstance(stream, gzip.GzipFile)
+
     def raw_lines(self) -> Iterator[str]:
         """The lines with their ends."""
         with _binary(self.path) as stream:

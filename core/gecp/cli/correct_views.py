@@ -1,0 +1,111 @@
+"""The forms in which `gecp correct` gives a file's result."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+from gecp.atomic import publishing
+from gecp.cli.streaming import Lines
+from gecp.console import log
+from gecp.corpus import Example
+from gecp.edits import Correction
+from gecp.errors import GecpError
+from gecp.formats.m2 import format_m2
+from gecp.formats.textfile import TextFile
+from gecp.gold import with_gold
+from gecp.toolkit import Toolkit
+
+_COLOURS = {"-": "\x1b[31m", "+": "\x1b[32m"}
+_MARK, _UNMARK, _RESET = "\x1b[7m", "\x1b[27m", "\x1b[0m"
+
+
+class _UnchangedError(Exception):
+    """Leaves a draft unpublished."""
+
+
+def write_text(source: TextFile, lines: Lines, out: BinaryIO) -> int:
+    """Write in the input's own encoding, with its own line ends. Return the number of edits."""
+    out.write(source.bom)
+    edits = 0
+    for number, correction, end in lines:
+        try:
+            out.write((correction.corrected + end).encode(source.encoding))
+        except UnicodeEncodeError:
+            problem = f"{source.encoding} cannot hold its correction. Save the file as UTF-8."
+            raise source.error(number, problem) from None
+        edits += len(correction.edits)
+    out.flush()
+    return edits
+
+
+def require_rewritable(name: str, source: TextFile) -> None:
+    if name == "-" or not Path(name).is_file() or source.is_compressed:
+        raise GecpError(f"{source.name} is no plain file. Leave out --in-place, and redirect.")
+    if not os.access(source.path, os.W_OK):
+        raise GecpError(f"{source.name} is read-only. Allow writing, or leave out --in-place.")
+
+
+def rewrite(source: TextFile, lines: Lines) -> None:
+    """Whenever this stops, the file is the old or the new. One without edits is not touched."""
+    target = source.path.resolve()
+    before = target.stat()
+    try:
+        with publishing(target) as draft:
+            draft.touch(0o600)
+            with draft.open("wb") as out:
+                edits = write_text(source, lines, out)
+            if not edits:
+                raise _UnchangedError
+            now = target.stat()
+            if (now.st_mtime_ns, now.st_size) != (before.st_mtime_ns, before.st_size):
+                raise GecpError(f"{source.name} changed meanwhile, and is left alone. Try again.")
+            if sys.platform != "win32" and os.geteuid() == 0:
+                os.chown(draft, before.st_uid, before.st_gid)
+            shutil.copymode(target, draft)
+    except _UnchangedError:
+        return
+    log.info(f"{source.name}: {edits:,} edit(s).")
+
+
+def print_findings(source: TextFile, lines: Lines) -> None:
+    """As compilers do, so that editors can jump there."""
+    for number, correction, _ in lines:
+        for edit in correction.edits:
+            old = correction.source[edit.start : edit.end]
+            place = f"{source.name}:{number}:{edit.start + 1}"
+            print(f"{place}: {old!r} -> {edit.replacement!r} ({edit.type})")
+
+
+def print_m2(lines: Lines, toolkit: Toolkit, tokenized: bool) -> None:
+    for _, correction, _ in lines:
+        pair = Example("", correction.source, (correction.corrected,), tokenized)
+        print(format_m2(with_gold([pair], toolkit, typed=True)[0]), end="")
+
+
+def print_diff(source: TextFile, lines: Lines, color: bool | None) -> None:
+    if color is None:
+        color = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    header = f"--- {source.name}\n+++ {source.name}\n"
+    for number, correction, end in lines:
+        if correction.edits:
+            print(f"{header}@@ -{number} +{number} @@")
+            header = ""
+            for sign, text in zip("-+", (correction.source, correction.corrected), strict=True):
+                shown = _coloured(correction, sign) if color else sign + text
+                print(
+                    shown,
+                    end=end
+                    if end.endswith("\n")
+                    else "\n" + "\\ No newline at end of file\n" * (not end),
+                )
+
+
+def _coloured(correction: Correction, sign: str) -> str:
+    pieces, at = [_COLOURS[sign], sign], 0
+    for edit in correction.edits:
+        changed = edit.replacement if sign == "+" else correction.source[edit.start : edit.end]
+        pieces += [correction.source[at : edit.start], _MARK, changed, _UNMARK]
+        at = edit.end
+    return "".join([*pieces, correction.source[at:], _RESET])

@@ -1,0 +1,28 @@
+"""ERRANT's classes, and the coarse ones, in plain words."""
+
+EDIT_TYPES = {
+    "ADJ": "Choice of adjective",
+    "ADJ:FORM": "Comparative or superlative form",
+    "ADV": "Choice of adverb",
+    "CONJ": "Linking word",
+    "CONTR": "Contraction",
+    "DET": "Article or determiner",
+    "MORPH": "Form of the word",
+    "NOUN": "Choice of noun",
+    "NOUN:INFL": "Plural form",
+    "NOUN:NUM": "Singular or plural",
+    "NOUN:POSS": "Possessive",
+    "ORTH": "Capitals or spacing",
+    "OTHER": "Wording",
+    "PART": "Particle of the verb",
+    "PREP": "Preposition",
+    "PRON": "Pronoun",
+    "PUNCT": "Punctuation",
+    "SPELL": "Spelling",
+    "VERB": "Choice of verb",
+    "VERB:FORM": "Form of the verb",
+    "VERB:INFL": "Irregular verb",
+    "VERB:SVA": "The verb must agree with its subject",
+    "VERB:TENSE": "Tense",
+    "WO": "Word order",
+}

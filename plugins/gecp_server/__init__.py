@@ -1,0 +1,12 @@
+"""Serves correctors over HTTP: a JSON API, LanguageTool's API, and a web page."""
+
+from gecp.hooks import Spec, hookimpl
+
+
+@hookimpl
+def gecp_commands() -> list[Spec]:
+    return [
+        Spec(
+            "serve", "gecp_server.cli:serve", "Serve correctors to a browser, editors and scripts."
+        )
+    ]

@@ -1,0 +1,95 @@
+"""Puts the routes together."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+
+from gecp import GecpError
+from gecp.console import log
+from gecp_server import api, browsing, languagetool
+from gecp_server.guard import Guard
+from gecp_server.responses import Json, refusal
+from gecp_server.service import Service
+from gecp_server.settings import ServerSettings
+
+_PAGE = Path(__file__).parent / "page"
+
+
+def create_app(settings: ServerSettings) -> FastAPI:
+    service = Service(settings)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        following = asyncio.create_task(_follow_aliases(service))
+        yield
+        following.cancel()
+
+    app = FastAPI(
+        title="gecp",
+        version=version("gecp"),
+        lifespan=lifespan,
+        default_response_class=Json,
+        docs_url=None,  # FastAPI's own pages load their scripts from elsewhere.
+        redoc_url=None,
+    )
+    for module in (api, browsing, languagetool):
+        app.include_router(module.routes(service))
+    app.mount("/page", StaticFiles(directory=_PAGE))
+
+    @app.get("/", include_in_schema=False)
+    def page() -> Response:
+        return FileResponse(_PAGE / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    def docs() -> Response:
+        return FileResponse(_PAGE / "docs.html")
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        """It answers once the models are loaded."""
+        return {"status": "ok"}
+
+    @app.get("/metrics", response_class=Response)
+    def metrics() -> Response:
+        """For Prometheus."""
+        return Response(generate_latest(service.metrics), media_type=CONTENT_TYPE_LATEST)
+
+    @app.exception_handler(HTTPException)
+    async def unrouted(request: Request, error: HTTPException) -> Response:
+        answer = refusal(request.scope["path"], error.status_code, f"{error.detail}. See /docs.")
+        answer.headers.update(error.headers or {})
+        return answer
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        causes = (f"{'.'.join(map(str, own['loc']))}: {own['msg']}" for own in error.errors()[:3])
+        return refusal(request.scope["path"], 422, f"{'; '.join(causes)}. See /docs.")
+
+    app.add_middleware(Guard, service=service)
+    if settings.origins:
+        allowed = {"allow_methods": ["GET", "POST"], "allow_headers": ["Authorization"]}
+        app.add_middleware(CORSMiddleware, allow_origins=settings.origins, **allowed)  # type: ignore[arg-type]
+    return app
+
+
+async def _follow_aliases(service: Service) -> None:
+    latest = ""
+    while True:
+        await asyncio.sleep(service.settings.refresh_seconds)
+        try:
+            await asyncio.to_thread(service.shelf.refresh)
+        except Exception as error:  # The registry may be away for a while.
+            problem = str(error) if isinstance(error, GecpError) else repr(error)
+            if problem != latest:
+                log.warning(f"Serving on with the same checkpoints. {problem}")
+            latest = problem

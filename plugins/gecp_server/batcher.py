@@ -1,0 +1,105 @@
+"""One thread corrects. What arrives while it works is its next batch."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from gecp import Edit
+from gecp_server.settings import RefusalError
+from gecp_server.shelf import Served
+
+BATCH = 20_000  # characters, unless one request has more
+_GATHERING = 0.003  # seconds without a new request end the wait for those just answered
+_PATIENCE = 10  # times that, at most
+
+Edits = list[tuple[Edit, ...]]
+
+
+class Order(NamedTuple):
+    """What the requests of one batch share."""
+
+    served: Served
+    threshold: float | None = None
+    protect: tuple[str, ...] = ()
+    tokenized: bool = False
+    typed: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    order: Order
+    texts: Sequence[str]
+    answer: asyncio.Future[Edits]
+
+
+class Batcher:
+    def __init__(self, limit: int, observe: Callable[[int], None]) -> None:
+        self._limit, self._observe = limit, observe
+        self._jobs: list[_Job] = []
+        self._thread = ThreadPoolExecutor(1, "gecp-server")
+        self._worker: asyncio.Task[None] | None = None
+        self._latest = 0
+
+    @property
+    def waiting(self) -> int:
+        return len(self._jobs)
+
+    async def correct(self, order: Order, texts: Sequence[str]) -> Edits:
+        if self.waiting >= self._limit:
+            raise RefusalError(503, f"{self._limit} requests are waiting. Try again soon.")
+        job = _Job(order, texts, asyncio.get_running_loop().create_future())
+        self._jobs.append(job)
+        if self._worker is None or self._worker.done():
+            self._worker = asyncio.create_task(self._work())
+        return await job.answer
+
+    async def _work(self) -> None:
+        while self._jobs:
+            await self._gather()
+            batch, size = list[_Job](), 0
+            for job in self._jobs:
+                own = sum(map(len, job.texts))
+                if job.order == self._jobs[0].order and (not batch or size + own <= BATCH):
+                    batch.append(job)
+                    size += own
+            self._observe(len(batch))
+            await self._answer(batch)
+            self._latest = self.waiting
+            self._jobs = [job for job in self._jobs if job not in batch]
+
+    async def _gather(self) -> None:
+        """Clients that have just had an answer often ask again at once. A lone one never waits."""
+        for _ in range(_PATIENCE):
+            before = self.waiting
+            if before >= self._latest:
+                return
+            await asyncio.sleep(_GATHERING)
+            if self.waiting == before:
+                return
+
+    async def _answer(self, batch: list[_Job]) -> None:
+        try:
+            found = await asyncio.get_running_loop().run_in_executor(self._thread, _correct, batch)
+        except Exception as error:
+            if len(batch) > 1:  # One request's failure is not the others'.
+                for job in batch:
+                    await self._answer([job])
+            elif not batch[0].answer.done():
+                batch[0].answer.set_exception(error)
+            return
+        for job, own in zip(batch, found, strict=True):
+            if not job.answer.done():
+                job.answer.set_result(own)
+
+
+def _correct(batch: Sequence[_Job]) -> list[Edits]:
+    served, threshold, protect, tokenized, typed = batch[0].order
+    texts = (text for job in batch for text in job.texts)
+    results = served.corrector.correct(
+        texts, threshold=threshold, protect=protect, tokenized=tokenized, typed=typed
+    )
+    edits = (result.edits for result in results)
+    return [list(islice(edits, len(job.texts))) for job in batch]

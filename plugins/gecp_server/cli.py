@@ -1,0 +1,77 @@
+"""`gecp serve`."""
+
+import os
+import socket
+from typing import Annotated
+
+import uvicorn
+from typer import Option
+
+from gecp.cli import options
+from gecp.console import log
+from gecp.errors import GecpError
+from gecp_server.app import create_app
+from gecp_server.settings import ServerSettings, is_loopback
+
+TOKEN = "GECP_SERVER_TOKEN"
+_SHORTEST_TOKEN = 16
+
+
+def serve(
+    checkpoints: Annotated[
+        list[str] | None,
+        Option("--checkpoint", metavar="REF", help="Only these. Default: production, else best."),
+    ] = None,
+    host: Annotated[str, Option(help=f"Beyond loopback, it needs {TOKEN}.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8081,
+    no_token: Annotated[bool, Option("--no-token", help="Let anyone in, on any host.")] = False,
+    origins: Annotated[
+        list[str] | None, Option("--allow-origin", help="A site whose pages may call it.")
+    ] = None,
+    max_text: Annotated[
+        int, Option(min=1, max=1_000_000, help="Characters in a request.")
+    ] = 50_000,
+    max_queue: Annotated[int, Option(min=1, help="Requests that may wait.")] = 256,
+    engine: options.Engine = "auto",
+) -> None:
+    token = None if no_token else os.environ.get(TOKEN, "").strip() or None
+    if not (token or no_token or is_loopback(host)):
+        raise GecpError(
+            f"On {host or 'every address'}, anyone who reaches the port could use the server and "
+            f"read the registry. Set {TOKEN} to a secret, or add --no-token."
+        )
+    if token and len(token) < _SHORTEST_TOKEN:
+        raise GecpError(f"{TOKEN} is easy to guess. Give it {_SHORTEST_TOKEN} characters or more.")
+    settings = ServerSettings(
+        checkpoints=tuple(checkpoints or ()),
+        engine=engine,
+        host=host,
+        token=token,
+        origins=tuple(origin.rstrip("/") for origin in origins or ()),
+        max_text=max_text,
+        max_queue=max_queue,
+    )
+    with _listener(host, port) as listener:
+        app = create_app(settings)
+        listener.listen(2048)
+        address = f"[{host}]" if ":" in host else host
+        log.info(f"Serving on http://{address}:{listener.getsockname()[1]}/ (LanguageTool: /v2).")
+        # No access log: a GET has the user's text in its address.
+        config = uvicorn.Config(app, access_log=False, log_level="error", server_header=False)
+        uvicorn.Server(config).run([listener])
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    """Bound before any model is loaded, so that a taken port is known at once."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    try:
+        if os.name == "posix":
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        raise GecpError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port or --host."
+        ) from error
+    return listener

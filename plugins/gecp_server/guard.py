@@ -1,0 +1,112 @@
+"""What every request passes first: who may ask, and how much. It also counts the answers."""
+
+import secrets
+import time
+import traceback
+from urllib.parse import parse_qsl, urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gecp import GecpError
+from gecp.console import log
+from gecp_server.responses import refusal
+from gecp_server.service import Service
+from gecp_server.settings import RefusalError, is_loopback
+
+_OPEN = "/", "/health", "/v2/healthcheck", "/docs", "/openapi.json"
+_KEYS = "apiKey", "password"  # where LanguageTool's clients put a secret
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app, self._service, self._settings = app, service, service.settings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        began, status = time.monotonic(), 0
+
+        async def sending(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        if (answer := await self._attempt(scope, receive, sending)) and not status:
+            await answer(scope, receive, sending)
+        route = getattr(scope.get("route"), "path", "other")
+        self._service.requests.labels(route, str(status)).inc()
+        self._service.seconds.labels(route).observe(time.monotonic() - began)
+
+    async def _attempt(self, scope: Scope, receive: Receive, send: Send) -> Response | None:
+        """Answer, or else give the refusal to answer with."""
+        path, headers = scope["path"], Headers(scope=scope)
+        try:
+            self._check_origin(headers)
+            body = [await self._body(Request(scope, receive))]
+            self._check_token(scope, headers, body[0])
+
+            async def replay() -> Message:
+                return {"type": "http.request", "body": body.pop()} if body else await receive()
+
+            await self._app(scope, replay, send)
+        except ClientDisconnect:
+            pass
+        except RefusalError as error:
+            return refusal(path, error.status, str(error))
+        except GecpError as error:
+            return refusal(path, 400, str(error))
+        except Exception as error:
+            # Its message may quote the user's text, so only its kind and place are logged.
+            place = "".join(traceback.format_tb(error.__traceback__))
+            log.warning(f"A request failed with {type(error).__name__}:\n{place}")
+            return refusal(path, 500, "The server failed. Its log says where.")
+        return None
+
+    def _check_origin(self, headers: Headers) -> None:
+        """A page from elsewhere can make a browser call loopback, also under a name of its own."""
+        settings, host, origin = self._settings, headers.get("host", ""), headers.get("origin", "")
+        try:
+            name, page = urlsplit(f"//{host}").hostname or "", urlsplit(origin)
+        except ValueError:
+            raise RefusalError(400, "The Host or Origin header cannot be read.") from None
+        if is_loopback(settings.host) and not settings.token and not is_loopback(name):
+            raise RefusalError(403, "Without a token, call this server as localhost or 127.0.0.1.")
+        is_foreign = origin == "null" or (page.scheme in ("http", "https") and page.netloc != host)
+        if is_foreign and not {origin, "*"} & set(settings.origins):
+            raise RefusalError(403, "Other sites may not call this server. See --allow-origin.")
+
+    async def _body(self, request: Request) -> bytes:
+        limit, length = self._settings.max_body, request.headers.get("content-length", "")
+        too_long = RefusalError(
+            413, f"The request is over {limit:,} bytes. Send the text in parts."
+        )
+        if length.isdecimal() and int(length[:20]) > limit:
+            raise too_long
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limit:
+                raise too_long
+        return bytes(body)
+
+    def _check_token(self, scope: Scope, headers: Headers, body: bytes) -> None:
+        token, path = self._settings.token, scope["path"]
+        if token is None or path in _OPEN or path.startswith("/page/"):
+            return
+        offered = [headers.get("authorization", "").partition(" ")[2]]
+        if path.startswith("/v2/"):
+            form = (scope["query_string"] + b"&" + body).decode(errors="replace")
+            offered += [value for key, value in parse_qsl(form) if key in _KEYS]
+        if not any(secrets.compare_digest(own.encode(), token.encode()) for own in offered):
+            raise RefusalError(401, "Send the server's token as `Authorization: Bearer TOKEN`.")

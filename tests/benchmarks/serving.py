@@ -1,0 +1,98 @@
+"""`gecp serve` under 32 clients on loopback, against `gecp correct` on the same sentences.
+
+Usage: python tests/benchmarks/serving.py CHECKPOINT_FOLDER TEXT_FILE [--requests 10000]
+
+The file has one sentence a line. No sentence is sent twice, so that no cache helps either side.
+"""
+
+import argparse
+import asyncio
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+CLIENTS, WARM_UP = 32, 64
+GECP = [sys.executable, "-m", "gecp"]
+
+
+def by_command(checkpoint, sentences, typed):
+    """The corrections, and the seconds beyond those of a few other sentences, with start-up."""
+    seconds = []
+    for own in (sentences[:WARM_UP], sentences[:WARM_UP], sentences):
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".txt") as file:
+            print(*own, sep="\n", file=file, flush=True)
+            command = [*GECP, "correct", file.name, "--checkpoint", checkpoint, "--as", "lines"]
+            began = time.monotonic()
+            done = subprocess.run(
+                command + ["--format", "jsonl"] * typed, capture_output=True, check=True
+            )
+            seconds.append(time.monotonic() - began)
+    lines = done.stdout.decode().split("\n")[WARM_UP:-1]
+    return [json.loads(line)["corrected"] for line in lines] if typed else lines, seconds[
+        2
+    ] - seconds[1]
+
+
+async def load(port, sentences, typed, note):
+    """A lean client, since it shares the cores with the server."""
+    waiting, answers = iter(enumerate(sentences)), {}
+
+    async def client():
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        for number, sentence in waiting:
+            body = json.dumps({"text": sentence, "typed": typed}).encode()
+            head = "POST /v1/correct HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json"
+            writer.write(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
+            reply = await reader.readuntil(b"\r\n\r\n")
+            assert reply.startswith(b"HTTP/1.1 200"), reply
+            size = int(re.search(rb"content-length: (\d+)", reply)[1])
+            answers[number] = json.loads(await reader.readexactly(size))["corrected"]
+            note(len(answers))
+        writer.close()
+
+    await asyncio.wait_for(asyncio.gather(*(client() for _ in range(CLIENTS))), 3600)
+    return [answers[number] for number in range(len(sentences))]
+
+
+def by_server(checkpoint, sentences, typed):
+    command = [*GECP, "serve", "--checkpoint", checkpoint, "--port", "0", "--no-token"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            port = next(
+                int(m[1]) for line in server.stderr if (m := re.search(r"0\.1:(\d+)/", line))
+            )
+            process, memory, fifth = psutil.Process(server.pid), [], (len(sentences) - WARM_UP) // 5
+
+            def note(done):
+                if done % fifth == 0:
+                    memory.append(round(process.memory_info().rss / 1e6))
+
+            asyncio.run(load(port, sentences[:WARM_UP], typed, lambda _: None))
+            began = time.monotonic()
+            answers = asyncio.run(load(port, sentences[WARM_UP:], typed, note))
+            return answers, time.monotonic() - began, memory
+        finally:
+            server.terminate()
+
+
+parser = argparse.ArgumentParser()
+parser.add_argument("checkpoint")
+parser.add_argument("text", type=Path)
+parser.add_argument("--requests", type=int, default=10_000)
+parser.add_argument("--typed", action="store_true", help="With the edits' types, on both sides.")
+given = parser.parse_args()
+lines = dict.fromkeys(line.strip() for line in given.text.read_text("utf-8").splitlines())
+sentences = [line for line in lines if line][: WARM_UP + given.requests]
+expected, alone = by_command(given.checkpoint, sentences, given.typed)
+answers, served, memory = by_server(given.checkpoint, sentences, given.typed)
+count = len(answers)
+different = sum(a != b for a, b in zip(answers, expected, strict=True))
+print(f"{count:,} requests; {different} answers differ")
+print(f"correct {count / alone:.1f}/s, serve {count / served:.1f}/s, ratio {alone / served:.2f}")
+print(f"MB after each fifth: {memory}")
