@@ -8,12 +8,15 @@ from typing import Any
 from gecp.atomic import publishing
 from gecp.catalog import catalog
 from gecp.checkpoint import Checkpoint, CorpusNote, Manifest, checksums, digest, packages_for
+from gecp.corpus import Example
 from gecp.corrector import Corrector
 from gecp.home import home
 from gecp.protocols import Importer, ImportJob
 from gecp.settings import validate
 from gecp.store import open_store
 from gecp.toolkit import Toolkit
+
+_TRIAL = Example("", "It works.", ())
 
 
 def import_checkpoint(
@@ -53,7 +56,7 @@ def import_checkpoint(
             packages=packages_for(imported.model, lang, kit.tokenizer_name, kit.aligner_name),
             files=files,
         ).write(draft)
-        Corrector.open(Checkpoint.open(draft), "reference").correct(["a"], typed=False)
+        Corrector.open(Checkpoint.open(draft), "reference").outputs([_TRIAL])
     checkpoint = Checkpoint.open(target)
     store.add_checkpoint(checkpoint)
     return checkpoint

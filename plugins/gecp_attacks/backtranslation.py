@@ -30,13 +30,15 @@ class BackTranslationOptions(Options):
 
 
 def is_writable(edit: TokenEdit, words: Sequence[str], kit: Toolkit) -> bool:
-    """Noise also glues subwords into what nobody writes, such as `Genrogen` or `,,`."""
+    """Noise also glues subwords into what nobody writes, such as `Genrogen` or `,,`,
+    and puts capitals in mid-sentence."""
     old = "".join(words[edit.start : edit.end])
 
     def fits(word: str) -> bool:
         is_typo = kit.language.spaced and OSA.distance(word, old) <= min(2, len(old) // 3)
         is_known = not word.isalpha() or word in words or kit.language.is_common(word)
-        return is_typo or is_known
+        is_stray_capital = edit.start and word != word.lower() and old == old.lower()
+        return (is_typo or is_known) and not (is_stray_capital and word not in words)
 
     tokens = [token for word in edit.words for token in kit.words(word)]
     return all(map(fits, tokens)) and (not kit.language.spaced or len(tokens) == len(edit.words))

@@ -1,13 +1,15 @@
 """The JSON API."""
 
 import asyncio
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from gecp import apply
+from gecp import GecpError, apply
 from gecp.catalog import catalog
+from gecp.checkpoint import Checkpoint
 from gecp.documents import Kind
 from gecp.store import open_store
 from gecp_server.batcher import Order
@@ -116,7 +118,7 @@ def routes(service: Service) -> APIRouter:
         found = {own.id: (own.lang, own.model) for own in shelf.served}
         if not service.settings.checkpoints:
             for row in open_store().questions().checkpoints()[: -_OFFERED - 1 : -1]:
-                if row.lang in catalog().specs("language") and row.path.is_dir():
+                if row.lang in catalog().specs("language") and _corrects(row.path):
                     found.setdefault(row.checkpoint, (row.lang, row.model))
         defaults = {own.id for own in shelf.defaults.values()}
         return [
@@ -131,6 +133,13 @@ def routes(service: Service) -> APIRouter:
         ]
 
     return router
+
+
+def _corrects(folder: Path) -> bool:
+    try:
+        return not Checkpoint.open(folder).manifest.reverse
+    except GecpError:  # It is on another machine.
+        return False
 
 
 def language_name(code: str) -> str:

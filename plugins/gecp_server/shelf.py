@@ -133,7 +133,7 @@ class Shelf:
         if known := next((own for own in loaded if own.id == checkpoint.id), None):
             return known
         corrector = Corrector.open(checkpoint, self._settings.engine)
-        corrector.correct(["a"], typed=False)
+        corrector.correct(["It is ready."], typed=False)  # The first call is slow, and may fail.
         return Served(checkpoint.id, checkpoint.manifest.lang, checkpoint.manifest.model, corrector)
 
 

@@ -135,12 +135,14 @@ def test_back_translation_trains_one_registered_run_that_best_ignores(
         ("en", "silent", "quiet", True),
         ("en", "Genetic", "Genrogen", False),
         ("en", ".", '."', False),
+        ("en", "bad", "BAD", False),
+        ("en", "Facebook", "facebook", True),
         ("zh", "小", "少", True),
         ("zh", "声", "聲", False),
     ],
 )
 def test_back_translation_keeps_only_what_people_write(lang, old, new, kept):
-    assert is_writable(TokenEdit(0, 1, (new,)), [old], Toolkit.create(lang)) == kept
+    assert is_writable(TokenEdit(1, 2, (new,)), [",", old], Toolkit.create(lang)) == kept
 
 
 def test_adversarial_training_adds_attacked_pairs_for_each_size(train_dictionary):

@@ -2,6 +2,8 @@
 
 import json
 import os
+import sys
+from pathlib import Path
 
 import language_tool_python
 import pytest
@@ -35,7 +37,7 @@ def test_language_tool_python_corrects_text_with_emoji(client, monkeypatch):
 def test_pylanguagetool_shows_the_match(client, write, tmp_path):
     arguments = "--api-url", f"{client.base_url}/v2/", "--no-color", write("in.txt", "She go home.")
     own = os.environ | {"NO_PROXY": "127.0.0.1", "HOME": str(tmp_path)}
-    result = python("-m", "pylanguagetool", *arguments, env=own)
+    result = python(Path(sys.executable).with_name("pylanguagetool"), *arguments, env=own)
     assert "She goes home." in result.stdout, result.stderr
     assert "English detected" in result.stdout
 

@@ -75,13 +75,16 @@ function render() {
   byId("status").textContent = area.value.trim() ? count : "";
 }
 
+// A cut word at its start would read as an error.
+const fromWord = (text) => [...text].length < CONTEXT ? text : `…${text.replace(/^[!-~]*\s+/, "")}`;
+
 function card(edit) {
   const old = area.value.slice(edit.start, edit.end);
-  const before = [...area.value.slice(0, edit.start).split("\n").at(-1)].slice(-CONTEXT / 2).join("");
+  const before = [...area.value.slice(0, edit.start).split("\n").at(-1)].slice(-CONTEXT).join("");
   const button = (title, action) =>
     element("button", { onclick: action, "aria-label": `${title}: ${edit.explanation}` }, title);
   return (edit.card = element("li", { onfocusin: () => point(edit), onmouseenter: () => point(edit) },
-    element("p", { lang, class: "change" }, element("span", { class: "soft" }, before), change(edit, old)),
+    element("p", { lang, class: "change" }, element("span", { class: "soft" }, fromWord(before)), change(edit, old)),
     element("p", { lang }, edit.explanation),
     element("p", { class: "bar" },
       element("span", { class: "soft" }, `${edit.type} · ${Math.round(100 * edit.confidence)}% sure`),
