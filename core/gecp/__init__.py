@@ -14,7 +14,8 @@ from gecp.exporting import export
 from gecp.formats import read_corpus
 from gecp.importing import import_checkpoint
 from gecp.reports import report
-from gecp.runs.training import Run, resume, train
+from gecp.runs.executing import Run
+from gecp.runs.training import resume, train
 from gecp.scores import Score
 
 __all__ = [

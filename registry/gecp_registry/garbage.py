@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -44,11 +44,14 @@ def collect(database: Database, dry_run: bool, beaten: bool, unfinished: bool) -
 
 
 def _is_stopped(run: Row[Any]) -> bool:
+    """In this home folder. A colleague's run is theirs to give up."""
     is_starting = run.heartbeat is None and time.time() - run.created < _STARTING
-    return status_of(run) in _STOPPED and not is_starting
+    return status_of(run) in _STOPPED and not is_starting and (home() / "runs" / run.id).is_dir()
 
 
-def _needed(connection: Connection, all_runs: Any, ended: set[str], beaten: bool) -> set[str]:
+def _needed(
+    connection: Connection, all_runs: Sequence[Row[Any]], ended: set[str], beaten: bool
+) -> set[str]:
     leaders = select(evaluations.c.checkpoint).select_from(standings.join(evaluations))
     kept = {*connection.scalars(leaders), *connection.scalars(select(aliases.c.checkpoint))}
     known = {run.id for run in all_runs}

@@ -14,7 +14,7 @@ from gecp.home import home
 from gecp.store import Best
 from gecp_registry.database import insert_once
 from gecp_registry.rows import BenchmarkRow, Entry
-from gecp_registry.selection import Selection, equal
+from gecp_registry.selection import Conditions, Selection, equal
 from gecp_registry.tables import benchmarks, checkpoints, corpora, evaluations, runs, standings
 
 LISTED = 40  # The other benchmarks that `best` names come from so many of the latest standings.
@@ -75,6 +75,8 @@ def choose(connection: Connection, wanted: Selection) -> list[BenchmarkRow]:
     advice = f". Train one: gecp train --lang {wanted.lang or 'en'} --method csa"
     if wanted != Selection(wanted.lang):
         advice = " that fits. Score one with `gecp evaluate`, or ask for less."
+    elif unscored := connection.scalar(select(checkpoints.c.id).where(*_imports(wanted))):
+        advice = f". Give --checkpoint {unscored}, or score it with `gecp evaluate`."
     language = f" for {wanted.lang!r}" if wanted.lang else ""
     raise GecpError(f"The registry has no scored checkpoint{language}{advice}")
 
@@ -128,6 +130,11 @@ def leaderboard(connection: Connection, wanted: Selection, on: BenchmarkRow) -> 
                 **{key: getattr(row, key) for key in _AS_STORED},
             )
     return list(entries.values())
+
+
+def _imports(wanted: Selection) -> Conditions:
+    own = checkpoints.c
+    return [own.run.is_(None), own.removed.is_(None), *equal({own.lang: wanted.lang})]
 
 
 def _standings(connection: Connection, wanted: Selection) -> Select[*tuple[Any, ...]]:

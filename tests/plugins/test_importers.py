@@ -168,6 +168,8 @@ def test_a_dictionary_saved_on_windows_gives_the_same_checkpoint(fairseq, write)
     first = gecp.import_checkpoint("fairseq", fairseq.parent, "en")
     second = gecp.import_checkpoint("fairseq", fairseq, "en", settings={"dictionary": str(other)})
     assert first.digest == second.digest
+    with pytest.raises(gecp.GecpError, match="Give --checkpoint"):
+        gecp.load("best")
 
 
 def test_an_import_is_the_same_network_as_a_graph_and_can_be_exported(fairseq, tmp_path):

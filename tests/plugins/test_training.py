@@ -42,7 +42,7 @@ def test_a_run_killed_again_and_again_ends_with_the_same_weights(cli, command):
         ("SIGINT", "gecp_torch.snapshots:Snapshots.save", 3),
         ("SIGKILL", "gecp.runs.context.correct_until", 1),  # finding failures
         ("SIGKILL", "gecp.atomic._sync", 30),  # between a write and its rename
-        ("SIGINT", "gecp.runs.context.tune_threshold", 1),
+        ("SIGINT", "gecp.runs.fitting.tune_threshold", 1),
     ]
     for name, target, call in deaths:
         result = python("-m", "support.dying", name, target, call, *command)

@@ -73,7 +73,7 @@ def test_a_runs_result_goes_only_if_asked_and_a_folder_from_elsewhere_never(
 
 
 def test_a_stopped_run_keeps_all_that_it_needs_until_it_is_given_up(
-    cycled, train_dictionary, monkeypatch
+    cycled, train_dictionary, monkeypatch, tmp_path
 ):
     _, (first, second) = cycled
     with monkeypatch.context() as patch:
@@ -84,6 +84,9 @@ def test_a_stopped_run_keeps_all_that_it_needs_until_it_is_given_up(
                     method="csa", start=first, name=name, settings={"dictionary.learns": 0}
                 )
     gc.collect()  # The tracebacks held checkpoints.
+    with monkeypatch.context() as patch:
+        patch.setenv("GECP_HOME", str(tmp_path / "of a colleague"))
+        assert names(unfinished=True) == []
     assert names() == [second]
     assert gecp.resume("resumed").cycles[0].checkpoint == first
     assert any(name.endswith("cycle-1/fit") for name in names(unfinished=True))

@@ -45,8 +45,9 @@ def test_an_empty_registry_says_how_to_train(cli):
     assert "gecp train --lang zh" in result.err
 
 
-def test_best_needs_a_language_when_there_are_two(train_dictionary):
+def test_best_needs_a_language_or_a_text_when_there_are_two(train_dictionary, cli, write):
     train_dictionary("en"), train_dictionary("zh")
+    assert cli("correct", write("in.txt", "我门去。")).out == "我们去。"
     with pytest.raises(gecp.GecpError, match="Add --lang"):
         gecp.best()
 

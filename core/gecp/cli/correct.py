@@ -19,6 +19,8 @@ from gecp.cli.streaming import Lines, bare_chunks, corrected_lines
 from gecp.console import log
 from gecp.documents import Kind
 from gecp.formats.textfile import TextFile, opened
+from gecp.store import open_store
+from gecp.toolkit import guess_language
 
 _DOCUMENTS = "Documents"
 _MARKDOWN = ".md", ".markdown", ".mdown"
@@ -96,6 +98,7 @@ def correct(
             views.require_rewritable(name, source)
         decoding = options.decoding(beam, assignments)
         parts = {"tokenizer": tokenizer, "aligner": aligner, "critic": critic}
+        lang = lang or (_language_of(sources[0]) if checkpoint == "best" else None)
         corrector = gecp.load(checkpoint, lang, engine=engine, decoding=decoding, **parts)
         if nbest is not None:
             _print_records(_alternatives(corrector, sources[0], nbest, tokenized, phrases), json)
@@ -135,6 +138,13 @@ def correct(
     if check and edited:
         log.info(f"{len(edited):,} of {len(sources):,} file(s) would change.")
         raise Exit(1)
+
+
+def _language_of(source: TextFile) -> str | None:
+    """Where the registry has several languages, the text's script chooses."""
+    known = open_store().questions().languages()
+    guess = guess_language(line for _, line in source.lines()) if known[1:] else None
+    return guess if guess in known else None
 
 
 def _alternatives(

@@ -4,28 +4,22 @@ import json
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from functools import cache
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gecp.analysis import Analysis
-from gecp.checkpoint import Checkpoint, Manifest, checksums, packages_for
-from gecp.console import clock, log
+from gecp.checkpoint import Checkpoint
 from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector, warn_of
 from gecp.errors import GecpError
 from gecp.home import home
-from gecp.overlap import SEEN
-from gecp.protocols import FitJob
 from gecp.ranks import Ranks
-from gecp.runs.evidence import Evidence, write_json
+from gecp.runs.evidence import write_json
+from gecp.runs.fitting import Fitter, Order
 from gecp.runs.setup import Setup
 from gecp.runs.stages import Stages
-from gecp.runs.threshold import DEFAULT, SAMPLE, tune_threshold
 from gecp.scores import Score
 from gecp.scoring import correct_until
-from gecp.seeds import derive_seed
 from gecp.store import Cycle, Json, RunStore
 
 CLOSING_SECONDS = 8  # of a budget are kept for the last records and the sample corrections
@@ -65,6 +59,7 @@ class Context:
         self.cycles: list[Cycle] = []
         self.plan: dict[str, int] = {}
         self.stages = Stages(store, run, home() / "runs" / run, ranks)
+        self._fitter = Fitter(run, setup, self.stages, ranks)
         self._setup = setup
         self._store = store
         self._ranks = ranks
@@ -95,7 +90,7 @@ class Context:
         steps: int | None = None,
     ) -> Checkpoint:
         """Train weights for a later stage to go on from. They are removed when the run ends."""
-        self._fit(name, start, train, seconds, post_training, steps, scored=False)
+        self._fit(Order(name, start, train, seconds, post_training, steps, scored=False))
         return Checkpoint.open(self.stages.path(name))
 
     def fit_and_score(
@@ -115,7 +110,7 @@ class Context:
         """
         if settings:
             self._setup.by_stage[name] = self._setup.architecture.changed(settings)
-        result = self._fit(name, start, train, seconds, post_training, steps, scored=True)
+        result = self._fit(Order(name, start, train, seconds, post_training, steps, scored=True))
         return self._register(Checkpoint.open(self.stages.path(name)), result)
 
     def score(self, name: str, checkpoint: Checkpoint) -> Scored:
@@ -125,7 +120,7 @@ class Context:
             began = time.monotonic()
             corrector = Corrector.open(checkpoint)
             analysis = self._setup.benchmark.evaluate(corrector, None, name)
-            return self._scoring(checkpoint.id, analysis, corrector, began)
+            return self._fitter.scoring(checkpoint.id, analysis, corrector, began)
 
         return self._register(checkpoint, self.stages.value(name, compute))
 
@@ -179,110 +174,10 @@ class Context:
         self.cycles.append(cycle)
         self._ranks.lead(lambda: self._store.add_cycle(self.run, cycle))
 
-    def _fit(
-        self,
-        name: str,
-        start: Checkpoint | None,
-        train: Corpus,
-        seconds: float | None,
-        post_training: bool,
-        fixed_steps: int | None,
-        scored: bool,
-    ) -> Json:
-        settings = self._setup.settings
-        architecture = self._setup.by_stage.get(name, self._setup.architecture)
-        is_parallel = getattr(architecture.model, "data_parallel", False)
-
-        def fill(out: Path) -> Json:
-            if not (is_parallel or self._ranks.leads):
-                return {}
-            began = time.monotonic()
-            steps = settings.plan.get(f"{name}.steps", fixed_steps or settings.steps)
-            log.info(f"{name}: training on {train.name}.")
-            job = FitJob(
-                name=name,
-                start=start.path if start else None,
-                backbone=settings.backbone,
-                train=train,
-                dev=self.data.dev if scored else None,
-                options=architecture.options,
-                toolkit=self.toolkit,
-                out=out,
-                scratch=self.stages.scratch(name),
-                seed=derive_seed(self.seed, name),
-                post_training=post_training,
-                deadline=None if seconds is None else began + seconds,
-                steps=steps,
-                horizon=settings.plan.get(f"{name}.horizon", steps),
-                ranks=self._ranks if is_parallel else Ranks(),
-            )
-            if start:
-                start.verify()
-            fitted = architecture.model.fit(job)
-            if not self._ranks.leads:
-                return {}
-            result = asdict(fitted) | {"temporary": not scored}
-            threshold = start.manifest.threshold if start else DEFAULT
-            if scored:
-                threshold, scoring = self._tune(name, out, threshold)
-                result |= scoring
-            self._describe(out, name, architecture.name, start, threshold)
-            log.info(f"{name}: {fitted.steps:,} steps; done in {clock(time.monotonic() - began)}.")
-            return result
-
-        result = self.stages.folder(name, fill)
-        self.plan |= {f"{name}.{key}": result[key] for key in ("steps", "horizon")}
+    def _fit(self, order: Order) -> Json:
+        result = self.stages.folder(order.name, lambda out: self._fitter.fit(order, out))
+        self.plan |= {f"{order.name}.{key}": result[key] for key in ("steps", "horizon")}
         return result
-
-    def _tune(self, name: str, folder: Path, start: float) -> tuple[float, Json]:
-        began = time.monotonic()
-        predictor = self._setup.architecture.model.load(folder, self.toolkit, "auto")
-        corrector = Corrector(predictor, self.toolkit)
-        benchmark = self._setup.benchmark
-        sample = benchmark.sample(SAMPLE)
-        at = cache(lambda tried: sample.evaluate(corrector, tried, f"{name}: dev at {tried}"))
-        threshold, _ = tune_threshold(lambda tried: at(tried).score, start)
-        analysis = at(threshold)
-        if sample is not benchmark:
-            analysis = benchmark.evaluate(corrector, threshold, f"{name}: all of dev")
-        score = analysis.score
-        log.info(f"{name}: dev {score.metric} {100 * score.value:.2f} at threshold {threshold}.")
-        return threshold, self._scoring(self._checkpoint_id(name), analysis, corrector, began)
-
-    def _scoring(
-        self, checkpoint: str, found: Analysis, corrector: Corrector, began: float
-    ) -> Json:
-        Evidence(self.run).keep(found.examples, checkpoint, found.hypotheses)
-        result = {"score": found.score.to_json(), "decoding": corrector.decoding}
-        return result | {"scoring_seconds": time.monotonic() - began}
-
-    def _describe(
-        self, out: Path, name: str, model: str, start: Checkpoint | None, threshold: float
-    ) -> None:
-        parent = start.id if start else None
-        if start and start.id in map(self._checkpoint_id, self.stages.temporary()):
-            parent = start.manifest.parent  # so that lineage names only checkpoints that last
-        inherited = start.manifest.corpora if start else ()
-        (out / SEEN).write_bytes(self.data.seen)
-        kit = self.toolkit
-        manifest = Manifest(
-            id=self._checkpoint_id(name),
-            model=model,
-            lang=kit.language.code,
-            tokenizer=kit.tokenizer_name,
-            aligner=kit.aligner_name,
-            packages=packages_for(model, kit.language.code, kit.tokenizer_name, kit.aligner_name),
-            threshold=threshold,
-            run=self.run,
-            parent=parent,
-            reverse=self._setup.settings.reverse,
-            corpora=tuple(dict.fromkeys((*inherited, *self.data.notes))),
-            files=checksums(out),
-        )
-        manifest.write(out)
-
-    def _checkpoint_id(self, stage: str) -> str:
-        return f"{self.run}-{stage.replace('/', '-')}"
 
     def _register(self, checkpoint: Checkpoint, result: Json) -> Scored:
         score = Score.from_json(result["score"])

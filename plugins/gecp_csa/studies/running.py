@@ -41,7 +41,7 @@ def study(
     start = find_checkpoint(common["from"], common.get("lang")) if "from" in common else None
     lang = start.manifest.lang if start else common.get("lang")
     scored_on = gecp.read_corpus(data or common["dev"])
-    attack_train = attack_train or next(iter(_listed(common.get("train", ()))), None)
+    attack_train = attack_train or _listed(common["train"])[0]
     attacks = check_attacks(lang, attacks, files, attack_train, scored_on)
 
     if start is None:
@@ -74,8 +74,8 @@ def _check(
     common: Settings, compared: dict[str, Settings], seeds: int, against: str | None
 ) -> None:
     """All that can be refused is, before hours are spent."""
-    if "dev" not in common:
-        raise gecp.GecpError("A study needs --dev, so that all its runs select on the same data.")
+    if not {"train", "dev"} <= common.keys():
+        raise gecp.GecpError("A study needs --train and --dev, which all its runs share.")
     if common.get("from") == "best":
         raise gecp.GecpError("A study's own runs change `best`. Give --from that checkpoint's id.")
     if seeds < 1:
@@ -100,7 +100,8 @@ def _run(title: str, settings: Settings) -> gecp.Run:
         setup = resolve(gather(None, {}, settings))
     finally:
         log.disabled = was_disabled
-    identity = json.dumps([setup.to_json(), setup.data.fingerprints], sort_keys=True)
+    given = {key: value for key, value in flattened(setup.to_json()).items() if key in settings}
+    identity = json.dumps([given, setup.data.fingerprints], sort_keys=True)
     name = f"study {named_id(identity)}"
     return gecp.train(name=name, settings=settings)
 
