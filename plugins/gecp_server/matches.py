@@ -13,6 +13,7 @@ from gecp.documents.views import Piece
 from gecp.plugin import Toolkit
 
 CONTEXT = 40  # characters on each side
+_SENTENCE = 1000  # likewise, or one endless sentence would be sent with each of its matches
 _GRAMMAR = "GRAMMAR", "Grammar", "grammar"
 _CATEGORIES = {
     "SPELL": ("TYPOS", "Possible Typo", "misspelling"),
@@ -43,7 +44,7 @@ class Matcher:
                 edit.type, self._text[edit.start : edit.end], edit.replacement
             )
             low = found[-1][0].end if found else 0
-            high = edits[number + 1].start if edits[number + 1 :] else len(self._text)
+            high = edits[number + 1].start if number + 1 < len(edits) else len(self._text)
             edit = self._widened(edit, low, high) if edit.start == edit.end else edit
             if (
                 found
@@ -76,6 +77,8 @@ class Matcher:
         place = {"offset": offset, "length": self._units(edit.end) - offset}
         context = regex.sub(r"[\r\n]", " ", self._text[first:last])
         number = max(bisect_right(self._sentences, edit.start, key=lambda span: span[0]) - 1, 0)
+        opens, closes = self._sentences[number]
+        sentence = self._text[max(opens, edit.start - _SENTENCE) : min(closes, edit.end + _SENTENCE)]
         category, name, issue = _CATEGORIES.get(edit.type.rpartition(":")[2], _GRAMMAR)
         description = self._language.describe(edit.type)
         return {
@@ -84,7 +87,7 @@ class Matcher:
             "replacements": [{"value": edit.replacement}],
             **place,
             "context": place | {"text": context, "offset": offset - self._units(first)},
-            "sentence": self._text[slice(*self._sentences[number])],
+            "sentence": sentence,
             "type": {"typeName": "UnknownWord" if issue == "misspelling" else "Other"},
             "rule": {
                 "id": "_".join(["GECP", *regex.findall(r"\w+", edit.type.upper())]),

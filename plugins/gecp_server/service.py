@@ -1,5 +1,8 @@
 """What the routes share."""
 
+import asyncio
+from functools import partial
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from gecp import Edit
@@ -35,5 +38,6 @@ class Service:
         """Of a document, and how many were left out for its markup's sake."""
         self._characters.labels(order.served.lang).inc(len(text))
         spaced = order.served.corrector.toolkit.language.spaced
-        views = views_of(text, "lines" if order.tokenized else kind, spaced)
+        read = partial(views_of, text, "lines" if order.tokenized else kind, spaced)
+        views = await asyncio.to_thread(read) if kind == "markdown" else read()
         return restored(views, await self._batcher.correct(order, [view.text for view in views]))

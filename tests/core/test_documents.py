@@ -113,6 +113,7 @@ def test_chinese_wraps_without_a_space():
     [
         ("A title\nThe text begins here.", 2),
         ("she go home\nhe go home", 2),
+        ("It is one.\n" * 5 + "It lacks a stop\nand so on.", 7),
         ("Buy these\n- milk\n- bread", 3),
         (
             "This line is long enough to have reached a margin, and so did\nJohn's, which goes on.",

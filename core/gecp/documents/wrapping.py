@@ -1,6 +1,7 @@
 """Plain text whose sentences may run over several lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from unicodedata import east_asian_width
 
 import regex
@@ -11,23 +12,29 @@ LINE = regex.compile(r"([^\r\n]*)(?:\r\n|\r|\n|$)")
 _ENDED = regex.compile(r"""[.!?…:。！？：]["'”’»)\]）」]*$""")
 _ITEM = regex.compile(r"(?:[-*+•>#|]+|\(?(?:\d{1,3}|[a-z])[.)])\s|\d{1,3}、")
 _FULL = range(55, 121)  # columns of a line that has reached a margin
+_WRAPPED = 0.25  # With a smaller share of lines that run on, they are a list of sentences.
 
 
 def paragraph_views(text: str, kind: str, spaced: bool) -> Iterator[View]:
+    for is_text, group in groupby(LINE.finditer(text), lambda line: bool(line[1].strip())):
+        if is_text:
+            yield from _views(list(group), kind, spaced)
+
+
+def _views(lines: Sequence[regex.Match[str]], kind: str, spaced: bool) -> Iterator[View]:
+    """Of the lines between two blank ones."""
+    joins = [runs_on(a[1], b[1], lines[0][1].lstrip(), kind) for a, b in pairwise(lines)]
+    if kind == "auto" and sum(joins) < _WRAPPED * len(joins):
+        joins = [False] * len(joins)
     pieces: list[Piece] = []
-    previous = ""
-    for match in LINE.finditer(text):
-        line, own = match[1], match[1].strip()
-        if pieces and not runs_on(previous, line, pieces[0].shown, kind):
+    for line, goes_on in zip(lines, [*joins, False], strict=True):
+        own = line[1].strip()
+        if pieces:
+            pieces.append(wrap_between(pieces[-1].shown, own, line.start(), spaced))
+        pieces.append(Piece("text", line.end(1) - len(line[1].lstrip()), own))
+        if not goes_on:
             yield View(pieces)
             pieces = []
-        if pieces:
-            pieces.append(wrap_between(pieces[-1].shown, own, match.start(), spaced))
-        if own:
-            pieces.append(Piece("text", match.start() + len(line) - len(line.lstrip()), own))
-        previous = line
-    if pieces:
-        yield View(pieces)
 
 
 def runs_on(line: str, following: str, opening: str, kind: str) -> bool:
