@@ -159,6 +159,11 @@ class Corrector:
                 passages[n] = replace(passages[n], sentences=[])
         return [result.corrected for result in self._correct(passages, threshold, (), False)]
 
+    def forget(self) -> None:
+        """Drop what the model remembers of earlier sentences."""
+        if self.offers("forget"):
+            self._predictor.forget()
+
     def offers(self, method: str) -> bool:
         """Whether the model has one of a predictor's optional methods."""
         return hasattr(self._predictor, method)

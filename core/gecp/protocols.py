@@ -69,7 +69,7 @@ class Critic(Protocol):
 
 
 class Predictor(Protocol):
-    """May have `decoding`, `faults`, `alternatives`, `probabilities`, `detect` and `misses`."""
+    """May have `decoding`, `faults`, `alternatives`, `probabilities`, `detect`, `misses`, `forget`."""
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         """For each sentence, in order, the edits whose confidence reaches the threshold."""

@@ -1,7 +1,8 @@
 """Scores system output, or a checkpoint, against a corpus."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -88,24 +89,32 @@ def correct_until(
 ) -> list[str]:
     """Correct all the examples or, given a deadline, as many of the first as fit.
 
-    Each of the `ranks` corrects its share, and gets all the outputs.
+    Each of the `ranks` corrects every n-th chunk, and gets all the outputs.
     """
-    began, ranks = time.monotonic(), ranks or Ranks()
-    outputs: list[str] = []
+    began, team = time.monotonic(), ranks or Ranks()
+    chunks, outputs = list(_chunks(examples)), list[str]()
     with progress(title) as report:
-        while len(outputs) < len(examples):
-            # Chunks grow, for fuller batches, but never depend on the clock: a repeat must see
-            # the same batches to give the same bits.
-            count = ranks.size
-            size = min(max(count * MIN_CHUNK, len(outputs) // 4), count * MAX_CHUNK)
-            chunk = examples[len(outputs) : len(outputs) + size]
-            own = corrector.outputs(chunk[ranks.rank :: count], threshold, until_wrong)
-            shares = ranks.gather(own)
-            outputs += [shares[n % count][n // count] for n in range(len(chunk))]
+        for first in range(0, len(chunks), team.size):
+            if ranks:  # What a model remembers changes its batches, and differs between ranks.
+                corrector.forget()
+            mine = chunks[first + team.rank] if first + team.rank < len(chunks) else ()
+            own, before = corrector.outputs(mine, threshold, until_wrong), len(outputs)
+            outputs += chain(*team.gather(own))
             done, spent = len(outputs) / len(examples), time.monotonic() - began
             if deadline is not None:
-                if ranks.share(began + spent * (1 + size / len(outputs) / 2) > deadline):
+                half_a_round = (len(outputs) - before) / len(outputs) / 2
+                if team.share(began + spent * (1 + half_a_round) > deadline):
                     break
                 done = max(done, spent / (deadline - began))
             report(done, f"{len(outputs):,} sentences")
     return outputs
+
+
+def _chunks(examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
+    """They grow, for fuller batches, but depend neither on the clock nor on the ranks: only the
+    same batches give the same bits."""
+    start = 0
+    while start < len(examples):
+        size = min(max(MIN_CHUNK, start // 4), MAX_CHUNK)
+        yield examples[start : start + size]
+        start += size

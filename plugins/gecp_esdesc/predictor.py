@@ -65,6 +65,10 @@ class SpanPredictor:
             found[part.sentence] += part.chances
         return found
 
+    def forget(self) -> None:
+        self._memory = Memory()
+        self._corrector.forget()
+
     def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
         return [[max(p, 1 - p) for p in chances] for chances in self.detect(sentences)]
 

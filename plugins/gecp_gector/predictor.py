@@ -45,6 +45,9 @@ class GectorPredictor:
             active = [h for h in active if all(h[-1].words != old.words for old in h[:-1])]
         return [self._edits(history[0].words, history[-1]) for history in histories]
 
+    def forget(self) -> None:
+        self._memory = Memory()
+
     def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
         found = self._tags([sentence.words for sentence in sentences])
         return [[tag.probability for tag in tags[1:]] for tags in found]

@@ -12,8 +12,6 @@ from gecp_server.settings import RefusalError
 from gecp_server.shelf import Served
 
 BATCH = 20_000  # characters, unless one request has more
-_GATHERING = 0.003  # seconds without a new request end the wait for those just answered
-_PATIENCE = 10  # times that, at most
 
 Edits = list[tuple[Edit, ...]]
 
@@ -41,7 +39,6 @@ class Batcher:
         self._jobs: list[_Job] = []
         self._thread = ThreadPoolExecutor(1, "gecp-server")
         self._worker: asyncio.Task[None] | None = None
-        self._latest = 0
 
     @property
     def waiting(self) -> int:
@@ -58,7 +55,6 @@ class Batcher:
 
     async def _work(self) -> None:
         while self._jobs:
-            await self._gather()
             batch, size = list[_Job](), 0
             for job in self._jobs:
                 own = sum(map(len, job.texts))
@@ -67,18 +63,7 @@ class Batcher:
                     size += own
             self._observe(len(batch))
             await self._answer(batch)
-            self._latest = self.waiting
             self._jobs = [job for job in self._jobs if job not in batch]
-
-    async def _gather(self) -> None:
-        """Clients that have just had an answer often ask again at once. A lone one never waits."""
-        for _ in range(_PATIENCE):
-            before = self.waiting
-            if before >= self._latest:
-                return
-            await asyncio.sleep(_GATHERING)
-            if self.waiting == before:
-                return
 
     async def _answer(self, batch: list[_Job]) -> None:
         try:

@@ -78,7 +78,9 @@ class Matcher:
         context = regex.sub(r"[\r\n]", " ", self._text[first:last])
         number = max(bisect_right(self._sentences, edit.start, key=lambda span: span[0]) - 1, 0)
         opens, closes = self._sentences[number]
-        sentence = self._text[max(opens, edit.start - _SENTENCE) : min(closes, edit.end + _SENTENCE)]
+        sentence = self._text[
+            max(opens, edit.start - _SENTENCE) : min(closes, edit.end + _SENTENCE)
+        ]
         category, name, issue = _CATEGORIES.get(edit.type.rpartition(":")[2], _GRAMMAR)
         description = self._language.describe(edit.type)
         return {

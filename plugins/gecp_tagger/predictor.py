@@ -87,6 +87,9 @@ class TaggerPredictor:
         }
         return [list(edits[sentence.words]) for sentence in sentences]
 
+    def forget(self) -> None:
+        self._memory = Memory()
+
     def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
         """Of each word's likeliest tag: its operation, and whether a word follows it."""
 

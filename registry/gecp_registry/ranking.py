@@ -55,8 +55,10 @@ def fitting(
             .order_by(last_dev.desc(), func.max(evaluations.c.id).desc())
         )
     else:
-        query = _standings(connection, wanted).add_columns(*columns)
-        query = query.order_by(standings.c.last_dev.desc(), standings.c.last.desc())
+        latest = _standings(connection, wanted).limit(limit).subquery()
+        query = select(*columns, latest.c.lang, latest.c.last_dev)
+        query = query.select_from(latest.join(benchmarks).join(corpora))
+        query = query.order_by(latest.c.last_dev.desc(), latest.c.last.desc())
     found: dict[tuple[int, str], BenchmarkRow] = {}
     for row in connection.execute(query.limit(limit)):
         own = BenchmarkRow(row.id, row.lang, row.name, row.metric, row.signature, row.last_dev > 0)
@@ -139,9 +141,10 @@ def _imports(wanted: Selection) -> Conditions:
 
 def _standings(connection: Connection, wanted: Selection) -> Select[*tuple[Any, ...]]:
     own = equal({standings.c.lang: wanted.lang, standings.c.model: wanted.model})
-    query = select(standings.c.lang, standings.c.last_dev)
-    query = query.select_from(standings.join(benchmarks).join(corpora))
-    return query.where(*own, *wanted.of_benchmarks(connection))
+    query = select(standings).where(*own)
+    if conditions := wanted.of_benchmarks(connection):
+        query = query.join(benchmarks).where(*conditions)
+    return query.order_by(standings.c.last_dev.desc(), standings.c.last.desc())
 
 
 def scored_languages(connection: Connection) -> list[str]:

@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from random import Random
 
 import psutil
 
@@ -88,11 +89,11 @@ parser.add_argument("--requests", type=int, default=10_000)
 parser.add_argument("--typed", action="store_true", help="With the edits' types, on both sides.")
 given = parser.parse_args()
 lines = dict.fromkeys(line.strip() for line in given.text.read_text("utf-8").splitlines())
-sentences = [line for line in lines if line][: WARM_UP + given.requests]
+sentences = Random(0).sample([line for line in lines if line], WARM_UP + given.requests)
 expected, alone = by_command(given.checkpoint, sentences, given.typed)
 answers, served, memory = by_server(given.checkpoint, sentences, given.typed)
 count = len(answers)
-different = sum(a != b for a, b in zip(answers, expected, strict=True))
-print(f"{count:,} requests; {different} answers differ")
+different = [pair for pair in zip(answers, expected, strict=True) if pair[0] != pair[1]]
+print(f"{count:,} requests; {len(different)} answers differ", *different, sep="\n")
 print(f"correct {count / alone:.1f}/s, serve {count / served:.1f}/s, ratio {alone / served:.2f}")
 print(f"MB after each fifth: {memory}")

@@ -43,6 +43,9 @@ class Rewriter:
             for own in self._rewrite(sentences, count)
         ]
 
+    def forget(self) -> None:
+        self._memory = Memory()
+
     def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
         return [
             [p for _, found in own for p in found[0][1].probabilities]
