@@ -69,7 +69,8 @@ class Critic(Protocol):
 
 
 class Predictor(Protocol):
-    """May have `decoding`, `faults`, `alternatives`, `probabilities`, `detect`, `misses`, `forget`."""
+    """It may have `decoding`, `faults`, `alternatives`, `probabilities`, `detect`, `misses` and
+    `forget`."""
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         """For each sentence, in order, the edits whose confidence reaches the threshold."""
