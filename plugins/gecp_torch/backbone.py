@@ -156,5 +156,5 @@ def fetch(name: str, wanted: str, load: Callable[[dict[str, Any]], Loaded]) -> L
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
         raise GecpError(
             f"Cannot load the backbone {name!r}: {cause}. Check the name and the network, or give "
-            f"the folder of {wanted} with safetensors weights."
+            f"the folder of {wanted} with safetensors weights, as --backbone or to import."
         ) from error

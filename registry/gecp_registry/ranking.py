@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, case, func, select, update
@@ -97,7 +98,7 @@ def best(connection: Connection, wanted: Selection, usable: bool = False) -> Bes
     if usable and (obstacle := _obstacle(leader)):
         for benchmark, row in _all_candidates(connection, wanted):
             if not _obstacle(row):
-                log.warning(f"The best checkpoint is {leader.id}, but {obstacle}. Using {row.id}.")
+                _warn_once(f"The best checkpoint is {leader.id}, but {obstacle}. Using {row.id}.")
                 chosen, leader = benchmark, row
                 break
     return Best(
@@ -167,6 +168,12 @@ def _all_candidates(
     for on in fitting(connection, wanted):
         query = _candidates(connection, wanted, on).order_by(*_BEST_FIRST)
         yield from ((on, row) for row in connection.execute(query).all())
+
+
+@cache
+def _warn_once(message: str) -> None:
+    """A server asks every few seconds."""
+    log.warning(message)
 
 
 def _obstacle(checkpoint: Row[Any]) -> str | None:

@@ -81,7 +81,8 @@ def test_text_train_and_tune_are_three_stages_in_order(train_dictionary, write):
         ("train", 7),
         ("tune", 1),
     ]
-    assert sorted(path.name for path in run.path.parent.iterdir()) == ["repeat.toml", "tune"]
+    kept = sorted(path.name for path in run.path.parent.iterdir())
+    assert kept == ["_dev", "repeat.toml", "tune"]
 
 
 def test_without_dev_some_training_pairs_are_held_out(train_dictionary, write, capsys):

@@ -11,6 +11,7 @@ import gecp
 from gecp.attacks.api import check_attacks
 from gecp.catalog import catalog
 from gecp.console import log
+from gecp.errors import unknown
 from gecp.runs.setup import check_settings, resolve
 from gecp.settings import flattened, gather
 from gecp.store import find_checkpoint, named_id, open_store
@@ -47,6 +48,8 @@ def study(
     if start is None:
         start = find_checkpoint(_run(BASE, _used(common | {"method": "supervised"})).checkpoint)
     shared = {k: v for k, v in common.items() if k.partition(".")[0] not in _OF_THE_BASE}
+    if "from" in common and (unused := sorted(common.keys() - shared.keys())):
+        log.warning(f"With --from no base is trained, so {', '.join(unused)} have no effect.")
     shared["from"] = str(start.path)
     runs: dict[str, list[gecp.Run]] = {title: [] for title in compared}
     for seed in range(seeds):
@@ -81,7 +84,7 @@ def _check(
     if seeds < 1:
         raise gecp.GecpError("A study needs one seed or more.")
     if against not in (None, BASE, *compared):
-        raise gecp.errors.unknown("variant", str(against), [BASE, *compared])
+        raise unknown("variant", str(against), [BASE, *compared])
     for title, own in compared.items():
         pace = {"csa.steps_of": pacemaker(title, compared)} if is_control(own) else {}
         check_settings(gather(None, {}, common | own | pace))
