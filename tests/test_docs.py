@@ -93,7 +93,8 @@ def test_every_public_name_is_documented(names, name):
 def test_links_lead_somewhere(path):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", path.read_text("utf-8")):
         target = path.parent / file if file else path
-        text = "" if target.is_dir() else target.read_text("utf-8")
+        assert target.exists()
+        text = target.read_text("utf-8") if anchor else ""
         headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
         assert anchor in ["", *(re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings)]
 

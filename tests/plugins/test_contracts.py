@@ -8,7 +8,7 @@ from gecp import testing
 from gecp.catalog import catalog
 from support import by_heart
 
-NEEDS_A_DOWNLOAD = {"errant", "pkuseg"}
+NEEDS_A_DOWNLOAD = {"errant", "detection", "pkuseg"}
 CHINESE = (
     ("我门去公园。", "我们去公园。"),
     ("他很高心。", "他很高兴。"),

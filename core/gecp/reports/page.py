@@ -77,6 +77,7 @@ def render(run: str, data: str | Path | None, metric: str | None) -> str:
         shown=SHOWN,
         joiner=" " * kit.language.spaced,
         frame=charts,
+        meanings=kit.language.edit_types,
         names=errors.OPERATIONS,
     )
 
