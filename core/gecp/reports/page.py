@@ -41,7 +41,7 @@ def render(run: str, data: str | Path | None, metric: str | None) -> str:
     if data and result:
         robustness([*dict.fromkeys([cycles[0].checkpoint, result.checkpoint])], data, reuse=True)
 
-    kit = Toolkit.create(record.settings["lang"])
+    kit, selected_by = Toolkit.create(record.settings["lang"]), record.settings.get("metric", "m2")
     analyses = _analyses(record, cycles, kit, metric)
     # Where no cycle helped, the last one shows what went wrong.
     later = result if result and result is not cycles[0] else cycles[-1] if cycles else None
@@ -60,13 +60,13 @@ def render(run: str, data: str | Path | None, metric: str | None) -> str:
         run=record,
         time=clock(record.seconds),
         settings=tomli_w.dumps(record.settings),
-        metric=record.settings.get("metric", "m2"),
+        metric=selected_by,
         typed_by=pair[0].score.metric if pair else None,
         cycles=cycles,
         result=result,
         later=later,
         steps={cycle.cycle: _steps(stages, cycle) for cycle in cycles},
-        counts={n: analysis.score.counts for n, analysis in analyses.items()},
+        counts={n: a.score.counts for n, a in analyses.items() if a.score.metric == selected_by},
         curves=[*filter(None, [_loss_chart(stages), *_cycle_charts(cycles)])],
         operations=[*filter(None, _operation_charts(by_operation))],
         by_operation=by_operation,
