@@ -1,7 +1,7 @@
 """What lies behind a score: error types, single sentences, and how sure it is."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 from statistics import quantiles
@@ -65,7 +65,10 @@ class Analysis:
         ]
 
     def by_type(self) -> dict[str, Counts]:
-        seen = Counter((v.type, v.outcome) for report in self.sentences() for v in report.verdicts)
+        return self.counted(lambda verdict: verdict.type)
+
+    def counted(self, key: Callable[[Verdict], str]) -> dict[str, Counts]:
+        seen = Counter((key(v), v.outcome) for report in self.sentences() for v in report.verdicts)
         types = sorted({kind for kind, _ in seen})
         return {
             kind: Counts(*(seen[kind, outcome] for outcome in Counts._fields)) for kind in types

@@ -1,12 +1,11 @@
 """What became of the dev set's errors from one checkpoint to the next."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gecp.analysis import Analysis
 from gecp.edits import TokenEdit
-from gecp.scores import Counts, Verdict
+from gecp.scores import Verdict
 from gecp.toolkit import Toolkit
 
 OPERATIONS = "missing", "replaced", "unnecessary"
@@ -35,11 +34,6 @@ def error_type(verdict: Verdict) -> str:
     """Without the operation: `M:DET` and `U:DET` are both `DET`."""
     tier, _, rest = verdict.type.partition(":")
     return rest if rest and tier in ("M", "R", "U") else verdict.type
-
-
-def counted(analysis: Analysis, key: Callable[[Verdict], str]) -> dict[str, Counts]:
-    seen = Counter((key(v), v.outcome) for own in analysis.sentences() for v in own.verdicts)
-    return {name: Counts(*(seen[name, o] for o in Counts._fields)) for name, _ in sorted(seen)}
 
 
 def changes(before: Analysis, after: Analysis, kit: Toolkit) -> tuple[list[Change], list[Change]]:

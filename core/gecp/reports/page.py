@@ -47,8 +47,8 @@ def render(run: str, data: str | Path | None, metric: str | None) -> str:
     later = result if result and result is not cycles[0] else cycles[-1] if cycles else None
     pair = [analyses[n] for n in dict.fromkeys([0, later.cycle if later else 0]) if n in analyses]
     fixed, broken = errors.changes(pair[0], pair[1], kit) if len(pair) == 2 else ([], [])
-    types = [errors.counted(analysis, errors.error_type) for analysis in pair]
-    by_operation = {n: errors.counted(own, errors.operation) for n, own in analyses.items()}
+    types = [analysis.counted(errors.error_type) for analysis in pair]
+    by_operation = {n: own.counted(errors.operation) for n, own in analyses.items()}
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("gecp.reports", "."),
         autoescape=True,
