@@ -1,5 +1,6 @@
 """Writes that are whole or absent, whenever the process or the disk gives out."""
 
+import json
 import os
 import shutil
 from collections.abc import Iterator
@@ -21,6 +22,11 @@ def publishing(target: Path) -> Iterator[Path]:
         _sync(target.parent)
     finally:
         _remove(draft)
+
+
+def write_json(file: Path, value: object) -> None:
+    with publishing(file) as draft:
+        draft.write_text(json.dumps(value), "ascii")
 
 
 def sync(path: Path) -> None:

@@ -47,6 +47,11 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _unless_tuned(value: object) -> object:
+    return None if value == "tuned" else value
+
+
+_Share = Annotated[float, Field(ge=0, le=1)]
 NoiseKind = Literal["language", "fitted", "direct", "corruption", "backtranslation"]
 
 
@@ -87,6 +92,8 @@ class Settings(Options):
     aligner: str | None = None
     metric: str = "m2"
     """What selects thresholds and checkpoints on dev."""
+    threshold: Annotated[_Share | None, BeforeValidator(_unless_tuned)] = None
+    """For every checkpoint of the run, in place of one tuned on dev."""
     layout: str | None = None
     tokenized: bool | None = None
     encoding: str | None = None

@@ -120,6 +120,12 @@ def test_the_threshold_climbs_to_the_peak(peak):
     assert tune_threshold(score, 0.4)[0] == peak
 
 
+def test_a_given_threshold_is_kept_although_another_is_better(train_dictionary):
+    fixed, tuned = (train_dictionary(settings={"threshold": own}) for own in (0.9, "tuned"))
+    assert gecp.load(fixed.path).threshold == 0.9
+    assert gecp.load(tuned.path).threshold <= 0.8
+
+
 def test_the_threshold_search_crosses_scores_of_zero():
     assert tune_threshold(lambda t: gecp.Score("m2", float(t < 0.15), None, ""), 0.4)[0] == 0.1
 

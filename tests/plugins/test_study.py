@@ -44,6 +44,18 @@ def test_variants_share_a_base_and_are_compared_with_the_control(study, pairs):
     assert "p, sentences" in study("--seeds", 2).out
 
 
+def test_runs_keep_the_threshold_of_the_base_unless_told_to_tune(study, train_dictionary):
+    base = train_dictionary(settings={"threshold": 0.9}).checkpoint
+
+    def thresholds(*more):
+        flags = "--from", base, "--seeds", 1, "--set", "csa.select=last", "--json"
+        rows = study(*flags, *more).json
+        return {gecp.load(own["checkpoints"][0]).threshold for own in rows[1:]}
+
+    assert thresholds() == {0.9}
+    assert max(thresholds("--set", "threshold=tuned")) <= 0.8
+
+
 def test_an_interrupted_study_goes_on_and_a_finished_one_computes_nothing(study, monkeypatch):
     fit, calls = Dictionary.fit, []
 

@@ -5,11 +5,11 @@ from functools import cached_property
 from hashlib import sha256
 from importlib.metadata import version
 
+from gecp.atomic import write_json
 from gecp.checkpoint import Checkpoint
 from gecp.corpus import Corpus
 from gecp.corrector import Corrector
 from gecp.home import home
-from gecp.runs.evidence import write_json
 from gecp.scoring import correct_until
 from gecp.store import Json
 
@@ -18,12 +18,8 @@ class Outputs:
     def __init__(
         self, checkpoint: Checkpoint, engine: str, critic: str | None, reuse: bool
     ) -> None:
-        self._checkpoint, self._engine, self._critic, self._reuse = (
-            checkpoint,
-            engine,
-            critic,
-            reuse,
-        )
+        self._checkpoint, self._engine, self._critic = checkpoint, engine, critic
+        self._reuse = reuse
         self.contestant: Json = {}
         """What decoded the latest ones."""
 

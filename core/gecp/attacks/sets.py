@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from gecp.atomic import publishing
+from gecp.atomic import write_json
 from gecp.attacks.making import Perturbations, attacked, perturb, splitter, tokens_of
 from gecp.catalog import catalog
 from gecp.checkpoint import sha256_of
@@ -104,8 +104,7 @@ class Plan:
                 n: [[e.start, e.end, e.words] for e in own] for n, own in made.perturbations.items()
             }
             file.parent.mkdir(parents=True, exist_ok=True)
-            with publishing(file) as draft:
-                draft.write_text(json.dumps({"victim": made.victim, "edits": edits}), "ascii")
+            write_json(file, {"victim": made.victim, "edits": edits})
         try:
             stored = json.loads(file.read_bytes())
             found = {

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gecp.atomic import write_json
 from gecp.checkpoint import Checkpoint
 from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector, warn_of
 from gecp.errors import GecpError
 from gecp.home import home
 from gecp.ranks import Ranks
-from gecp.runs.evidence import write_json
 from gecp.runs.fitting import Fitter, Order
 from gecp.runs.setup import Setup
 from gecp.runs.stages import Stages

@@ -6,7 +6,7 @@ from dataclasses import astuple
 from pathlib import Path
 from urllib.parse import quote
 
-from gecp.atomic import publishing
+from gecp.atomic import write_json
 from gecp.corpus import Corpus, Example, GoldEdit
 from gecp.home import home
 
@@ -39,8 +39,3 @@ class Evidence:
 
     def _file(self, checkpoint: str) -> Path:
         return self._folder / f"{quote(checkpoint, safe='')}.outputs.json"
-
-
-def write_json(file: Path, value: object) -> None:
-    with publishing(file) as draft:
-        draft.write_text(json.dumps(value), "ascii")

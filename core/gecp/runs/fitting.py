@@ -76,7 +76,7 @@ class Fitter:
         result = asdict(fitted) | {"temporary": not order.scored}
         threshold = start.manifest.threshold if start else DEFAULT
         if order.scored:
-            threshold, scoring = self._tune(name, out, threshold)
+            threshold, scoring = self._score(name, out, threshold)
             result |= scoring
         self._describe(out, name, architecture.name, start, threshold)
         log.info(f"{name}: {fitted.steps:,} steps; done in {clock(time.monotonic() - began)}.")
@@ -88,14 +88,16 @@ class Fitter:
         result = {"score": found.score.to_json(), "decoding": corrector.decoding}
         return result | {"scoring_seconds": time.monotonic() - began}
 
-    def _tune(self, name: str, folder: Path, start: float) -> tuple[float, Json]:
+    def _score(self, name: str, folder: Path, start: float) -> tuple[float, Json]:
         began, kit, benchmark = time.monotonic(), self.setup.toolkit, self.setup.benchmark
         corrector = Corrector(self.setup.architecture.model.load(folder, kit, "auto"), kit)
         sample = benchmark.sample(SAMPLE)
         at = cache(lambda tried: sample.evaluate(corrector, tried, f"{name}: dev at {tried}"))
-        threshold, _ = tune_threshold(lambda tried: at(tried).score, start)
-        analysis = at(threshold)
-        if sample is not benchmark:
+        if (threshold := self.setup.settings.threshold) is None:
+            threshold, _ = tune_threshold(lambda tried: at(tried).score, start)
+        if sample is benchmark:
+            analysis = at(threshold)
+        else:
             analysis = benchmark.evaluate(corrector, threshold, f"{name}: all of dev")
         score = analysis.score
         log.info(f"{name}: dev {score.metric} {100 * score.value:.2f} at threshold {threshold}.")

@@ -50,7 +50,8 @@ def study(
     shared = {k: v for k, v in common.items() if k.partition(".")[0] not in _OF_THE_BASE}
     if "from" in common and (unused := sorted(common.keys() - shared.keys())):
         log.warning(f"With --from no base is trained, so {', '.join(unused)} have no effect.")
-    shared["from"] = str(start.path)
+    # A threshold tuned anew on clean text would decide the comparison under attack.
+    shared = {"threshold": start.manifest.threshold} | shared | {"from": str(start.path)}
     runs: dict[str, list[gecp.Run]] = {title: [] for title in compared}
     for seed in range(seeds):
         for title in sorted(compared, key=lambda title: is_control(compared[title])):
