@@ -1,6 +1,7 @@
 """The correctors that are loaded, and which one serves each language."""
 
 import threading
+import time
 from collections import OrderedDict
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from gecp_server.settings import RefusalError, ServerSettings
 
 ALIAS = "production"
 GUESTS = 2  # checkpoints that requests have named stay loaded, beside the served ones
+RETRY_SECONDS = 60  # pass before a checkpoint that failed to load is tried again
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Shelf:
         self._guests: OrderedDict[str, Served] = OrderedDict()
         self._loading = threading.Lock()
         self._reported: set[str] = set()
-        self._unloadable: set[Path] = set()
+        self._next_try: dict[Path, float] = {}
         self._by_ref: dict[str, Served] = {}
         self.refresh(strict=True)
         if not self._by_ref:
@@ -60,12 +62,14 @@ class Shelf:
         for key, (ref, lang) in self._wanted().items():
             try:
                 checkpoint = find_checkpoint(ref, lang)
-                old = self._by_ref.get(key)
-                if (old and old.id == checkpoint.id) or checkpoint.path in self._unloadable:
+                old, now = self._by_ref.get(key), time.monotonic()
+                if (old and old.id == checkpoint.id) or now < self._next_try.get(
+                    checkpoint.path, 0
+                ):
                     continue
-                self._unloadable.add(checkpoint.path)
+                self._next_try[checkpoint.path] = now + RETRY_SECONDS
                 self._by_ref = self._by_ref | {key: self._load(checkpoint)}
-                self._unloadable.discard(checkpoint.path)
+                del self._next_try[checkpoint.path]
                 log.info(f"{checkpoint.manifest.lang}: serving {checkpoint.id}.")
             except GecpError as error:
                 if strict and self._settings.checkpoints:

@@ -122,6 +122,22 @@ def test_a_moved_alias_is_followed_and_no_request_is_dropped(runs, train_diction
     assert set(answers[:-1]) == {"She go."}
 
 
+def test_a_checkpoint_that_is_restored_is_served(
+    runs, train_dictionary, serve, capsys, monkeypatch
+):
+    monkeypatch.setattr("gecp_server.shelf.RETRY_SECONDS", 0.1)
+    Registry().set_alias("production", runs["en"].checkpoint)
+    client = serve(refresh_seconds=0.02)
+    weak = train_dictionary(settings={"dictionary.learns": 0})
+    table = weak.path / "table.json"
+    kept = table.rename(table.with_name("away"))
+    Registry().set_alias("production", weak.checkpoint)
+    until(lambda: "Cannot serve production" in capsys.readouterr().err)
+    assert correct(client).json()["corrected"] == "She goes."
+    kept.rename(table)
+    until(lambda: correct(client).json()["corrected"] == "She go.")
+
+
 def test_waiting_requests_are_one_batch_and_a_failure_is_only_its_own(client, gate, capsys):
     texts = [f"She go {n}." for n in range(8)] + ["My secret go."]
     gate.close()
