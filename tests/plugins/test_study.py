@@ -116,6 +116,12 @@ def test_a_mistake_is_refused_before_anything_is_trained(study, flags, message):
     assert Registry().runs() == []
 
 
+def test_an_attack_that_finds_nothing_stops_the_study_after_the_base(study, write):
+    done = study("--data", write("numbers.tsv", [("1 2 3", "1 2 3")]))
+    assert "finds nothing to change" in done.err
+    assert len(Registry().runs()) == 1
+
+
 @pytest.mark.parametrize(
     ("count", "critical"), [(2, 12.706), (3, 4.303), (4, 3.182), (5, 2.776), (8, 2.365)]
 )

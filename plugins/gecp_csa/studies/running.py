@@ -3,6 +3,7 @@ its runs with other studies."""
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -49,9 +50,12 @@ def study(
         start = find_checkpoint(_run(BASE, _used(common | {"method": "supervised"})).checkpoint)
     shared = {k: v for k, v in common.items() if k.partition(".")[0] not in _OF_THE_BASE}
     if "from" in common and (unused := sorted(common.keys() - shared.keys())):
-        log.warning(f"With --from no base is trained, so {', '.join(unused)} have no effect.")
+        log.warning(f"With --from no base is trained, so nothing uses {', '.join(unused)}.")
     # A threshold tuned anew on clean text would decide the comparison under attack.
     shared = {"threshold": start.manifest.threshold} | shared | {"from": str(start.path)}
+    sets: dict[str, Any] = {"attacks": attacks, "files": files, "train": attack_train}
+    measured = partial(gecp.robustness, data=scored_on, victim=start.path, reuse=True, **sets)
+    by_path = {start.path: measured([start.path])[0]}  # first, since an attack can fail
     runs: dict[str, list[gecp.Run]] = {title: [] for title in compared}
     for seed in range(seeds):
         for title in sorted(compared, key=lambda title: is_control(compared[title])):
@@ -60,10 +64,8 @@ def study(
                 own["csa.steps_of"] = runs[pacemaker(title, compared)][seed].id
             runs[title].append(_run(f"{title}, seed {seed}", _used(own)))
 
-    paths = dict.fromkeys([start.path, *(run.path for own in runs.values() for run in own)])
-    sets: dict[str, Any] = {"attacks": attacks, "files": files, "train": attack_train}
-    found = gecp.robustness(list(paths), scored_on, victim=start.path, reuse=True, **sets)
-    by_path = dict(zip(paths, found, strict=True))
+    paths = dict.fromkeys(run.path for own in runs.values() for run in own)
+    by_path |= zip(paths, measured(list(paths)), strict=True)
     reports = {title: [by_path[run.path] for run in own] for title, own in runs.items()}
     reports, summariser = {BASE: [by_path[start.path]]} | reports, Summariser()
     return [
