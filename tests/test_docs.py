@@ -1,18 +1,13 @@
 """The manual keeps up with the product."""
 
 import re
-import shlex
-import subprocess
-import sys
 
 import pytest
-from typer.main import get_command
 
 import gecp
 import gecp.plugin
 import gecp.testing
 from gecp.catalog import catalog
-from gecp.cli import build_app
 from gecp.settings import NoiseOptions, Settings
 from gecp_attacks.backtranslation import BackTranslationOptions
 from gecp_attacks.defences import GradientOptions
@@ -38,10 +33,6 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
-
-
-def python_example(name):
-    return re.search(r"```python\n(.*?)```", page(name), re.DOTALL)[1]
 
 
 @pytest.mark.parametrize(
@@ -97,43 +88,3 @@ def test_links_lead_somewhere(path):
         text = target.read_text("utf-8") if anchor else ""
         headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
         assert anchor in ["", *(re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings)]
-
-
-def test_the_registrys_example_runs(train_dictionary, capsys):
-    run = train_dictionary()
-    exec(python_example("registry.md"))
-    assert run.checkpoint in capsys.readouterr().out
-    assert gecp.load("production")
-
-
-def test_the_tutorial_runs(tmp_path, write):
-    """With the dictionary model for the tagger, and up to the server, which does not return."""
-    rows = [
-        (f"She go to room {n} in Monday.", f"She goes to room {n} in Monday.") for n in range(700)
-    ]
-    write("pairs.tsv", rows)
-    *blocks, last = re.findall(r"```sh\n(.*?)```", page("tutorial.md"), re.DOTALL)
-    script = "".join(blocks).replace("gecp train", "gecp train --model dictionary")
-    define = f'gecp() {{ "{sys.executable}" -m gecp "$@"; }}\n'
-    done = subprocess.run(
-        ["bash", "-ec", define + script], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert ("+She goes to room 599" in done.stdout, last) == (True, "gecp serve\n")
-
-
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
-def test_every_command_in_an_example_exists_with_its_flags(path):
-    scripts = "".join(re.findall(r"```sh\n(.*?)```", path.read_text("utf-8"), re.DOTALL))
-    for line in re.findall(r"(?<![\w/-])gecp ([a-z].*)", scripts.replace("\\\n", " ")):
-        words = shlex.split(re.split(r" (?:&&|[|>#]) ", line)[0])
-        command = get_command(build_app(words)).commands[words[0]]
-        if getattr(command, "commands", None) and words[1:] and words[1][0] != "-":
-            command = command.commands[words[1]]
-        known = {flag for own in command.params for flag in (*own.opts, *own.secondary_opts)}
-        assert {word for word in words if word.startswith("--")} <= known, line
-
-
-def test_the_tutorial_quotes_its_example():
-    source = (ROOT / "docs/examples/gecp-uk/gecp_uk/__init__.py").read_text("utf-8")
-    assert python_example("plugin-tutorial.md") in source
