@@ -23,13 +23,13 @@ def match_case(new: str, old: str) -> str:
     return new[:1].upper() + new[1:] if old[:1].isupper() and old != "I" else new
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=2048)
 def lemmas(word: str) -> Mapping[str, tuple[str, ...]]:
     """By part of speech, the dictionary forms of a lower-case word."""
     return dictionary.lemmas(word.lower()) if word.isalpha() else {}
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=2048)
 def forms(word: str) -> Mapping[str, str]:
     """By tag, the forms of a lower-case word."""
     found: dict[str, str] = {}

@@ -35,7 +35,7 @@ class TagSet:
         self.toolkit = toolkit
         self.size = len(BASIC) + len(transforms)
         self._transforms = [offered[name] for name in transforms]
-        self.forms = lru_cache(maxsize=100_000)(self._forms)
+        self.forms = lru_cache(maxsize=2048)(self._forms)
 
     def tag(self, source: Sequence[str], target: Sequence[str]) -> dict[int, Tag]:
         """The tags of one round from `source` towards `target`, for the slots that change."""
