@@ -43,9 +43,9 @@ def thin_out(items: list[Item], has_edits: Callable[[Item], object], job: FitJob
     share = job.options.clean_share
     clean = [item for item in items if not has_edits(item)]
     erroneous = [item for item in items if has_edits(item)]
-    if job.post_training or not erroneous or len(clean) <= share * len(items):
+    kept = len(clean) if share == 1 else round(len(erroneous) * share / (1 - share))
+    if job.post_training or not erroneous or kept >= len(clean):
         return items
-    kept = round(len(erroneous) * share / (1 - share))
     log.info(
         f"{job.name}: keeping {kept:,} of the {len(clean):,} error-free sentences (clean_share)."
     )

@@ -6,6 +6,8 @@ import signal
 import socket
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -14,6 +16,7 @@ from hypothesis import strategies as st
 import gecp
 from gecp.plugin import Checkpoint
 from gecp_torch.batching import shuffled
+from gecp_torch.pairs import thin_out
 from gecp_torch.schedule import Schedule
 from support import python
 
@@ -106,6 +109,17 @@ def test_an_epoch_holds_each_item_once_within_the_batch_size(lengths, seed):
     assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
     assert all(len(b) == 1 or len(b) * max(lengths[i] for i in b) <= 40 for b in batches)
     assert len(batches) == len(shuffled(lengths, 40, 0))
+
+
+@given(st.lists(st.booleans(), max_size=30), st.sampled_from([0, 0.2, 0.5, 1]))
+def test_error_free_sentences_are_left_out_with_a_notice_and_only_then(has_edits, share):
+    options = SimpleNamespace(clean_share=share)
+    job = SimpleNamespace(name="train", options=options, post_training=False, seed=0)
+    with mock.patch("gecp_torch.pairs.log") as log:
+        kept = thin_out(has_edits, bool, job)
+    assert sum(kept) == sum(has_edits)
+    assert log.info.called == (len(kept) < len(has_edits))
+    assert kept.count(False) <= share * len(kept) + 0.5 or not any(has_edits)
 
 
 def test_weights_that_cannot_be_written_give_a_clear_error(cli, taggers, pairs):
