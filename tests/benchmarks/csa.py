@@ -17,6 +17,7 @@ import gecp_csa
 from gecp_csa.studies.variants import named
 
 PAIRS, EPOCHS, SHORTEST = 2000, 5, 5
+PARTS = "main", "others", "gentle", "unseen", "noised"
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ def studies(design, folder, work):
     # Large sets get one pass, which is about as many steps as three cycles on small ones.
     once = {"csa.cycles": 1, f"{model}.post_epochs": 1}
     one_pass = {f"{model}.post_epochs": 1}
+    gentle = {f"{model}.post_rate": 0.2}
 
     def part(names, seeds, data, changes=(), **settings):
         variants = {name: named(name) | dict(changes).get(name, {}) for name in names.split()}
@@ -81,15 +83,15 @@ def studies(design, folder, work):
 
     def unseen():
         other = sample(corpus, work("unseen"), PAIRS, design.longest, unlike=train)
-        return part("hard control", 1, dev, train=other, **once)
+        return part("hard control", 1, dev, train=other, **once, **gentle)
 
     defences = dict.fromkeys(("adversarial", "gradient"), one_pass)
     return {"train": train, "dev": dev}, {
         "main": lambda: part("self hard control", 3, test),
         "others": lambda: part("self control dir adversarial gradient", 1, test, defences),
-        "ideas": lambda: part("self control replay noised", 1, dev, {"noised": once}),
+        "gentle": lambda: part("self control replay", 1, dev, **gentle),
         "unseen": unseen,
-        "noised": lambda: part("noised control", 3, test, **once),
+        "noised": lambda: part("noised control", 1, dev, **once, **gentle),
     }
 
 
@@ -98,7 +100,7 @@ def main():
     parser.add_argument("lang", choices=DESIGNS)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("parts", nargs="+", choices=["main", "others", "ideas", "unseen", "noised"])
+    parser.add_argument("parts", nargs="+", choices=PARTS)
     parser.add_argument("--from", dest="base")
     given = parser.parse_args()
     lang, design = given.lang, DESIGNS[given.lang]
