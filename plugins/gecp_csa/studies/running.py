@@ -3,7 +3,6 @@ its runs with other studies."""
 
 import json
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -54,7 +53,10 @@ def study(
     # A threshold tuned anew on clean text would decide the comparison under attack.
     shared = {"threshold": start.manifest.threshold} | shared | {"from": str(start.path)}
     sets: dict[str, Any] = {"attacks": attacks, "files": files, "train": attack_train}
-    measured = partial(gecp.robustness, data=scored_on, victim=start.path, reuse=True, **sets)
+
+    def measured(paths: Sequence[Path]) -> list[gecp.Robustness]:
+        return gecp.robustness(paths, scored_on, victim=start.path, reuse=True, **sets)
+
     by_path = {start.path: measured([start.path])[0]}  # first, since an attack can fail
     runs: dict[str, list[gecp.Run]] = {title: [] for title in compared}
     for seed in range(seeds):
