@@ -17,7 +17,7 @@ import gecp_csa
 from gecp_csa.studies.variants import named
 
 PAIRS, EPOCHS, SHORTEST = 2000, 5, 5
-PARTS = "main", "others", "gentle", "unseen", "noised"
+PARTS = "main", "others", "gentle", "noised"
 
 
 @dataclass(frozen=True)
@@ -40,19 +40,16 @@ DESIGNS = {
 }
 
 
-def sample(source, out, size, longest=None, unlike=None):
+def sample(source, out, size, longest=None):
     is_m2 = source.suffix == ".m2"
     end = "\n\n" if is_m2 else "\n"
-
-    def records(file):
-        return file.read_text("utf-8").strip().split(end)
 
     def length(record):
         return len(record.split("\n")[0].split()) - 1 if is_m2 else len(record.split("\t")[0])
 
-    taken = set(records(unlike) if unlike else ())
-    fitting = [r for r in records(source) if SHORTEST <= length(r) <= (longest or len(r))]
-    chosen = Random(0).sample([record for record in fitting if record not in taken], size)
+    records = source.read_text("utf-8").strip().split(end)
+    fitting = [r for r in records if SHORTEST <= length(r) <= (longest or len(r))]
+    chosen = Random(0).sample(fitting, size)
     out = out.with_suffix(source.suffix)
     out.write_text("".join(record + end for record in chosen), "utf-8")
     return out
@@ -71,27 +68,23 @@ def studies(design, folder, work):
     common[f"{model}.post_epochs"] = 2
     if model == "seq2seq":  # Its usual warm-up would outlast every stage.
         common["seq2seq.warmup_steps"] = 3
-    # Large sets get one pass, which is about as many steps as three cycles on small ones.
-    once = {"csa.cycles": 1, f"{model}.post_epochs": 1}
+    # Large sets get one pass.
     one_pass = {f"{model}.post_epochs": 1}
-    gentle = {f"{model}.post_rate": 0.2}
+    once = one_pass | {"csa.cycles": 1}
 
     def part(names, seeds, data, changes=(), **settings):
         variants = {name: named(name) | dict(changes).get(name, {}) for name in names.split()}
         own = {"settings": common | settings, "variants": variants, "seeds": seeds, "data": data}
         return own | {"attacks": ["mapping"], "attack_train": corpus}
 
-    def unseen():
-        other = sample(corpus, work("unseen"), PAIRS, design.longest, unlike=train)
-        return part("hard control", 1, dev, train=other, **once, **gentle)
-
     defences = dict.fromkeys(("adversarial", "gradient"), one_pass)
+    replay = {"replay": {"csa.replay": 10}}  # which makes about as many pairs as `noised` has
+    gentle = {f"{model}.post_rate": 0.2}
     return {"train": train, "dev": dev}, {
         "main": lambda: part("self hard control", 3, test),
         "others": lambda: part("self control dir adversarial gradient", 1, test, defences),
-        "gentle": lambda: part("self control replay", 1, dev, **gentle),
-        "unseen": unseen,
-        "noised": lambda: part("noised control", 1, dev, **once, **gentle),
+        "gentle": lambda: part("noised replay control", 1, dev, replay, **once, **gentle),
+        "noised": lambda: part("noised control", 1, dev, **once),
     }
 
 
