@@ -17,7 +17,7 @@ import gecp_csa
 from gecp_csa.studies.variants import named
 
 PAIRS, EPOCHS, SHORTEST = 2000, 5, 5
-PARTS = "main", "others", "gentle", "noised"
+PARTS = "main", "others", "ideas"
 
 
 @dataclass(frozen=True)
@@ -70,21 +70,22 @@ def studies(design, folder, work):
         common["seq2seq.warmup_steps"] = 3
     # Large sets get one pass.
     one_pass = {f"{model}.post_epochs": 1}
-    once = one_pass | {"csa.cycles": 1}
+    gentle = one_pass | {"csa.cycles": 1, f"{model}.post_rate": 0.2}
 
     def part(names, seeds, data, changes=(), **settings):
-        variants = {name: named(name) | dict(changes).get(name, {}) for name in names.split()}
+        variants = {
+            name: named(name.removesuffix("-full")) | dict(changes).get(name, {})
+            for name in names.split()
+        }
         own = {"settings": common | settings, "variants": variants, "seeds": seeds, "data": data}
         return own | {"attacks": ["mapping"], "attack_train": corpus}
 
     defences = dict.fromkeys(("adversarial", "gradient"), one_pass)
-    replay = {"replay": {"csa.replay": 10}}  # which makes about as many pairs as `noised` has
-    gentle = {f"{model}.post_rate": 0.2}
+    ideas = {"replay": {"csa.replay": 10}, "control-full": {f"{model}.post_rate": 1}}
     return {"train": train, "dev": dev}, {
         "main": lambda: part("self hard control", 3, test),
         "others": lambda: part("self control dir adversarial gradient", 1, test, defences),
-        "gentle": lambda: part("noised replay control", 1, dev, replay, **once, **gentle),
-        "noised": lambda: part("noised control", 1, dev, **once),
+        "ideas": lambda: part("noised replay control control-full", 1, dev, ideas, **gentle),
     }
 
 
