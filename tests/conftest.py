@@ -220,7 +220,21 @@ def encoder_decoders(backbone, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def trained(taggers, backbone, pairs):
+def train_to_keep(dictionary_plugin, tmp_path_factory):
+    """Trains for a session's cache, outside the home of the test that happens to ask first."""
+    home = tmp_path_factory.mktemp("kept")
+
+    def train(*arguments, **named):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("GECP_HOME", str(home))
+            patch.delenv("GECP_DATABASE_URL", raising=False)
+            return gecp.train(*arguments, **named).path
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def trained(train_to_keep, taggers, backbone, pairs):
     """Gives the folder of a tiny model of any architecture that has learned the pairs by heart."""
 
     @cache
@@ -228,13 +242,13 @@ def trained(taggers, backbone, pairs):
         if model == "tagger":
             return taggers[lang]
         data = {"train": pairs[lang], "dev": pairs[lang], "backbone": backbone}
-        return gecp.train(lang, model=model, settings=by_heart(model), **data).path
+        return train_to_keep(lang, model=model, settings=by_heart(model), **data)
 
     return folder
 
 
 @pytest.fixture(scope="session")
-def seq2seqs(dictionary_plugin, backbone, encoder_decoders, pairs):
+def seq2seqs(train_to_keep, backbone, encoder_decoders, pairs):
     """Gives the folder of a tiny English seq2seq, for each name in `NETWORKS`."""
 
     @cache
@@ -242,7 +256,7 @@ def seq2seqs(dictionary_plugin, backbone, encoder_decoders, pairs):
         data = {"train": pairs["en"], "dev": pairs["en"]}
         settings = by_heart("seq2seq", 200, **NETWORKS[name])
         own = encoder_decoders.get(name, backbone)
-        return gecp.train("en", model="seq2seq", backbone=own, settings=settings, **data).path
+        return train_to_keep("en", model="seq2seq", backbone=own, settings=settings, **data)
 
     return train
 
