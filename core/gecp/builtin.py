@@ -5,6 +5,7 @@ from pathlib import Path
 from gecp.hooks import Spec, hookimpl
 
 SMOKE = Path(__file__).parent / "recipes" / "smoke.toml"
+CPU_HOUR = SMOKE.with_name("cpu-hour.toml")
 _COMMANDS = (
     (
         "train",
@@ -82,7 +83,10 @@ def gecp_trainers() -> list[Spec]:
 
 @hookimpl
 def gecp_recipes() -> list[Spec]:
-    return [Spec("smoke", "gecp.builtin:SMOKE", "A few steps of each stage, to check a set-up")]
+    return [
+        Spec("smoke", "gecp.builtin:SMOKE", "A few steps of each stage, to check a set-up"),
+        Spec("cpu-hour", "gecp.builtin:CPU_HOUR", "A corrector in an hour on two cores"),
+    ]
 
 
 @hookimpl

@@ -106,6 +106,8 @@ class FitJob:
     """With `steps`, the length that the learning-rate schedule is laid out for."""
     ranks: Ranks = field(default_factory=Ranks)
     """For a `data_parallel` model, the processes that train together. Only the leader writes."""
+    continued: bool = False
+    """Whether another stage of ordinary training follows, so that these weights need no polish."""
 
 
 @dataclass(frozen=True)

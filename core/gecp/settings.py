@@ -62,6 +62,10 @@ class NoiseOptions(Options):
     """Each makes its own pairs from the text."""
     pairs: int = Field(default=20_000, ge=1)
     """Clean text is noised afresh until it gives at least this many pairs."""
+    sentences: int | None = Field(default=None, ge=1)
+    """Of a longer text, a random sample of this size is noised."""
+    in_pairs: bool = False
+    """Whether the sources of the real training pairs get further mistakes."""
     rate: float | None = Field(default=None, gt=0, le=1)
     """Mistakes per token. By default, the language's own rate."""
     model: str = "seq2seq"
@@ -69,6 +73,14 @@ class NoiseOptions(Options):
     beam: int = Field(default=5, ge=1, le=MAX_BEAM)
     beta: float = Field(default=6, ge=0)
     """With `beam`, its noisy beam."""
+
+
+class Shares(Options):
+    """Under a budget, the stages that a run has divide their time in these proportions."""
+
+    pretrain: float = Field(default=2, gt=0)
+    train: float = Field(default=7, gt=0)
+    tune: float = Field(default=1, gt=0)
 
 
 class Settings(Options):
@@ -100,6 +112,7 @@ class Settings(Options):
     licence: str | None = None
     """Of the training files. A named data set has its own."""
     noise: NoiseOptions = NoiseOptions()
+    shares: Shares = Shares()
     stages: dict[Literal["pretrain", "train", "tune"], dict[str, Any]] = {}
     """Settings of the model that differ in one stage."""
     plan: dict[str, Annotated[int, Field(ge=0)]] = {}
@@ -110,7 +123,8 @@ def gather(
     recipe: str | Path | None, arguments: Mapping[str, Any], overrides: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Merge the three sources. The keys of `overrides` may be dotted, as in `csa.cycles`."""
-    merged = _read_recipe(str(recipe)) if recipe else {}
+    lang = overrides.get("lang") or arguments.get("lang")
+    merged = _read_recipe(_recipe_path(str(recipe), lang)) if recipe else {}
     merged |= {key: value for key, value in arguments.items() if value not in (None, [])}
     for dotted, value in overrides.items():
         *sections, key = dotted.split(".", 2 if dotted.startswith("stages.") else 1)
@@ -174,9 +188,15 @@ def _keys(kind: type[BaseModel]) -> Iterable[str]:
             yield field.alias or name
 
 
-def _read_recipe(recipe: str) -> dict[str, Any]:
-    is_file = recipe.endswith(".toml") or Path(recipe).is_file()
-    path = Path(recipe) if is_file else Path(catalog().load("recipe", recipe))
+def _recipe_path(recipe: str, lang: str | None) -> Path:
+    """A language's own version of a named recipe, such as `en-cpu-hour`, comes first."""
+    if recipe.endswith(".toml") or Path(recipe).is_file():
+        return Path(recipe)
+    own = f"{lang}-{recipe}"
+    return Path(catalog().load("recipe", own if own in catalog().specs("recipe") else recipe))
+
+
+def _read_recipe(path: Path) -> dict[str, Any]:
     try:
         values = tomllib.loads("\n".join(line for _, line in TextFile.open(path).lines()))
     except tomllib.TOMLDecodeError as error:

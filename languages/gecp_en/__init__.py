@@ -1,6 +1,10 @@
 """The English language pack."""
 
+from pathlib import Path
+
 from gecp.hooks import Spec, hookimpl
+
+CPU_HOUR = Path(__file__).parent / "recipes" / "cpu-hour.toml"
 
 
 @hookimpl
@@ -21,6 +25,12 @@ def gecp_aligners() -> list[Spec]:
         Spec("english", "gecp_en.aligner:EnglishAligner", summary, ("en",)),
         Spec("errant", "gecp_en.errant_aligner:ErrantAligner", "ERRANT, with its types", ("en",)),
     ]
+
+
+@hookimpl
+def gecp_recipes() -> list[Spec]:
+    summary = "`cpu-hour` for English: BART, for an hour on two cores"
+    return [Spec("en-cpu-hour", "gecp_en:CPU_HOUR", summary, ("en",))]
 
 
 @hookimpl

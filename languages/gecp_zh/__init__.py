@@ -1,6 +1,10 @@
 """The Chinese language pack."""
 
+from pathlib import Path
+
 from gecp.hooks import Spec, hookimpl
+
+CPU_HOUR = Path(__file__).parent / "recipes" / "cpu-hour.toml"
 
 
 @hookimpl
@@ -26,6 +30,12 @@ def gecp_aligners() -> list[Spec]:
         Spec("character", "gecp_zh.aligner:ChineseAligner", summary, ("zh",)),
         Spec("cherrant", "gecp_zh.cherrant:CherrantAligner", "ChERRANT's alignment", ("zh",)),
     ]
+
+
+@hookimpl
+def gecp_recipes() -> list[Spec]:
+    summary = "`cpu-hour` for Chinese: a tagger, for an hour on two cores"
+    return [Spec("zh-cpu-hour", "gecp_zh:CPU_HOUR", summary, ("zh",))]
 
 
 @hookimpl

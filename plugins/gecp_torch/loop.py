@@ -143,7 +143,8 @@ def _schedule(task: Task, job: FitJob) -> Schedule:
         epochs, warmup = options.post_epochs, round(warmup * options.post_rate)
     batches = epochs * len(shuffled(task.lengths, options.batch_tokens, 0))
     steps = job.steps or math.ceil(batches / job.ranks.size)
-    return Schedule(max(job.horizon or 0, steps), steps, warmup, options.schedule != "trapezoid")
+    horizon, held = max(job.horizon or 0, steps), job.continued and not options.early_decay
+    return Schedule(horizon, steps, warmup, options.schedule != "trapezoid", held)
 
 
 def _optimizer(task: Task, options: LoopOptions, factor: float) -> torch.optim.Optimizer:

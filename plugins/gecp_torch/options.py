@@ -17,6 +17,8 @@ class LoopOptions(Options):
     """The factor on the learning rate for the parameters that no backbone has."""
     warmup_steps: int = Field(30, ge=0)
     schedule: Literal["trapezoid", "inverse_sqrt"] = "trapezoid"
+    early_decay: bool = True
+    """Whether the rate also falls in `pretrain` and `train` where another stage follows."""
     trained_layers: int = Field(6, ge=0)
     """How many of a pretrained encoder's top layers learn. The rest are frozen."""
     dropout: float = Field(0, ge=0, lt=1)

@@ -18,12 +18,14 @@ class Schedule:
     """Where training stops: at the horizon, unless the machine slowed down and time ran out."""
     warmup: int
     inverse_sqrt: bool = False
+    held: bool = False
+    """Whether the rate stays at its peak, for a later stage to lower it."""
 
     def rate(self, step: int) -> float:
         """The share of the peak learning rate for a step, counted from 0."""
         warmed = (step + 1) / max(self.warmup, 1)
         decayed = 1 / math.sqrt(warmed) if self.inverse_sqrt else 2 * (1 - step / self.horizon)
-        return min(1.0, warmed) * min(1.0, decayed)
+        return min(1.0, warmed) * (1.0 if self.held else min(1.0, decayed))
 
     def fit(self, done: int, steps_left: float) -> None:
         """Shorten the schedule, given that time is left for about `steps_left` more steps."""

@@ -97,6 +97,39 @@ def test_back_translation_makes_the_training_datas_mistakes(train_dictionary, ba
     assert not (run.path.parent / "reverse").exists()
 
 
+def test_a_long_text_is_sampled_by_the_seed(train_dictionary, write, capsys):
+    lines = [f"She has {n} cats." for n in range(50)]
+    text, settings = write("text.txt", "\n".join(lines)), {"noise.sentences": 5, "noise.pairs": 10}
+
+    def targets(seed):
+        run = train_dictionary(text=text, seed=seed, settings=settings)
+        return Counter(target for _, target in read_state(run.path)["stages"]["pretrain"])
+
+    first = targets(1)
+    assert (list(first.values()), first.keys() <= set(lines)) == ([2] * 5, True)
+    assert first == targets(1) != targets(2)
+    assert "taking 5 of its 50 sentences" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_real_pairs_can_get_more_mistakes(train_dictionary, write, capsys, kind):
+    rows = [
+        (f"She go to the school on day {n}.", f"She goes to school on day {n}.") for n in range(30)
+    ]
+    data, settings = write("pairs.tsv", rows), {"noise.in_pairs": True, "noise.kinds": kind}
+    run = train_dictionary(train=data, tune=data, settings=settings)
+    stages = {name: {*map(tuple, own)} for name, own in read_state(run.path)["stages"].items()}
+    assert stages["tune"] == set(rows)
+    assert {target for _, target in stages["train"]} == {target for _, target in rows}
+    assert len(stages["train"] - set(rows)) > 5
+    assert "no effect" not in capsys.readouterr().err
+
+
+def test_real_pairs_are_not_back_translated(train_dictionary):
+    with pytest.raises(gecp.GecpError, match="Add another kind"):
+        train_dictionary(settings={"noise.in_pairs": True, "noise.kinds": "backtranslation"})
+
+
 def test_a_stage_can_have_its_own_settings(train_dictionary, pairs):
     settings = {"dictionary.learns": 1, "stages.tune.learns": 2}
     assert len(read_state(train_dictionary(tune=pairs["en"], settings=settings).path)["table"]) == 3

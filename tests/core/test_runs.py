@@ -8,7 +8,9 @@ import pytest
 
 import gecp
 from gecp.plugin import Checkpoint, Counts
+from gecp.runs.fitting import Fitter
 from gecp.runs.threshold import tune_threshold
+from gecp.settings import gather
 from gecp_registry.store import SqlStore
 from support.dictionary import Dictionary, read_state
 
@@ -83,6 +85,33 @@ def test_text_train_and_tune_are_three_stages_in_order(train_dictionary, write):
     ]
     kept = sorted(path.name for path in run.path.parent.iterdir())
     assert kept == ["_dev", "repeat.toml", "tune"]
+
+
+def test_the_stages_divide_a_budget_by_their_shares(train_dictionary, pairs, monkeypatch):
+    seconds, fit = {}, Fitter.fit
+
+    def recorded(self, order, out):
+        seconds[order.name] = order.seconds
+        return fit(self, order, out)
+
+    monkeypatch.setattr(Fitter, "fit", recorded)
+    shares = {"shares.pretrain": 50, "shares.train": 1, "shares.tune": 3}
+    train_dictionary(tune=pairs["en"], budget="1000h", settings=shares)
+    # The first stage ends at once, and leaves its time to the last.
+    assert seconds == pytest.approx({"train": 250 * 3600, "tune": 1000 * 3600}, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "overrides", "model"),
+    [
+        ({"lang": "en"}, {}, "seq2seq"),
+        ({"lang": "en"}, {"lang": "zh"}, "tagger"),
+        ({"lang": "uk"}, {}, None),
+    ],
+)
+def test_a_languages_own_recipe_comes_before_the_general_one(arguments, overrides, model):
+    values = gather("cpu-hour", arguments, overrides)
+    assert (values.get("model"), values["budget"]) == (model, "1h")
 
 
 def test_without_dev_some_training_pairs_are_held_out(train_dictionary, write, capsys):

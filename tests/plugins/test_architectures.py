@@ -92,13 +92,16 @@ def test_a_sentence_longer_than_the_network_is_checked_to_its_end(backbone, writ
 def test_its_recipes_run_at_tiny_size(backbone, encoder_decoders, pairs, write, model):
     recipes = {name: path.read_text() for name, path in catalog().load_all("recipe").items()}
     names = [name for name, text in recipes.items() if f'model = "{model}"' in text] or ["smoke"]
-    data = {"train": pairs["en"], "dev": pairs["en"], "tune": pairs["en"]}
-    data["text"] = write("text.txt", "He goes to school.\nI like a cat.\n")
+    texts = {"en": "He goes to school.\nI like a cat.\n", "zh": "我们去公园。\n他很高兴。\n"}
     for name in names:
+        (lang,) = catalog().find("recipe", name).languages or ("en",)
+        data = dict.fromkeys(("train", "dev", "tune"), pairs[lang])
+        data["text"] = write("text.txt", texts[lang])
         tiny = {"steps": 2, "noise.pairs": 4}
-        tiny |= {f"{each}.size": "tiny" for each in MODELS if f"[{each}]" in recipes[name]}
-        own = encoder_decoders["bart"] if "bart" in name else backbone
-        run = gecp.train("en", model=model, recipe=name, backbone=own, settings=tiny, **data)
+        sized = [each for each in MODELS if each != "tagger" and f"[{each}]" in recipes[name]]
+        tiny |= {f"{each}.size": "tiny" for each in sized}
+        own = encoder_decoders["bart"] if "BART" in recipes[name] else backbone
+        run = gecp.train(lang, model=model, recipe=name, backbone=own, settings=tiny, **data)
         assert run.checkpoint.endswith("-tune")
 
 

@@ -78,6 +78,23 @@ def test_the_inverse_square_root_peaks_after_the_warm_up():
     assert [schedule.rate(step) for step in (0, 3, 15, 399)] == [0.25, 1, 0.5, 0.1]
 
 
+@pytest.mark.parametrize(("early_decay", "early"), [(True, 0.5), (False, 1)])
+def test_without_early_decay_only_the_last_stage_lowers_its_rate(
+    backbone, pairs, monkeypatch, early_decay, early
+):
+    rates, rate = {}, Schedule.rate
+
+    def recorded(self, step):
+        rates[id(self)] = self, rate(self, step)
+        return rate(self, step)
+
+    monkeypatch.setattr(Schedule, "rate", recorded)
+    settings = {"steps": 4, "tagger.warmup_steps": 0, "tagger.early_decay": early_decay}
+    data = dict.fromkeys(("train", "tune", "dev"), pairs["en"])
+    gecp.train("en", backbone=backbone, settings=settings, **data)
+    assert [last for _, last in rates.values()] == [early, 0.5]
+
+
 def test_a_run_under_a_budget_can_be_repeated_exactly(cli, command, home):
     first = cli(*command, "--budget", "16s", "--set", "tagger.epochs=100000", "--json").json
     recipe = home / "runs" / first["run"] / "repeat.toml"

@@ -77,3 +77,15 @@ class Noise:
             return text
         edits = self._protection.spans(text).allow(tokens, edits)
         return apply(text, self._kit.edit(text, tokens, edits, tokenized)).strip() or text
+
+
+def with_more_mistakes(pairs: Corpus, noises: Sequence[Noise], seed: int) -> Corpus:
+    """Each source keeps its references, and is spoilt further by one of the noises."""
+
+    def read() -> Iterator[Example]:
+        for number, pair in enumerate(pairs):
+            rng = Random(derive_seed(seed, number))
+            source = rng.choice(noises).corrupt(pair.source, pair.tokenized, rng)
+            yield Example(pair.id, source, pair.references, pair.tokenized)
+
+    return Corpus(f"{pairs.name} with more mistakes", read, pairs.licence)

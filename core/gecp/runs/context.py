@@ -50,6 +50,7 @@ class Context:
         self.options: Any = setup.trainer_options
         self.data = setup.data
         self.noise = setup.settings.noise
+        self.shares = setup.settings.shares
         self.toolkit = setup.toolkit
         self.start = setup.start
         """The checkpoint that the user named with `--from`."""
@@ -88,9 +89,13 @@ class Context:
         *,
         post_training: bool = False,
         steps: int | None = None,
+        continued: bool = False,
     ) -> Checkpoint:
-        """Train weights for a later stage to go on from. They are removed when the run ends."""
-        self._fit(Order(name, start, train, seconds, post_training, steps, scored=False))
+        """Train weights for a later stage to use. They are removed when the run ends.
+
+        `continued` tells the model that ordinary training goes on from them.
+        """
+        self._fit(Order(name, start, train, seconds, post_training, steps, False, continued))
         return Checkpoint.open(self.stages.path(name))
 
     def fit_and_score(

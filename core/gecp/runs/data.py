@@ -1,7 +1,7 @@
 """Opens the corpora of a run, fills in those that are missing, and says what it did."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 
@@ -13,6 +13,7 @@ from gecp.formats import read_corpus, read_text
 from gecp.language import Language
 from gecp.noise import Noise
 from gecp.overlap import hash_sentences, sentence_key, warn_of_overlap
+from gecp.runs.synthetic import noised, sample
 from gecp.seeds import derive_seed
 from gecp.settings import NoiseOptions, Settings
 
@@ -73,7 +74,7 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
         raise GecpError(f"The noise {needy[0]!r} learns from corrected pairs. Add --train.")
     if settings.reverse and BACKTRANSLATION in kinds:
         raise GecpError("A reverse run takes no back-translation. Change noise.kinds.")
-    if not texts and settings.noise.kinds != NoiseOptions().kinds:
+    if not (texts or settings.noise.in_pairs) and settings.noise.kinds != NoiseOptions().kinds:
         log.warning("There is no --text to put noise into, so noise.kinds has no effect.")
     if dev is None:
         dev, held = _hold_out(real or text, settings.seed)
@@ -82,10 +83,11 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
         if real is None:
             noise = Noise(language.code, settings.noise.rate, next(iter(kinds)), dev)
             dev = noise.pairs(dev, 1, settings.seed)
-    by_rule = [kind for kind in kinds if texts and kind != BACKTRANSLATION]
-    synthetic = _synthetic(text, real, by_rule, settings, language) if by_rule else None
+    text = sample(text, settings.noise.sentences, settings.seed)
     seen = hash_sentences(Corpus.joined([c for c in (real, text, tune) if c]), seen)
     warn_of_overlap(seen, dev)
+    by_rule = [kind for kind in kinds if kind != BACKTRANSLATION]
+    synthetic, real = noised(text if texts else None, real, by_rule, settings)
     train = real or synthetic
     assert train
     if settings.reverse:
@@ -150,12 +152,3 @@ def _hold_out(corpus: Corpus, seed: int) -> tuple[Corpus, set[str]]:
 
 def _without(corpus: Corpus, held: set[str]) -> Corpus:
     return corpus.where(lambda example: sentence_key(example.source) not in held)
-
-
-def _synthetic(
-    text: Corpus, real: Corpus | None, kinds: Sequence[str], settings: Settings, language: Language
-) -> Corpus:
-    copies = ceil(settings.noise.pairs / len(kinds) / max(text.stats.sentences, 1))
-    seed = derive_seed(settings.seed, "noise")
-    noises = (Noise(language.code, settings.noise.rate, kind, text, real) for kind in kinds)
-    return Corpus.joined([noise.pairs(text, copies, seed) for noise in noises])

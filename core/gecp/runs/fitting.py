@@ -32,6 +32,7 @@ class Order:
     post_training: bool
     steps: int | None
     scored: bool
+    continued: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Fitter:
             steps=steps,
             horizon=settings.plan.get(f"{name}.horizon", steps),
             ranks=self.ranks if is_parallel else Ranks(),
+            continued=order.continued,
         )
         if start:
             start.verify()

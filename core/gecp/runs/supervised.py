@@ -5,8 +5,6 @@ from gecp.runs.backtranslation import back_translate
 from gecp.runs.context import Context, Outcome, Scored
 from gecp.settings import Options
 
-# Under a budget, how the stages that a run has divide their time.
-_WEIGHTS = {"pretrain": 2, "train": 7, "tune": 1}
 _BACKTRANSLATION_SHARE = 0.3  # of the time, taken first
 
 
@@ -32,10 +30,12 @@ def train_supervised(context: Context, share: float) -> Scored:
         pretrain = Corpus.joined([pretrain, made]) if pretrain else made
     corpora = {"pretrain": pretrain, "train": data.train, "tune": data.tune}
     *early, last = [(name, corpus) for name, corpus in corpora.items() if corpus]
-    weight = sum(_WEIGHTS[name] for name, _ in [*early, last])
+    shares = context.shares.model_dump()
+    weight = sum(shares[name] for name, _ in [*early, last])
     checkpoint = context.start
     for name, corpus in early:
-        checkpoint = context.fit(name, checkpoint, corpus, seconds(_WEIGHTS[name] / weight))
-        weight -= _WEIGHTS[name]
+        own = seconds(shares[name] / weight)
+        checkpoint = context.fit(name, checkpoint, corpus, own, continued=True)
+        weight -= shares[name]
     name, corpus = last
     return context.fit_and_score(name, checkpoint, corpus, seconds(1), post_training=name == "tune")

@@ -1,0 +1,40 @@
+"""Puts the mistakes that a run's settings ask for into its text and its pairs."""
+
+from collections.abc import Sequence
+from math import ceil
+from random import Random
+
+from gecp.console import log
+from gecp.corpus import Corpus
+from gecp.errors import GecpError
+from gecp.noise import Noise, with_more_mistakes
+from gecp.seeds import derive_seed
+from gecp.settings import Settings
+
+
+def sample(text: Corpus, size: int | None, seed: int) -> Corpus:
+    if size is None or (total := text.stats.sentences) <= size:
+        return text
+    log.info(f"{text.name}: taking {size:,} of its {total:,} sentences (noise.sentences).")
+    chosen = set(Random(seed).sample(range(total), size))
+    kept = [example for number, example in enumerate(text) if number in chosen]
+    return Corpus(text.name, lambda: kept, text.licence)
+
+
+def noised(
+    text: Corpus | None, real: Corpus | None, kinds: Sequence[str], settings: Settings
+) -> tuple[Corpus | None, Corpus | None]:
+    """The pairs that the text gives, and the real ones as they are trained on."""
+    options, seed = settings.noise, derive_seed(settings.seed, "noise")
+    if options.in_pairs and not kinds:
+        raise GecpError("noise.in_pairs cannot back-translate. Add another kind to noise.kinds.")
+    if not (kinds and (text or options.in_pairs)):
+        return None, real
+    assert settings.lang
+    noises = [Noise(settings.lang, options.rate, kind, text or real, real) for kind in kinds]
+    if real and options.in_pairs:
+        real = with_more_mistakes(real, noises, derive_seed(seed, "pairs"))
+    if text is None:
+        return None, real
+    copies = ceil(options.pairs / len(kinds) / max(text.stats.sentences, 1))
+    return Corpus.joined([noise.pairs(text, copies, seed) for noise in noises]), real
