@@ -98,6 +98,8 @@ def test_the_commands_of_a_page_run(name, desk, cli, pairs, home, monkeypatch):
         _, *words = ((names | own).get(word, word) for word in shlex.split(line))
         if words[0] in ("train", "study") and "--recipe" not in words:
             words += ["--recipe", "smoke"]
+        if "cpu-hour" in words:
+            words += ["--set", "steps=3", "--set", "noise.pairs=1"]
         if words[0] == "study":
             words += ["--seeds", 1]
         done = cli(*words)
