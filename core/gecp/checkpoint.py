@@ -52,6 +52,7 @@ class Manifest(BaseModel):
     tokenizer: str
     aligner: str
     threshold: float = Field(ge=0, le=1)
+    caution: float = Field(default=1, ge=1)
     run: str | None = None
     parent: str | None = None
     corpora: tuple[CorpusNote, ...] = ()

@@ -13,7 +13,7 @@ from gecp.console import log
 from gecp.corpus import Example
 from gecp.edits import Alternative, Correction, Edit, ScoredWord, Token, TokenEdit, apply
 from gecp.errors import GecpError
-from gecp.filtering import accepted
+from gecp.filtering import accepted, cautious
 from gecp.nbest import best_joined
 from gecp.passages import Passage, by_passage, sentences_of
 from gecp.protection import Protection
@@ -25,9 +25,12 @@ DEFAULT_CRITIC = "lm"
 
 
 class Corrector:
-    def __init__(self, predictor: Predictor, toolkit: Toolkit, threshold: float = 0.5) -> None:
+    def __init__(
+        self, predictor: Predictor, toolkit: Toolkit, threshold: float = 0.5, caution: float = 1
+    ) -> None:
         self.toolkit = toolkit
         self.threshold = threshold
+        self._caution = caution
         self._predictor: Any = predictor
         self._critic: tuple[str, Critic] | None = None
         self._reported: Counter[str] = Counter()
@@ -61,7 +64,7 @@ class Corrector:
                     f"Leave out {', '.join(decoding)}."
                 )
             predictor.decoding = validate(type(own), own.model_dump() | dict(decoding))
-        corrector = cls(predictor, kit, manifest.threshold)
+        corrector = cls(predictor, kit, manifest.threshold, manifest.caution)
         corrector._held = checkpoint
         if critic:
             kind, _, model = critic.partition(":")
@@ -182,7 +185,8 @@ class Corrector:
     ) -> list[Correction]:
         protection = self._protection(protect)
         sentences = sentences_of(passages)
-        predicted = self._predictor.predict(sentences, self._threshold(threshold))
+        least = self._threshold(threshold)
+        predicted = cautious(self._predictor.predict(sentences, least), least, self._caution)
         if self._critic:
             predicted = accepted(self._critic[1], sentences, predicted)
         corrections = []

@@ -1,4 +1,4 @@
-"""Lets a critic accept or reject any model's corrections."""
+"""Accepts or rejects any model's correction of a sentence: by a critic, or by confidence."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -18,3 +18,13 @@ def accepted(
     }
     passed = set(compress(outputs, critic.passes([*outputs.values()])))
     return [own if number in passed else [] for number, own in enumerate(edits)]
+
+
+def cautious(
+    predicted: Sequence[list[TokenEdit]], threshold: float, caution: float
+) -> list[list[TokenEdit]]:
+    """Drop a sentence's edits unless one has `caution` times the threshold's odds."""
+    if caution == 1:
+        return list(predicted)
+    least = caution * threshold / (1 + (caution - 1) * threshold)
+    return [edits if any(e.confidence >= least for e in edits) else [] for edits in predicted]

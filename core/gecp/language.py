@@ -102,6 +102,10 @@ class Language:
         """The keys that a writer types for a word. Words with close spellings get confused."""
         return word.lower()
 
+    def respellings(self, word: str) -> Mapping[str, int]:
+        """For a misspelt word, the dictionary's nearest, each with its distance: 1 or 2 slips."""
+        return {}
+
     def transforms(self) -> Mapping[str, Callable[[str], str | None]]:
         """Named changes of a word's form, which a tagger learns once for all words."""
         return {"capitalize": lambda word: word[:1].upper() + word[1:], "lower": str.lower}

@@ -106,6 +106,8 @@ class Settings(Options):
     """What selects thresholds and checkpoints on dev."""
     threshold: Annotated[_Share | None, BeforeValidator(_unless_tuned)] = None
     """For every checkpoint of the run, in place of one tuned on dev."""
+    caution: float | None = Field(default=None, ge=1)
+    """A sentence is changed only if one of its edits has so many times the threshold's odds."""
     layout: str | None = None
     tokenized: bool | None = None
     encoding: str | None = None

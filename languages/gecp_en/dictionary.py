@@ -41,6 +41,11 @@ def inflections(lemma: str) -> dict[str, str]:
     return {tag: form.lower() for tag, form in (_AUXILIARIES.get(lemma, found) | overrides).items()}
 
 
+def words() -> Iterator[str]:
+    """Every form that has a lemma."""
+    return (line.partition(",")[0] for line in _lines("lemma_lu.csv.gz"))
+
+
 def _rows(file: str, word: str) -> Iterator[list[str]]:
     lines, start = _lines(file), f"{word},"
     index = bisect_left(lines, start)

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from gecp.plugin import Language, NoiseRule, TokenEdit
-from gecp_en import inflection, noise, substitutes
+from gecp_en import inflection, noise, spelling, substitutes
 from gecp_en.errant_aligner import local_errant
 from gecp_en.explanations import EDIT_TYPES
 from gecp_en.tokenizer import ABBREVIATIONS, CLITIC
@@ -39,6 +39,9 @@ class English(Language):
     def can_write(self, word: str) -> bool:
         """Subword vocabularies also hold the starts of words, such as `recomm`."""
         return word.isascii() and (word[0].isupper() or inflection.is_word(word))
+
+    def respellings(self, word: str) -> Mapping[str, int]:
+        return spelling.respellings(word)
 
     def transforms(self) -> Mapping[str, Callable[[str], str | None]]:
         forms = {tag: partial(inflection.inflect, tag=tag) for tag in inflection.TAGS}

@@ -20,6 +20,10 @@ def related(relation: str, lemma: str, part: str) -> tuple[str, ...]:
     return tuple(word for word in words if word != lemma and word.isalpha() and word.islower())
 
 
+def has(lemma: str) -> bool:
+    return any(f"\n{lemma} " in _text(f"index.{part}") for part in _FILES.values())
+
+
 def _synonyms(lemma: str, part: str, sense: int) -> Iterator[str]:
     """Those that WordNet's corpus has in this sense, as one of their commonest."""
     words = _synset(part, sense)[0]

@@ -155,6 +155,18 @@ def test_a_given_threshold_is_kept_although_another_is_better(train_dictionary):
     assert gecp.load(tuned.path).threshold <= 0.8
 
 
+def test_caution_asks_more_of_a_sentences_surest_edit(train_dictionary):
+    def changes(checkpoint):
+        corrector = gecp.load(checkpoint)
+        return [bool(corrector.correct(["She go."], threshold=t)[0].edits) for t in (0, 0.5, 0.6)]
+
+    # Its edits have a confidence of 0.8, or odds of 4.
+    plain, careful = (train_dictionary(settings={"caution": own}) for own in (1, 3))
+    assert (changes(plain.path), changes(careful.path)) == ([True] * 3, [True, True, False])
+    assert changes(train_dictionary(start=careful.checkpoint).path) == [True, True, False]
+    assert train_dictionary(settings={"caution": 3, "threshold": 0.6}).dev.counts.tp == 0
+
+
 def test_the_threshold_search_crosses_scores_of_zero():
     assert tune_threshold(lambda t: gecp.Score("m2", float(t < 0.15), None, ""), 0.4)[0] == 0.1
 

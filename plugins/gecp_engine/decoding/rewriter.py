@@ -10,6 +10,7 @@ from gecp_engine.decoding.codec import Codec
 from gecp_engine.decoding.drafting import aggressive
 from gecp_engine.decoding.protocols import Runner
 from gecp_engine.decoding.reading import Reading, fault, read
+from gecp_engine.decoding.respelling import respelled, respellings
 from gecp_engine.decoding.search import search
 from gecp_engine.decoding.values import Decoding, Hypothesis, Source
 from gecp_engine.memory import Memory
@@ -22,7 +23,8 @@ _Part = tuple[int, list[tuple[float, Reading]]]
 class Rewriter:
     def __init__(self, codec: Codec, runner: Runner, toolkit: Toolkit) -> None:
         self.codec = codec
-        self.decoding = Decoding(beam=codec.description.beam)
+        # An imported network gives its own output.
+        self.decoding = Decoding(beam=codec.description.beam, respell=not codec.description.spacing)
         self.faults: Counter[str] = Counter()
         self._runner = runner
         self._toolkit = toolkit
@@ -56,7 +58,11 @@ class Rewriter:
         """Decodes with each target as the draft, and stops at the first edit that is left out."""
         codec = self.codec
         sources = [codec.sentence(s.words) for s in sentences]
-        whole = [n for n, source in enumerate(sources) if len(source.draft) <= codec.limit + 1]
+        whole = [
+            n
+            for n, source in enumerate(sources)
+            if len(source.draft) <= codec.limit + 1 and not self._may_respell(sentences[n].words)
+        ]
         missed = [False] * len(sentences)
         # An imported network may write the right words in other subwords.
         if self._is_drafting(1) and not codec.description.spacing:
@@ -78,7 +84,15 @@ class Rewriter:
     def read(self, words: Sequence[str], best: Hypothesis, start: int, end: int) -> Reading:
         """Read the subwords `start` to `end` of a hypothesis as the correction of `words`."""
         ids, log_probs = best.ids[start:end], best.log_probs[start : end + 1]
-        return read(words, ids, log_probs, self.codec.vocabulary, self._toolkit.aligner)
+        vocabulary, kit = self.codec.vocabulary, self._toolkit
+        reading = read(words, ids, log_probs, vocabulary, kit.aligner)
+        if not self.decoding.respell:
+            return reading
+        return reading._replace(edits=[*respelled(words, reading.edits, kit.language, vocabulary)])
+
+    def _may_respell(self, words: Sequence[str]) -> bool:
+        known = self._toolkit.language, self.codec.vocabulary
+        return self.decoding.respell and any(respellings(word, *known) for word in words)
 
     def _is_drafting(self, count: int) -> bool:
         is_greedy = max(self.decoding.beam, count) == 1 and not self.decoding.noise

@@ -78,6 +78,8 @@ class Decoding(Options):
     """The noisy beam's beta: each step takes up to so much off each hypothesis, at random."""
     seed: int = 0
     """Of that noise."""
+    respell: bool = True
+    """Whether a misspelt word that the decoder is unsure of gets the dictionary's nearest."""
 
 
 class Source(NamedTuple):
