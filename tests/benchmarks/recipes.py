@@ -85,6 +85,7 @@ def main():
     else:
         corrector = gecp.load(given.checkpoint)
     lang = corrector.toolkit.language.code
+    known = {}  # NLPCC-18's two golds have the same sentences, spaced differently
     for name in given.only or [*SETS[lang], "clean"]:
         if name == "clean":
             text = [e.source for e in read_text(given.data / lang / "text/common-voice.txt")]
@@ -96,7 +97,11 @@ def main():
         files, metrics = SETS[lang][name]
         gold = gecp.read_corpus(",".join(str(given.data / lang / file) for file in files))
         benchmarks = [Benchmark(gold, Toolkit.create(lang), metric) for metric in metrics]
-        outputs = corrector.outputs(benchmarks[0].annotated)
+        examples = benchmarks[0].annotated
+        keys = [e.source if lang == "en" else "".join(e.source.split()) for e in examples]
+        new = {key: e for key, e in zip(keys, examples, strict=True) if key not in known}
+        known.update(zip(new, corrector.outputs([*new.values()]) if new else (), strict=True))
+        outputs = [known[key] for key in keys]
         for benchmark in benchmarks:
             report(name, benchmark.scored(outputs))
 
