@@ -93,7 +93,7 @@ class Fitter:
     def _score(self, name: str, folder: Path, start: float) -> tuple[float, Json]:
         began, kit, benchmark = time.monotonic(), self.setup.toolkit, self.setup.benchmark
         predictor = self.setup.architecture.model.load(folder, kit, "auto")
-        corrector = Corrector(predictor, kit, caution=self._caution())
+        corrector = Corrector(predictor, kit, caution=self.setup.settings.caution or 1)
         sample = benchmark.sample(SAMPLE)
         at = cache(lambda tried: sample.evaluate(corrector, tried, f"{name}: dev at {tried}"))
         if (threshold := self.setup.settings.threshold) is None:
@@ -122,7 +122,7 @@ class Fitter:
             aligner=kit.aligner_name,
             packages=packages_for(model, kit.language.code, kit.tokenizer_name, kit.aligner_name),
             threshold=threshold,
-            caution=self._caution(),
+            caution=self.setup.settings.caution or 1,
             run=self.run,
             parent=parent,
             reverse=self.setup.settings.reverse,
@@ -130,10 +130,6 @@ class Fitter:
             files=checksums(out),
         )
         manifest.write(out)
-
-    def _caution(self) -> float:
-        start = self.setup.start
-        return self.setup.settings.caution or (start.manifest.caution if start else 1)
 
     def _checkpoint_id(self, stage: str) -> str:
         return f"{self.run}-{stage.replace('/', '-')}"

@@ -128,6 +128,7 @@ def _continuing(settings: Settings, start: Checkpoint) -> Settings:
         update={
             **fixed,
             "aligner": aligner,
+            "caution": settings.caution or manifest.caution,
             "reverse": settings.reverse or manifest.reverse,
             "start": start.id if is_at_home else str(start.path),
         }

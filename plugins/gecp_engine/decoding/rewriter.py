@@ -56,22 +56,22 @@ class Rewriter:
 
     def misses(self, sentences: Sequence[Sentence], targets: Sequence[Sequence[str]]) -> list[bool]:
         """Decodes with each target as the draft, and stops at the first edit that is left out."""
-        codec = self.codec
+        codec, missed = self.codec, [False] * len(sentences)
+        # An imported network may write the right words in other subwords.
+        if not self._is_drafting(1) or codec.description.spacing:
+            return missed
         sources = [codec.sentence(s.words) for s in sentences]
         whole = [
             n
             for n, source in enumerate(sources)
             if len(source.draft) <= codec.limit + 1 and not self._may_respell(sentences[n].words)
         ]
-        missed = [False] * len(sentences)
-        # An imported network may write the right words in other subwords.
-        if self._is_drafting(1) and not codec.description.spacing:
-            wanted = [codec.target(targets[n]) for n in whole]
-            found = self._search([sources[n] for n in whole], 1, wanted)
-            for n, own in zip(whole, found, strict=True):
-                missed[n] = not own
-                if own:
-                    self._memory.remember((sources[n], self.decoding, 1), own)
+        wanted = [codec.target(targets[n]) for n in whole]
+        found = self._search([sources[n] for n in whole], 1, wanted)
+        for n, own in zip(whole, found, strict=True):
+            missed[n] = not own
+            if own:
+                self._memory.remember((sources[n], self.decoding, 1), own)
         return missed
 
     def generate(self, sources: Sequence[Source], count: int = 1) -> list[list[Hypothesis]]:
