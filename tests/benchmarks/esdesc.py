@@ -43,13 +43,15 @@ def main():
         parser.add_argument(name)
     parser.add_argument("--sample", type=int, default=128)
     options = parser.parse_args()
-    spans = gecp.load(options.esdesc)
+    spans = gecp.load(options.esdesc, decoding={"respell": False})
     benchmark = Benchmark(gecp.read_corpus(options.gold), spans.toolkit)
     sample = benchmark.sample(options.sample).annotated
     detector, decoder = Probe(SpanPredictor, "_tag"), Probe(Rewriter, "_search")
 
     def timed(checkpoint, size):
-        corrector = gecp.load(checkpoint, decoding={"beam": 5, "batch_size": size})
+        corrector = gecp.load(
+            checkpoint, decoding={"beam": 5, "batch_size": size, "respell": False}
+        )
         corrector.outputs([WARM_UP])
         detector.reset()
         decoder.reset()

@@ -34,8 +34,8 @@ def rate(work, batches):
     return len(results) / (time.perf_counter() - began), results
 
 
-def whole_file(checkpoint, engine, benchmark):
-    corrector = gecp.load(checkpoint, engine=engine)
+def whole_file(checkpoint, engine, benchmark, **decoding):
+    corrector = gecp.load(checkpoint, engine=engine, decoding=decoding)
     corrector.outputs(WARM_UP)
     speed, outputs = rate(corrector.outputs, [benchmark.examples])
     return speed, f"{100 * benchmark.analyze(outputs).score.value:.2f}"
@@ -102,11 +102,11 @@ def int8_peak(scratch):
 def seq2seq(options):
     benchmark = conll(options)
     singles = benchmark.sample(SINGLES).examples
-    tuned = whole_file(options.seq2seq, "auto", benchmark)
-    reference = whole_file(options.seq2seq, "reference", benchmark)
+    tuned = whole_file(options.seq2seq, "auto", benchmark, respell=False)
+    reference = whole_file(options.seq2seq, "reference", benchmark, respell=False)
     peer = Peer(options.seq2seq, options.scratch)
     peer_whole = peer.whole_file(benchmark)
-    corrector = gecp.load(options.seq2seq)
+    corrector = gecp.load(options.seq2seq, decoding={"respell": False})
     corrector.outputs(WARM_UP)
     alone, _ = rate(corrector.outputs, [[example] for example in singles])
     return [
