@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
+from itertools import compress
 from typing import Any
 
 from gecp.console import log
@@ -16,14 +17,15 @@ from gecp.imports import without
 from gecp.plugin import TokenEdit
 
 MODEL = "en_core_web_sm"
+MOST_WORDS = 50_000  # spaCy keeps each word that it meets, so past these it is loaded anew
 
 Words = Sequence[str]
 
 
 class ErrantAligner:
     def __init__(self, download: bool = True) -> None:
-        self._annotator = _annotator(os.environ.get("GECP_SPACY_MODEL"), download)
-        model = self._annotator.nlp.meta
+        self._where = os.environ.get("GECP_SPACY_MODEL"), download
+        model = self._annotator().nlp.meta
         self.signature = f"errant({version('errant')},{model['name']}-{model['version']})"
 
     def align(self, source: Words, target: Words) -> list[TokenEdit]:
@@ -32,33 +34,40 @@ class ErrantAligner:
     def align_all(self, pairs: Sequence[tuple[Words, Words]]) -> list[list[TokenEdit]]:
         """Parses in batches, and only the sentences that changed."""
         changed = [list(source) != list(target) for source, target in pairs]
-        parsed = self._parse(
-            [side for pair, c in zip(pairs, changed, strict=True) if c for side in pair]
-        )
-        return [self._edits(next(parsed), next(parsed)) if c else [] for c in changed]
+        annotator = self._annotator()
+        parsed = _parse(annotator, [side for pair in compress(pairs, changed) for side in pair])
+        return [_edits(annotator, next(parsed), next(parsed)) if c else [] for c in changed]
 
     def classify(self, words: Words, edits: Sequence[TokenEdit]) -> list[TokenEdit]:
         """The same edits, with ERRANT's types."""
-        source, target = self._parse([words, apply_to_words(words, edits)])
+        annotator = self._annotator()
+        source, target = _parse(annotator, [words, apply_to_words(words, edits)])
         typed, shift = [], 0
         for edit in edits:
             span = [edit.start, edit.end, edit.start + shift, edit.start + shift + len(edit.words)]
-            kind = self._annotator.import_edit(source, target, span, min=False).type
+            kind = annotator.import_edit(source, target, span, min=False).type
             typed.append(replace(edit, type=kind))
             shift = span[3] - edit.end
         return typed
 
-    def _parse(self, sentences: Sequence[Words]) -> Iterator[Any]:
-        from spacy.tokens import Doc
+    def _annotator(self) -> Any:
+        if len(_load(*self._where).nlp.vocab) > MOST_WORDS:
+            _load.cache_clear()
+        return _load(*self._where)
 
-        nlp = self._annotator.nlp
-        yield from nlp.pipe((Doc(nlp.vocab, list(words)) for words in sentences), batch_size=128)
 
-    def _edits(self, source: Any, target: Any) -> list[TokenEdit]:
-        return [
-            TokenEdit(e.o_start, e.o_end, tuple(token.text for token in e.c_toks), e.type)
-            for e in self._annotator.annotate(source, target)
-        ]
+def _parse(annotator: Any, sentences: Sequence[Words]) -> Iterator[Any]:
+    from spacy.tokens import Doc
+
+    nlp = annotator.nlp
+    yield from nlp.pipe((Doc(nlp.vocab, list(words)) for words in sentences), batch_size=128)
+
+
+def _edits(annotator: Any, source: Any, target: Any) -> list[TokenEdit]:
+    return [
+        TokenEdit(e.o_start, e.o_end, tuple(token.text for token in e.c_toks), e.type)
+        for e in annotator.annotate(source, target)
+    ]
 
 
 @cache
@@ -72,7 +81,7 @@ def local_errant(folder: str | None) -> ErrantAligner | None:
 
 
 @cache
-def _annotator(folder: str | None, download: bool) -> Any:
+def _load(folder: str | None, download: bool) -> Any:
     if find_spec("errant") is None:
         raise GecpError("ERRANT is not installed. Install gecp's `errant` extra.")
     try:

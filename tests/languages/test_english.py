@@ -76,6 +76,17 @@ def test_a_models_edits_get_errants_types():
     assert [edit.type for edit in result.edits] == ["U:ADV", "R:VERB:SVA", "R:NOUN:NUM"]
 
 
+@pytest.mark.external
+def test_errant_lets_go_of_the_words_that_it_has_met(monkeypatch):
+    aligner = errant_aligner.ErrantAligner()
+    aligner.align(["A", "qwertyx"], ["A", "word"])
+    assert "qwertyx" in aligner._annotator().nlp.vocab
+    monkeypatch.setattr(errant_aligner, "MOST_WORDS", 0)
+    assert "qwertyx" not in aligner._annotator().nlp.vocab
+    (edit,) = aligner.align(["He", "have", "it"], ["He", "has", "it"])
+    assert edit.type == "R:VERB:SVA"
+
+
 def test_without_the_spacy_model_types_are_coarse_and_that_is_said_once(
     monkeypatch, tmp_path, capsys
 ):
