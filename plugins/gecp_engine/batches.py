@@ -1,14 +1,16 @@
 """Which sentences a network reads together."""
 
 import threading
+from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain
 from typing import TypeVar
 
 REFERENCE_SIZE = 32
 _WORKER = "gecp-batch"
+_LEAST_TO_HALVE = 100  # subwords; fewer are not worth opening the workers' session for
 
 Result = TypeVar("Result")
 
@@ -19,6 +21,8 @@ class Batching:
     """The subwords in a batch of similar lengths. None keeps the input's order."""
     workers: int = 1
     """How many batches are worked on at once."""
+    halving: bool = False
+    """Whether a few sentences make two even batches, since one keeps little over a core busy."""
 
     def map(
         self,
@@ -43,10 +47,19 @@ class Batching:
         order = list(range(len(lengths)))
         if self.tokens is not None:
             if size is None:
-                return by_length(lengths, self.tokens // width)
+                return self._by_length(lengths, self.tokens // width)
             order.sort(key=lengths.__getitem__)
         size = size or REFERENCE_SIZE
         return [order[first : first + size] for first in range(0, len(order), size)]
+
+    def _by_length(self, lengths: Sequence[int], tokens: int) -> list[list[int]]:
+        """The number of workers plays no part, so that it cannot change a result."""
+        if not (self.halving and _LEAST_TO_HALVE <= (total := sum(lengths)) <= 2 * tokens):
+            return by_length(lengths, tokens)
+        order = sorted(range(len(lengths)), key=lengths.__getitem__)
+        middle = bisect(list(accumulate(lengths[index] for index in order)), total / 2)
+        halves = order[:middle], order[middle:]
+        return [batch for half in halves for batch in by_length(lengths, tokens, half)]
 
 
 def is_worker() -> bool:

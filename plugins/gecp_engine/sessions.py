@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gecp.errors import GecpError
-from gecp_engine.batches import is_worker
+from gecp_engine.batches import Batching, is_worker
 
 # Its official builds report to their maker unless this is set before the import.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -77,6 +77,10 @@ def cores() -> int:
 def workers() -> int:
     """How many batches to work on at once. More would wait for each other in Python."""
     return min(cores(), 4)
+
+
+def graph_batching(tokens: int) -> Batching:
+    return Batching(tokens, workers(), halving=True)
 
 
 def packed(rows: Sequence[Sequence[int]]) -> dict[str, Array]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gecp_engine import cache
 from gecp_engine.batches import Batching
 from gecp_engine.engines import Engine, choose, is_graph, read_config
-from gecp_engine.sessions import Session, packed, places, workers
+from gecp_engine.sessions import Session, graph_batching, packed, places
 from gecp_esdesc.reader import Reader
 
 
@@ -30,7 +30,7 @@ def open_detector(folder: Path, name: str) -> OpenDetector:
         ids, starts = reader.encode(sentences)
         return list(session(**packed(ids), wanted=places(ids, starts))["chances"][:, 0].tolist())
 
-    return OpenDetector(reader, Batching(512, workers()), chances)
+    return OpenDetector(reader, graph_batching(512), chances)
 
 
 def export_detector(folder: Path, out: Path) -> None:

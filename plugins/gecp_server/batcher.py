@@ -1,8 +1,10 @@
 """One thread corrects. What arrives while it works is its next batch."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +14,8 @@ from gecp_server.settings import RefusalError
 from gecp_server.shelf import Served
 
 BATCH = 20_000  # characters, unless one request has more
+ENOUGH = 32  # requests, to start a batch without waiting
+LONGEST_WAIT = 0.05  # seconds
 
 Edits = list[tuple[Edit, ...]]
 
@@ -37,6 +41,7 @@ class Batcher:
     def __init__(self, limit: int, observe: Callable[[int], None]) -> None:
         self._limit, self._observe = limit, observe
         self._jobs: list[_Job] = []
+        self._arrival = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, "gecp-server")
         self._worker: asyncio.Task[None] | None = None
 
@@ -49,6 +54,7 @@ class Batcher:
             raise RefusalError(503, f"{self._limit} requests are waiting. Try again soon.")
         job = _Job(order, texts, asyncio.get_running_loop().create_future())
         self._jobs.append(job)
+        self._arrival.set()
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
         return await job.answer
@@ -62,8 +68,20 @@ class Batcher:
                     batch.append(job)
                     size += own
             self._observe(len(batch))
+            began = time.monotonic()
             await self._answer(batch)
+            wanted = min(len(self._jobs), ENOUGH)
             self._jobs = [job for job in self._jobs if job not in batch]
+            if wanted > 1:
+                await self._gather(wanted, min((time.monotonic() - began) / 2, LONGEST_WAIT))
+
+    async def _gather(self, wanted: int, seconds: float) -> None:
+        """Busy clients ask again at once. Without this wait they take turns, in small batches."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while len(self._jobs) < wanted:
+                    self._arrival.clear()
+                    await self._arrival.wait()
 
     async def _answer(self, batch: list[_Job]) -> None:
         try:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import OrderedDict
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import regex
@@ -144,4 +145,9 @@ class Shelf:
 def _weight(served: Served, text: str) -> int:
     """The words in its script or, where that has no spaces, the characters."""
     language = served.corrector.toolkit.language
-    return len(regex.findall(rf"\p{{{language.script or 'L'}}}" + "+" * language.spaced, text))
+    return len(_units(language.script or "L", language.spaced).findall(text))
+
+
+@cache
+def _units(script: str, spaced: bool) -> regex.Pattern[str]:
+    return regex.compile(rf"\p{{{script}}}" + "+" * spaced)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from gecp_engine.batches import Batching
-from gecp_engine.sessions import Array, Session, packed, places, workers
+from gecp_engine.sessions import Array, Session, graph_batching, packed, places
 from gecp_tagger.vocabulary import UNRELATED
 
 Rows = Sequence[Sequence[int]]
@@ -33,7 +33,7 @@ class Heads(Protocol):
 
 
 class GraphHeads:
-    batching = Batching(1024, workers())
+    batching = graph_batching(1024)
 
     def __init__(self, folder: Path, config: dict[str, Any]) -> None:
         self._slots, self._replacement, self._insertion = (

@@ -35,9 +35,8 @@ def by_command(checkpoint, sentences, typed):
             )
             seconds.append(time.monotonic() - began)
     lines = done.stdout.decode().split("\n")[WARM_UP:-1]
-    return [json.loads(line)["corrected"] for line in lines] if typed else lines, seconds[
-        2
-    ] - seconds[1]
+    corrected = [json.loads(line)["corrected"] for line in lines] if typed else lines
+    return corrected, seconds[2] - seconds[1]
 
 
 async def load(port, sentences, typed, note):
@@ -90,9 +89,10 @@ parser.add_argument("--typed", action="store_true", help="With the edits' types,
 given = parser.parse_args()
 lines = dict.fromkeys(line.strip() for line in given.text.read_text("utf-8").splitlines())
 sentences = Random(0).sample([line for line in lines if line], WARM_UP + given.requests)
-expected, alone = by_command(given.checkpoint, sentences, given.typed)
+expected, before = by_command(given.checkpoint, sentences, given.typed)
 answers, served, memory = by_server(given.checkpoint, sentences, given.typed)
-count = len(answers)
+_, after = by_command(given.checkpoint, sentences, given.typed)  # A machine's speed drifts.
+count, alone = len(answers), (before + after) / 2
 different = [pair for pair in zip(answers, expected, strict=True) if pair[0] != pair[1]]
 print(f"{count:,} requests; {len(different)} answers differ", *different, sep="\n")
 print(f"correct {count / alone:.1f}/s, serve {count / served:.1f}/s, ratio {alone / served:.2f}")

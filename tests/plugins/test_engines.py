@@ -62,8 +62,19 @@ def test_in_int8_a_sentence_does_not_depend_on_its_batch(trained, model):
 
 @given(st.lists(st.integers(1, 50)), st.none() | st.integers(1, 99), st.none() | st.integers(1, 9))
 def test_batches_keep_every_result_in_its_place(lengths, tokens, size):
-    for workers in (1, 3):
-        assert Batching(tokens, workers).map(list, lengths, size) == list(range(len(lengths)))
+    for batching in (Batching(tokens), Batching(tokens, 3), Batching(tokens, 3, halving=True)):
+        assert batching.map(list, lengths, size) == list(range(len(lengths)))
+
+
+@pytest.mark.parametrize("workers", [1, 2, 4])
+@pytest.mark.parametrize(
+    ("lengths", "sizes"),
+    [([10] * 5, [5]), ([10] * 20 + [20] * 10, [10, 20]), ([10] * 250, [50, 100, 100])],
+)
+def test_a_few_sentences_make_two_even_batches(workers, lengths, sizes):
+    seen = []
+    Batching(1000, workers, halving=True).map(lambda own: seen.append(len(own)) or own, lengths)
+    assert sorted(seen) == sizes
 
 
 def test_the_reference_reads_32_sentences_at_a_time_in_order():

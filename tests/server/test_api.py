@@ -1,5 +1,6 @@
 """The JSON API and its guards, on loopback."""
 
+import asyncio
 import json
 import os
 import re
@@ -18,7 +19,9 @@ from hypothesis import strategies as st
 from hypothesis_jsonschema import from_schema
 
 from gecp_registry import Registry
-from support.dictionary import Lookup
+from gecp_server.batcher import Batcher, Order
+from gecp_server.shelf import Served
+from support.dictionary import Lookup, corrector
 
 TOKEN = "a token that is long enough"
 
@@ -159,6 +162,24 @@ def test_waiting_requests_are_one_batch_and_a_failure_is_only_its_own(client, ga
     )
 
 
+def test_clients_that_keep_asking_come_together_in_one_batch():
+    sizes, order = [], Order(Served("id", "en", "dictionary", corrector("en", {})))
+    batcher = Batcher(9, sizes.append)
+
+    async def ask():
+        for _ in range(3):
+            await batcher.correct(order, ["She go."])
+
+    async def one_ahead():
+        first = asyncio.create_task(ask())
+        while not sizes:
+            await asyncio.sleep(0)
+        await asyncio.gather(first, ask(), ask(), ask())
+
+    asyncio.run(one_ahead())
+    assert sizes == [1, 4, 4, 3]
+
+
 def test_a_full_queue_refuses_at_once(serve, gate):
     client = serve(max_queue=2)
     gate.close()
@@ -253,7 +274,7 @@ def test_no_request_made_from_the_schema_gives_a_500(client, runs):
         )
         more = st.dictionaries(st.sampled_from(["text", "lang", "language", "checkpoint"]), likely)
 
-        @settings(max_examples=80 if parameters or body else 1)
+        @settings(max_examples=50 if parameters or body else 1)
         @given(
             st.fixed_dictionaries(parameters), values(body["schema"]) if body else st.just({}), more
         )

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from gecp_engine.batches import Batching
 from gecp_engine.decoding.cursor import Cursors
 from gecp_engine.decoding.protocols import Choice, Rows, until_mismatch
 from gecp_engine.decoding.values import Source
-from gecp_engine.sessions import HIDDEN, Array, Session, packed, places, workers
+from gecp_engine.sessions import HIDDEN, Array, Session, graph_batching, packed, places
 
 SURE = math.log(0.97)  # A common subword that is so likely among its like needs no full head.
 _BEATEN = 1.0  # a lead in logits that rounding cannot undo
@@ -21,7 +20,7 @@ _PER_SUBWORD = ("states", "pointer", "gate", "cursor", "columns")
 
 
 class GraphRunner:
-    batching = Batching(768, workers())
+    batching = graph_batching(768)
 
     def __init__(self, folder: Path, copying: bool) -> None:
         self.encoder = Session(folder / "encoder.onnx")
