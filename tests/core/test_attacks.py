@@ -144,20 +144,9 @@ def test_an_attack_ends_three_steps_beyond_zeta():
 def test_one_seed_gives_the_same_bytes(cli, train_dictionary, pairs, tmp_path, lang, suffix):
     train_dictionary(lang)
     out, written = tmp_path / f"out.{suffix}", []
+    command = "attack", "--attack", "mapping", "--data", pairs[lang], "--train", pairs[lang]
     for seed in (1, 1, 2):
-        result = cli(
-            "attack",
-            "--attack",
-            "mapping",
-            "--data",
-            pairs[lang],
-            "--out",
-            out,
-            "--seed",
-            seed,
-            "--random",
-            "--json",
-        ).json
+        result = cli(*command, "--out", out, "--seed", seed, "--random", "--json").json
         written.append(out.read_bytes())
     assert written[0] == written[1] != written[2]
     assert result["perturbations"] >= 3

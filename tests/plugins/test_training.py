@@ -166,7 +166,8 @@ def test_no_network_gives_a_clear_error(pairs, tmp_path):
             "HF_HOME": str(tmp_path),
         }
         arguments = "train", "--lang", "en", "--train", pairs["en"]
-        result = python("-m", "gecp", *arguments, env=os.environ | hub)
+        impatient = "import time, gecp.cli; time.sleep = lambda _: None; gecp.cli.main()"
+        result = python("-c", impatient, *arguments, env=os.environ | hub)
     assert result.returncode == 2
     assert "Cannot load the backbone 'distilbert/distilroberta-base'" in result.stderr
     assert "Traceback" not in result.stderr
