@@ -64,6 +64,8 @@ class NoiseOptions(Options):
     """Clean text is noised afresh until it gives at least this many pairs."""
     sentences: int | None = Field(default=None, ge=1)
     """Of a longer text, a random sample of this size is noised."""
+    familiar: bool = False
+    """Whether that sample, instead, prefers sentences whose words the real pairs have."""
     in_pairs: bool = False
     """Whether the sources of the real training pairs get further mistakes."""
     rate: float | None = Field(default=None, gt=0, le=1)

@@ -111,6 +111,23 @@ def test_a_long_text_is_sampled_by_the_seed(train_dictionary, write, capsys):
     assert "taking 5 of its 50 sentences" in capsys.readouterr().err
 
 
+def test_a_sample_can_prefer_the_words_of_the_pairs(train_dictionary, write, capsys):
+    alike = ["She likes cats.", "We like dogs.", "We like cats and dogs too."]
+    text = write(
+        "text.txt", "\n".join([*(f"Zebras graze on {n} hills." for n in range(40)), *alike])
+    )
+    rows = [
+        ("She like cats.", "She likes cats."),
+        ("We like dog and cat.", "We like dogs and cats."),
+    ]
+    data, settings = write("pairs.tsv", rows), {"noise.sentences": 3, "noise.familiar": True}
+    run = train_dictionary(train=data, text=text, settings=settings | {"noise.pairs": 3})
+    assert sorted(target for _, target in read_state(run.path)["stages"]["pretrain"]) == sorted(
+        alike
+    )
+    assert "in the pairs' own words" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_real_pairs_can_get_more_mistakes(train_dictionary, write, capsys, kind):
     rows = [

@@ -83,7 +83,7 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
         if real is None:
             noise = Noise(language.code, settings.noise.rate, next(iter(kinds)), dev)
             dev = noise.pairs(dev, 1, settings.seed)
-    text = sample(text, settings.noise.sentences, settings.seed)
+    text = sample(text, real, settings)
     seen = hash_sentences(Corpus.joined([c for c in (real, text, tune) if c]), seen)
     warn_of_overlap(seen, dev)
     by_rule = [kind for kind in kinds if kind != BACKTRANSLATION]

@@ -1,6 +1,7 @@
 """Puts the mistakes that a run's settings ask for into its text and its pairs."""
 
 from collections.abc import Sequence
+from heapq import nsmallest
 from math import ceil
 from random import Random
 
@@ -10,15 +11,29 @@ from gecp.errors import GecpError
 from gecp.noise import Noise, with_more_mistakes
 from gecp.seeds import derive_seed
 from gecp.settings import Settings
+from gecp.toolkit import Toolkit
 
 
-def sample(text: Corpus, size: int | None, seed: int) -> Corpus:
+def sample(text: Corpus, real: Corpus | None, settings: Settings) -> Corpus:
+    size, rng = settings.noise.sentences, Random(settings.seed)
     if size is None or (total := text.stats.sentences) <= size:
         return text
-    log.info(f"{text.name}: taking {size:,} of its {total:,} sentences (noise.sentences).")
-    chosen = set(Random(seed).sample(range(total), size))
+    if real and settings.noise.familiar:
+        how, strangeness = "in the pairs' own words", _strangeness(text, real, settings.lang)
+        chosen = set(nsmallest(size, range(total), key=lambda n: (strangeness[n], rng.random())))
+    else:
+        how, chosen = "at random", set(rng.sample(range(total), size))
+    log.info(f"{text.name}: taking {size:,} of its {total:,} sentences, {how} (noise.sentences).")
     kept = [example for number, example in enumerate(text) if number in chosen]
     return Corpus(text.name, lambda: kept, text.licence)
+
+
+def _strangeness(text: Corpus, real: Corpus, lang: str | None) -> list[float]:
+    """For each sentence, the share of its words that no correction has."""
+    words = Toolkit.create(lang).words
+    known = {w for pair in real for own in pair.references for w in words(own, pair.tokenized)}
+    sentences = (words(example.source, example.tokenized) for example in text)
+    return [sum(word not in known for word in own) / max(len(own), 1) for own in sentences]
 
 
 def noised(
