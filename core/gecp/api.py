@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from gecp.analysis import Analysis
+from gecp.catalog import catalog
+from gecp.console import log
 from gecp.corpus import Corpus
 from gecp.corrector import Corrector
 from gecp.edits import Edit
@@ -136,7 +138,12 @@ def align(
 def toolkit_for(
     corpus: Corpus, lang: str | None, tokenizer: str | None, aligner: str | None
 ) -> Toolkit:
-    lang = lang or guess_language(example.source for example in corpus)
+    if not (lang := lang or guess_language(example.source for example in corpus)):
+        log.warning(
+            f"The script of {corpus.name} does not tell which installed language it is "
+            f"({', '.join(catalog().specs('language'))}), so it gets language-neutral tokens and "
+            "edits, which can change scores. To use a language's own, give --lang."
+        )
     return Toolkit.create(lang, tokenizer, aligner)
 
 

@@ -1,21 +1,38 @@
 """Writes that are whole or absent, whenever the process or the disk gives out."""
 
-import json
+import glob
 import os
+import secrets
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from gecp.errors import GecpError
 
 
 @contextmanager
 def publishing(target: Path) -> Iterator[Path]:
-    """Yield a path to write a file or a folder at. On success it is synced and becomes `target`."""
-    draft = target.with_name(f".{target.name}.partial")
-    _remove(draft)
+    """Yield a path to write a file or a folder at. On success it is synced and becomes `target`.
+
+    Each call has a draft of its own, so overlapping writers never mix their bytes. A file that is
+    replaced keeps its mode and its owner, and a symbolic link keeps pointing at it.
+    """
+    target = Path(os.path.realpath(target))
+    draft = target.with_name(f"{_prefix(target)}{secrets.token_hex(4)}.partial")
+    old = target.stat() if target.exists() and not target.is_dir() else None
     try:
+        if old:
+            require_replaceable(target)
+            draft.touch(0o600)
         yield draft
         sync(draft)
+        if old:
+            if sys.platform != "win32":
+                with suppress(PermissionError):  # Only root can give a file away.
+                    os.chown(draft, old.st_uid, old.st_gid)
+            draft.chmod(old.st_mode & 0o7777)
         if draft.is_dir():
             _remove(target)
         draft.replace(target)
@@ -24,15 +41,28 @@ def publishing(target: Path) -> Iterator[Path]:
         _remove(draft)
 
 
-def write_json(file: Path, value: object) -> None:
-    with publishing(file) as draft:
-        draft.write_text(json.dumps(value), "ascii")
+def require_replaceable(file: Path) -> None:
+    """Refuse to put a new file in the place of a device, a pipe or a read-only file."""
+    if file.exists() and not file.is_file():
+        raise GecpError(f"{file} is no plain file, so it cannot be replaced. Name another.")
+    if file.exists() and not os.access(file, os.W_OK):
+        raise GecpError(f"{file} is read-only. Allow writing, or name another file.")
+
+
+def remove_drafts(target: Path) -> None:
+    """Remove what killed writers left of `target`. Only its sole writer may call this."""
+    for draft in target.parent.glob(f"{glob.escape(_prefix(target))}*partial"):
+        _remove(draft)
 
 
 def sync(path: Path) -> None:
     """Bring a file, or a folder with all that it holds, to the disk."""
     for each in [*path.rglob("*"), path] if path.is_dir() else [path]:
         _sync(each)
+
+
+def _prefix(target: Path) -> str:
+    return f".{target.name[:50]}."  # A longer name could pass the file system's limit.
 
 
 def _sync(path: Path) -> None:

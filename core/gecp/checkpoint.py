@@ -100,7 +100,7 @@ class Checkpoint:
                     f"{FORMAT}. Upgrade gecp."
                 )
             checkpoint = cls(path.resolve(), Manifest.model_validate(data))
-        except (ValidationError, ValueError, KeyError, TypeError) as error:
+        except (ValidationError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise GecpError(f"{file} is damaged. Restore it from a copy.") from error
         hold(file, checkpoint)
         return checkpoint

@@ -1,6 +1,7 @@
 """Notices, warnings and progress. They go to standard error, through the `gecp` logger."""
 
 import logging
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -8,7 +9,15 @@ from contextlib import contextmanager
 
 QUIET_SECONDS = 30  # between progress lines, where standard error is no terminal
 
+# Control characters but tab and line feed, and the overrides that turn a line's text around.
+CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
 log = logging.getLogger("gecp")
+
+
+def printable(text: str) -> str:
+    """The text with each character that a terminal would obey written out, as in `\\x1b`."""
+    return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 class _Stderr(logging.Handler):
@@ -16,7 +25,7 @@ class _Stderr(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
 
 
 log.addHandler(_Stderr())
@@ -70,7 +79,7 @@ def progress(title: str) -> Iterator[Callable[[float, str], None]]:
         redirect_stdout=False,
         refresh_per_second=2,
     ) as bar:
-        task = bar.add_task(title, total=1, remark="")
+        task = bar.add_task(printable(title), total=1, remark="")
         yield lambda done, remark: bar.update(
             task, completed=done, remark=f"{remark}  {time_left(done)}"
         )

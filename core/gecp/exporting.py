@@ -19,7 +19,6 @@ _NOT_NEEDED = {
     "safetensors",
     "torch",
     "transformers",
-    "wn",
 }
 
 

@@ -32,6 +32,7 @@ class Options(BaseModel):
 
 
 AnyOptions = TypeVar("AnyOptions", bound=Options)
+Value = TypeVar("Value")
 
 
 def _seconds(value: object) -> object:
@@ -156,16 +157,25 @@ def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     """Read `KEY=VALUE` pairs. A value is TOML if it can be, and otherwise a string."""
-    overrides = {}
+    overrides: list[tuple[str, Any]] = []
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         if not equals:
             raise GecpError(f"--set takes KEY=VALUE, such as csa.cycles=3, not {assignment!r}.")
         try:
-            overrides[key.strip()] = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            overrides[key.strip()] = text
-    return overrides
+            overrides.append((key.strip(), tomllib.loads(f"value = {text}")["value"]))
+        except (tomllib.TOMLDecodeError, RecursionError):
+            overrides.append((key.strip(), text))
+    return each_once("--set", overrides)
+
+
+def each_once(flag: str, pairs: Iterable[tuple[str, Value]]) -> dict[str, Value]:
+    """The pairs of a repeated flag as a dictionary, in which no value silently replaces another."""
+    found: dict[str, Value] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) is not value and found[key] != value:
+            raise GecpError(f"{flag} gives {key} twice, with different values. Keep one.")
+    return found
 
 
 def validate(kind: type[AnyOptions], values: object, section: str = "") -> AnyOptions:
@@ -205,6 +215,8 @@ def _read_recipe(path: Path) -> dict[str, Any]:
         values = tomllib.loads("\n".join(line for _, line in TextFile.open(path).lines()))
     except tomllib.TOMLDecodeError as error:
         raise GecpError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+    except RecursionError:
+        raise GecpError(f"{path} is nested too deeply to be a recipe. Check the file.") from None
     # A recipe names its data from its own folder, so that it works from any other.
     for key in {"train", "text", "tune", "dev"} & values.keys():
         if isinstance(values[key], str):

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +13,7 @@ from gecp.cli import options
 from gecp.cli.output import as_text, print_fields, print_json
 from gecp.errors import GecpError
 from gecp.home import home
+from gecp.jsonfiles import read_json
 from gecp.store import Json, open_store
 from gecp_csa.sets import Failure, History, persistent
 
@@ -30,6 +31,15 @@ class Unlearned:
     """unlearned if the output was the same in every cycle, and otherwise uncertain."""
     distance: int | None
     """Between output and reference, in tokens."""
+
+
+@dataclass(frozen=True)
+class _Review:
+    """The file that `describe` fills."""
+
+    cycles: int
+    searched: int
+    pairs: list[Unlearned]
 
 
 def describe(history: History, searched: int, is_brief: bool) -> Json:
@@ -52,7 +62,7 @@ def describe(history: History, searched: int, is_brief: bool) -> Json:
 
 def unlearned(run: str) -> list[Unlearned]:
     """The pairs that failed in every cycle of a run."""
-    return [Unlearned(**pair) for pair in _read(run)["pairs"]]
+    return _read(run).pairs
 
 
 def command(
@@ -68,22 +78,22 @@ def command(
         if is_csv:
             writer = csv.writer(stream)
             writer.writerow(field.name for field in fields(Unlearned))
-            writer.writerows(map(as_text, pair.values()) for pair in found["pairs"])
+            writer.writerows(map(as_text, astuple(pair)) for pair in found.pairs)
         else:
             stream.writelines(
-                json.dumps(pair, ensure_ascii=False) + "\n" for pair in found["pairs"]
+                json.dumps(asdict(pair), ensure_ascii=False) + "\n" for pair in found.pairs
             )
-    kinds = [pair["kind"] for pair in found["pairs"]]
+    kinds = [pair.kind for pair in found.pairs]
     counts = {kind: kinds.count(kind) for kind in ("unlearned", "uncertain")}
     (print_json if json_ else print_fields)(
-        counts | {key: found[key] for key in ("searched", "cycles")}
+        counts | {"searched": found.searched, "cycles": found.cycles}
     )
 
 
-def _read(run: str) -> Json:
+def _read(run: str) -> _Review:
     file = home() / "runs" / open_store().run(run).id / FILE
-    found: Json = json.loads(file.read_bytes()) if file.is_file() else {"cycles": 0}
-    if found["cycles"] < 2:
+    advice = "Restore it from a copy, or train again."
+    if not file.is_file() or (found := read_json(file, _Review, advice)).cycles < 2:
         raise GecpError(
             f"Run {run} has not looked for failures in its training pairs twice on this machine, "
             "so nothing shows what it never learns. Run --method csa for two cycles or more, "

@@ -16,6 +16,8 @@ from gecp.errors import GecpError
 from gecp_torch.batching import length_mask, padded
 
 Loaded = TypeVar("Loaded")
+_Pretrained = tuple[Any, Tokenizer, int | None, set[str]]
+"""A model, its tokenizer, the id of the unknown subword, and the weights that its files lack."""
 
 
 @dataclass(frozen=True)
@@ -28,21 +30,35 @@ class MaskedLanguageModel:
     norm: nn.LayerNorm | None
     bias: Tensor | None
     """With `dense` and `norm`, the head that predicts a masked subword."""
+    name: str
+    has_head: bool
+    """Whether the backbone's files hold that head. If not, transformers has drawn a random one."""
 
     def copy_head(self, dense: Any, norm: Any) -> None:
         """Give these layers the head's weights, where the backbone has them in that shape."""
+        copied = 0
         for own, given in ((dense, self.dense), (norm, self.norm)):
             if given is not None and given.weight.shape == own.weight.shape:
                 own.load_state_dict(given.state_dict(), strict=False)
+                copied += 1
+        if not (self.has_head and copied == 2):
+            log.warning(
+                f"The backbone {self.name} has no masked-word head that gecp can use, so the head "
+                "that chooses words starts from random weights and needs far more training. "
+                "Prefer a masked language model, such as BERT or RoBERTa."
+            )
 
 
 def load_masked_model(name: str) -> MaskedLanguageModel:
-    model, tokenizer, unknown = _load(name, transformers.AutoModelForMaskedLM, "a BERT-like model")
+    kind = transformers.AutoModelForMaskedLM
+    model, tokenizer, unknown, missing = _load(name, kind, "a BERT-like model")
     if model.config.is_encoder_decoder:
         raise GecpError(
             f"{name} is an encoder-decoder, where a BERT-like encoder is needed. "
             "Give another backbone, or use --model seq2seq."
         )
+    in_body = {key for key in missing if key.startswith(f"{model.base_model_prefix}.")}
+    _warn_of_missing(name, in_body)
     body, output = set(model.base_model.modules()), model.get_output_embeddings()
     head = [module for module in model.modules() if module not in body and module is not output]
     return MaskedLanguageModel(
@@ -52,13 +68,26 @@ def load_masked_model(name: str) -> MaskedLanguageModel:
         dense=next((module for module in head if isinstance(module, nn.Linear)), None),
         norm=next((module for module in head if isinstance(module, nn.LayerNorm)), None),
         bias=getattr(output, "bias", None),
+        name=name,
+        has_head=not any(key.endswith(".weight") for key in missing - in_body),
     )
 
 
 def load_encoder_decoder(name: str, finished: bool = False) -> tuple[Any, Tokenizer, int | None]:
     """The model, its tokenizer, and the id of the unknown subword. One that is `finished` may lack
     no weight, and may be in torch's format, of which transformers reads only tensors."""
-    return _load(name, transformers.AutoModelForSeq2SeqLM, "an encoder-decoder", finished)
+    kind = transformers.AutoModelForSeq2SeqLM
+    model, tokenizer, unknown, missing = _load(name, kind, "an encoder-decoder", finished)
+    _warn_of_missing(name, missing)
+    return model, tokenizer, unknown
+
+
+def _warn_of_missing(name: str, weights: set[str]) -> None:
+    if weights:
+        log.warning(
+            f"The backbone {name} lacks {len(weights):,} weight(s), such as {min(weights)}, which "
+            "therefore start from random values. Check that its files are whole."
+        )
 
 
 def is_encoder_decoder(name: str) -> bool:
@@ -119,10 +148,8 @@ def train_top_layers(encoder: Any, count: int) -> None:
         layer.requires_grad_(True)
 
 
-def _load(
-    name: str, kind: Any, wanted: str, finished: bool = False
-) -> tuple[Any, Tokenizer, int | None]:
-    def load(how: dict[str, Any]) -> tuple[Any, Tokenizer, int | None]:
+def _load(name: str, kind: Any, wanted: str, finished: bool = False) -> _Pretrained:
+    def load(how: dict[str, Any]) -> _Pretrained:
         if not how["local_files_only"]:
             log.info(f"Downloading the backbone {name}.")
         formats = {"use_safetensors": None if finished else True, "weights_only": True}
@@ -137,7 +164,7 @@ def _load(
         if not hasattr(tokenizer, "backend_tokenizer"):
             raise OSError("its tokenizer is not one of the tokenizers library")
         own = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        return model, own, tokenizer.unk_token_id
+        return model, own, tokenizer.unk_token_id, set(report["missing_keys"])
 
     return fetch(name, wanted, load)
 

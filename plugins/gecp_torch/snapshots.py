@@ -6,11 +6,13 @@ Batches and random draws derive from the step number, so weights, optimizer and 
 from pathlib import Path
 
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import nn
 from torch.optim import Optimizer
 
-from gecp.atomic import publishing
+from gecp.atomic import publishing, remove_drafts
+from gecp.errors import GecpError
 from gecp_torch.schedule import Schedule
 from gecp_torch.weights import save_tensors
 
@@ -32,6 +34,7 @@ class Snapshots:
         tensors |= {f"model/{name}": weight for name, weight in self._trained.items()}
         for index, state in self._optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{key}": value for key, value in state.items()}
+        remove_drafts(self._path)
         with publishing(self._path) as draft:
             save_tensors(tensors, draft)
 
@@ -39,7 +42,14 @@ class Snapshots:
         """Return the number of steps that are already done."""
         if not self._path.exists():
             return 0
-        tensors = load_file(self._path)
+        try:
+            return self._restore(load_file(self._path))
+        except (SafetensorError, KeyError, ValueError, RuntimeError) as error:
+            raise GecpError(
+                f"{self._path} is damaged. Delete it and resume, and this stage starts again."
+            ) from error
+
+    def _restore(self, tensors: dict[str, torch.Tensor]) -> int:
         step, self._schedule.horizon, self._schedule.steps = tensors.pop("counts").tolist()
         self.losses = tensors.pop("losses", torch.zeros(0)).tolist()
         for name, weight in self._trained.items():

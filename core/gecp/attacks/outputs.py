@@ -1,15 +1,14 @@
 """A checkpoint's outputs on whole corpora, from its model or from an earlier report."""
 
-import json
 from functools import cached_property
 from hashlib import sha256
 from importlib.metadata import version
 
-from gecp.atomic import write_json
 from gecp.checkpoint import Checkpoint
 from gecp.corpus import Corpus
 from gecp.corrector import Corrector
 from gecp.home import home
+from gecp.jsonfiles import read_json, write_json
 from gecp.scoring import correct_until
 from gecp.store import Json
 
@@ -33,8 +32,8 @@ class Outputs:
         key = sha256(repr((own, corpus.stats.fingerprint, version("gecp"))).encode()).hexdigest()
         file = home() / "cache" / "outputs" / f"{key[:20]}.json"
         if self._reuse and file.is_file():
-            self.contestant, outputs = json.loads(file.read_bytes())
-            return list(outputs)
+            self.contestant, outputs = read_json(file, tuple[Json, list[str]], "Delete it.")
+            return outputs
         corrector = self._corrector
         outputs = correct_until(corrector, list(corpus), title, None)
         corrector.warn_of_faults()

@@ -1,13 +1,11 @@
 """Attacked sets: made by an attacker and frozen, or made elsewhere and aligned."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from gecp.atomic import write_json
 from gecp.attacks.making import Perturbations, attacked, perturb, splitter, tokens_of
 from gecp.catalog import catalog
 from gecp.checkpoint import sha256_of
@@ -19,6 +17,7 @@ from gecp.errors import GecpError
 from gecp.formats import read_corpus
 from gecp.formats.hypotheses import read_output
 from gecp.home import home
+from gecp.jsonfiles import read_json, write_json
 from gecp.seeds import derive_seed
 from gecp.settings import validate
 from gecp.store import find_checkpoint
@@ -51,6 +50,14 @@ class AttackedSet:
             "victim": self.victim,
             "fingerprint": self.corpus.stats.fingerprint,
         }
+
+
+@dataclass(frozen=True)
+class _Frozen:
+    """The file of a frozen set."""
+
+    victim: str | None
+    edits: dict[int, list[tuple[int, int, tuple[str, ...]]]]
 
 
 @dataclass(frozen=True)
@@ -105,15 +112,9 @@ class Plan:
             }
             file.parent.mkdir(parents=True, exist_ok=True)
             write_json(file, {"victim": made.victim, "edits": edits})
-        try:
-            stored = json.loads(file.read_bytes())
-            found = {
-                int(number): [TokenEdit(start, end, tuple(words)) for start, end, words in own]
-                for number, own in stored["edits"].items()
-            }
-        except (ValueError, KeyError, TypeError) as error:
-            raise GecpError(f"{file} is damaged. Delete it, and it is made again.") from error
-        return AttackedSet(self.name, data, kit, found, stored["victim"])
+        stored = read_json(file, _Frozen, "Delete it, and it is made again.")
+        found = {n: [TokenEdit(*edit) for edit in own] for n, own in stored.edits.items()}
+        return AttackedSet(self.name, data, kit, found, stored.victim)
 
 
 def aligned(name: str, file: str | Path, data: Corpus, kit: Toolkit) -> AttackedSet:

@@ -10,6 +10,8 @@ from typing import Annotated
 import typer
 
 from gecp.catalog import catalog
+from gecp.cli.repeats import refuse_repeats
+from gecp.console import printable
 from gecp.errors import GecpError
 
 
@@ -36,7 +38,9 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        build_app(arguments)(arguments, prog_name="gecp")
+        command = typer.main.get_command(build_app(arguments))
+        refuse_repeats(command)
+        command(arguments, prog_name="gecp")
     except GecpError as error:
         _fail(str(error))
     except OSError as error:
@@ -45,7 +49,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _fail(message: str) -> None:
-    print(f"Error: {message}", file=sys.stderr)
+    print(f"Error: {printable(message)}", file=sys.stderr)
     raise SystemExit(2)
 
 

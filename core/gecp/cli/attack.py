@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import gecp
 from gecp.cli import options
-from gecp.cli.output import percent, print_fields, print_json, print_table
+from gecp.cli.output import percent, print_fields, print_json, print_table, print_text
 from gecp.formats.writing import check_destination, write_corpus
 from gecp.settings import parse_overrides
 
@@ -38,7 +38,9 @@ def attack(
     assignments: Settings = None,
     json: options.Json = False,
 ) -> None:
-    check_destination(out)
+    settings = parse_overrides(assignments or ())
+    files = [value for value in settings.values() if isinstance(value, str)]
+    check_destination(out, inputs=[data, train, *files])
     made = gecp.attack(
         name,
         data,
@@ -48,7 +50,7 @@ def attack(
         seed=seed,
         random=random,
         train=train,
-        settings=parse_overrides(assignments or ()),
+        settings=settings,
     )
     write_corpus(made.corpus, out, made.toolkit)
     (print_json if json else print_fields)(made.to_json())
@@ -127,12 +129,12 @@ def _print_scores(reports: Sequence[gecp.Robustness]) -> None:
     add("average", [[report.average, report.paper_average] for report in reports])
     print_table(["set", "checkpoint", "reprojected", "paper", "TR", "SR", "kept"], rows)
     averaged = ", ".join(reports[0].averaged)
-    print(f"\nScores are {reports[0].clean.metric}. The average is of {averaged}.")
+    print_text(f"\nScores are {reports[0].clean.metric}. The average is of {averaged}.")
 
 
 def _print_examples(reports: Sequence[gecp.Robustness]) -> None:
     for report in reports:
         for name in report.averaged:
             for example in report.attacks[name].broken[:1]:
-                print(f"\n{name} breaks {report.checkpoint}:")
+                print_text(f"\n{name} breaks {report.checkpoint}:")
                 print_fields({f"  {key}": text for key, text in example._asdict().items()})

@@ -134,7 +134,7 @@ def correct(
             elif in_place:
                 views.rewrite(source, results(source))
             else:
-                views.write_text(source, results(source), sys.stdout.buffer)
+                views.print_corrected(source, results(source))
     if check and edited:
         log.info(f"{len(edited):,} of {len(sources):,} file(s) would change.")
         raise Exit(1)

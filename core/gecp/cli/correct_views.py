@@ -1,14 +1,14 @@
 """The forms in which `gecp correct` gives a file's result."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 from typing import BinaryIO
 
 from gecp.atomic import publishing
+from gecp.cli.output import as_data, print_text
 from gecp.cli.streaming import Lines
-from gecp.console import log
+from gecp.console import log, printable
 from gecp.corpus import Example
 from gecp.edits import Correction
 from gecp.errors import GecpError
@@ -40,6 +40,15 @@ def write_text(source: TextFile, lines: Lines, out: BinaryIO) -> int:
     return edits
 
 
+def print_corrected(source: TextFile, lines: Lines) -> None:
+    """A terminal gets text that it can show, and a file or a pipe gets the exact bytes."""
+    if not sys.stdout.isatty():
+        write_text(source, lines, sys.stdout.buffer)
+        return
+    for _, correction, _ in lines:
+        print_text(correction.corrected)
+
+
 def require_rewritable(name: str, source: TextFile) -> None:
     if name == "-" or not Path(name).is_file() or source.is_compressed:
         raise GecpError(f"{source.name} is no plain file. Leave out --in-place, and redirect.")
@@ -50,23 +59,23 @@ def require_rewritable(name: str, source: TextFile) -> None:
 def rewrite(source: TextFile, lines: Lines) -> None:
     """Whenever this stops, the file is the old or the new. One without edits is not touched."""
     target = source.path.resolve()
-    before = target.stat()
+    before = _version(target)
     try:
         with publishing(target) as draft:
-            draft.touch(0o600)
             with draft.open("wb") as out:
                 edits = write_text(source, lines, out)
             if not edits:
                 raise _UnchangedError
-            now = target.stat()
-            if (now.st_mtime_ns, now.st_size) != (before.st_mtime_ns, before.st_size):
+            if _version(target) != before:
                 raise GecpError(f"{source.name} changed meanwhile, and is left alone. Try again.")
-            if sys.platform != "win32" and os.geteuid() == 0:
-                os.chown(draft, before.st_uid, before.st_gid)
-            shutil.copymode(target, draft)
     except _UnchangedError:
         return
     log.info(f"{source.name}: {edits:,} edit(s).")
+
+
+def _version(file: Path) -> tuple[int, int, int]:
+    status = file.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def print_findings(source: TextFile, lines: Lines) -> None:
@@ -75,13 +84,13 @@ def print_findings(source: TextFile, lines: Lines) -> None:
         for edit in correction.edits:
             old = correction.source[edit.start : edit.end]
             place = f"{source.name}:{number}:{edit.start + 1}"
-            print(f"{place}: {old!r} -> {edit.replacement!r} ({edit.type})")
+            print_text(f"{place}: {old!r} -> {edit.replacement!r} ({edit.type})")
 
 
 def print_m2(lines: Lines, toolkit: Toolkit, tokenized: bool) -> None:
     for _, correction, _ in lines:
         pair = Example("", correction.source, (correction.corrected,), tokenized)
-        print(format_m2(with_gold([pair], toolkit, typed=True)[0]), end="")
+        print(as_data(format_m2(with_gold([pair], toolkit, typed=True)[0])), end="")
 
 
 def print_diff(source: TextFile, lines: Lines, color: bool | None) -> None:
@@ -90,10 +99,10 @@ def print_diff(source: TextFile, lines: Lines, color: bool | None) -> None:
     header = f"--- {source.name}\n+++ {source.name}\n"
     for number, correction, end in lines:
         if correction.edits:
-            print(f"{header}@@ -{number} +{number} @@")
+            print(as_data(f"{header}@@ -{number} +{number} @@"))
             header = ""
             for sign, text in zip("-+", (correction.source, correction.corrected), strict=True):
-                shown = _coloured(correction, sign) if color else sign + text
+                shown = _coloured(correction, sign) if color else sign + as_data(text)
                 print(
                     shown,
                     end=end
@@ -106,6 +115,7 @@ def _coloured(correction: Correction, sign: str) -> str:
     pieces, at = [_COLOURS[sign], sign], 0
     for edit in correction.edits:
         changed = edit.replacement if sign == "+" else correction.source[edit.start : edit.end]
-        pieces += [correction.source[at : edit.start], _MARK, changed, _UNMARK]
+        pieces += [printable(correction.source[at : edit.start]), _MARK]
+        pieces += [printable(changed), _UNMARK]
         at = edit.end
-    return "".join([*pieces, correction.source[at:], _RESET])
+    return "".join([*pieces, printable(correction.source[at:]), _RESET])

@@ -15,7 +15,7 @@ from gecp.console import log
 from gecp.datasets import find_dataset
 from gecp.errors import GecpError
 from gecp.formats import read_corpus, read_text
-from gecp.formats.writing import write_corpus
+from gecp.formats.writing import check_destination, write_corpus
 from gecp.noise import Noise
 from gecp.toolkit import Toolkit
 
@@ -107,6 +107,7 @@ def convert(
     json: options.Json = False,
 ) -> None:
     """Write a corpus in another layout. M2 gets its edits from the language's aligner."""
+    check_destination(out, to, inputs=[data])
     corpus = read_corpus(data, layout=layout, tokenized=tokenized, encoding=encoding)
     count = write_corpus(corpus, out, toolkit_for(corpus, lang, tokenizer, aligner), to)
     (print_json if json else print_fields)({"sentences": count, "path": out})
@@ -132,6 +133,7 @@ def noise(
     json: options.Json = False,
 ) -> None:
     """Turn clean text into training pairs, with the language's typical mistakes."""
+    check_destination(out, to, inputs=[text, fit])
     clean = read_text(text, tokenized=tokenized, encoding=encoding)
     if fit and kind not in (None, "fitted"):
         raise GecpError(f"--fit makes fitted noise, not {kind}. Leave out one of the two.")

@@ -8,7 +8,7 @@ from typer import Option
 import gecp
 from gecp.api import analyze_detector
 from gecp.cli import options
-from gecp.cli.output import print_json_list
+from gecp.cli.output import as_data, print_json_list
 from gecp.cli.score_views import Views
 from gecp.cli.streaming import bare_chunks
 from gecp.formats.textfile import opened
@@ -50,4 +50,4 @@ def detect(
             return
         for text, words in lines:
             marks = (gecp.Edit(word.start, word.end, f"[{word.text}]") for word in words)
-            print(gecp.apply(text, marks).replace("][", ""))
+            print(as_data(gecp.apply(text, marks).replace("][", "")))

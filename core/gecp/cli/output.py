@@ -1,24 +1,41 @@
-"""Prints results. Users' text is never read as markup, and no cell is cut."""
+"""Prints results. Users' text is never cut, and never read as markup or as a terminal command."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
+from gecp.console import CONTROLS, printable
 from gecp.store import Cycle
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False, default=str))
+    print(_as_json(value))
 
 
 def print_json_list(values: Iterable[object]) -> None:
     """One JSON list, of which only one value is in memory at a time."""
     before = "["
     for value in values:
-        print(before + json.dumps(value, ensure_ascii=False, default=str), end="")
+        print(before + _as_json(value), end="")
         before = ", "
     print("[]" if before == "[" else "]")
+
+
+def _as_json(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def print_text(text: str, end: str = "\n") -> None:
+    """Print for a person to read."""
+    print(printable(text), end=end)
+
+
+def as_data(text: str) -> str:
+    """Output that programs read stays exact, unless it goes straight to a terminal."""
+    return printable(text) if sys.stdout.isatty() else text
 
 
 def as_text(value: object) -> object:
@@ -33,7 +50,7 @@ def percent(fraction: float | None) -> str:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns of numbers are aligned right."""
-    body = [["-" if cell is None else str(cell) for cell in row] for row in rows]
+    body = [[_cell(cell) for cell in row] for row in rows]
     columns = []
     for index, title in enumerate(header):
         cells = [row[index] for row in body]
@@ -48,7 +65,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 def print_fields(fields: dict[str, object]) -> None:
     width = max(map(len, fields))
     for name, value in fields.items():
-        print(f"{name:{width}}  {'-' if value is None else value}")
+        print(f"{name:{width}}  {_cell(value)}")
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else printable(str(value)).replace("\n", "\\n")
 
 
 def print_cycles(cycles: Sequence[Cycle], best: str | None) -> None:

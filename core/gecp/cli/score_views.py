@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from gecp.analysis import Analysis
-from gecp.cli.output import percent, print_json, print_table
+from gecp.cli.output import percent, print_json, print_table, print_text
 from gecp.store import Json
 
 _COUNTS = ("precision", "recall", "tp", "fp", "fn")
@@ -27,7 +27,7 @@ class Views:
             return
         for result in results:
             if len(results) > 1 and (self.sentences or self.by_type):
-                print(f"{result['hyp']}\n")
+                print_text(f"{result['hyp']}\n")
             for sentence in result.get("sentences", ()):
                 _print_sentence(sentence)
             if self.by_type:
@@ -67,9 +67,9 @@ def _print_scores(label: str, metric: str, rows: Sequence[tuple[str, Json]]) -> 
 def _print_sentence(sentence: Json) -> None:
     if not sentence["verdicts"]:
         return
-    print(f"{sentence['id']}\n  - {sentence['source']}\n  + {sentence['hypothesis']}")
+    print_text(f"{sentence['id']}\n  - {sentence['source']}\n  + {sentence['hypothesis']}")
     for verdict in sentence["verdicts"]:
         change = f"[{verdict['original']}] -> [{verdict['correction']}]"
         place = f"{verdict['start']}:{verdict['end']}"
-        print(f"  {_OUTCOMES[verdict['outcome']]:11}  {place:7}  {change}  {verdict['type']}")
+        print_text(f"  {_OUTCOMES[verdict['outcome']]:11}  {place:7}  {change}  {verdict['type']}")
     print()

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import gecp
 from gecp.cli import options
-from gecp.cli.output import percent, print_cycles, print_fields, print_json
+from gecp.cli.output import percent, print_cycles, print_fields, print_json, print_text
 from gecp.ranks import join
 from gecp.settings import parse_overrides
 
@@ -86,16 +86,16 @@ def _report(run: gecp.Run, json: bool) -> None:
     if run.cycles:
         print_cycles(run.cycles, run.checkpoint)
     if run.remark:
-        print(run.remark, end="\n\n")
+        print_text(run.remark, end="\n\n")
     for source, corrected in run.samples:
-        print(f"- {source}\n+ {corrected}", end="\n\n")
+        print_text(f"- {source}\n+ {corrected}", end="\n\n")
     dev = f"{run.dev.metric} {percent(run.dev.value)}"
     print_fields({"run": run.id, "checkpoint": run.checkpoint, "path": run.path, "dev": dev})
     # Outside an activated environment, the bare name would not be found.
     is_script = Path(sys.argv[0]).name == "gecp"
     program = shlex.quote(sys.argv[0]) if is_script and not shutil.which("gecp") else "gecp"
     sentence = shlex.quote(run.samples[0][0] if run.samples else "Your text")
-    print(
+    print_text(
         f"\nNext:\n  echo {sentence} | "
         f"{program} correct --lang {run.lang} --checkpoint {run.checkpoint}"
     )

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import re
 import shutil
 import sys
 import tempfile
@@ -17,8 +18,8 @@ from gecp.console import log
 from gecp.errors import GecpError
 
 MAX_LINE = 1_000_000  # characters
-_CHUNK = 1 << 20
-_UTF16 = ("utf-16-le", "utf-16-be")
+_SAMPLE = 1 << 14  # bytes that chardet sees. A stray byte after them is an error, with its line.
+# A byte order mark is kept apart from the text, so that the output can have the same one.
 _BOMS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -51,8 +52,16 @@ class TextFile:
         if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF")):
             raise GecpError(f"{name} is a workbook, document or archive. Export it as text or CSV.")
         bom = next((mark for mark in _BOMS if head.startswith(mark)), b"")
-        encoding = _BOMS.get(bom) or _known(encoding) or _detect(path, name, head)
-        sample = head.decode(encoding, "ignore")
+        named = _known(encoding)
+        encoding = _BOMS.get(bom) or named or _detected(path)
+        sample = head[len(bom) :].decode(encoding, "ignore")
+        if encoding != "utf-8" and not named:
+            shown = re.search(r".{0,20}[^\0-\x7f].{0,20}|$", sample)
+            log.info(
+                f"{name} is not UTF-8, so it is read as {encoding}"
+                + (f": {shown[0].strip()!r}." if shown and shown[0] else ".")
+                + " If that is wrong, give --encoding, or save the file as UTF-8."
+            )
         # A carriage return ends a line only in a file that has no line feeds.
         newline = "\r" if "\n" not in sample and "\r" in sample.replace("\r\t", "") else "\n"
         return cls(path, name, encoding, bom, newline)
@@ -121,53 +130,31 @@ def _binary(path: Path) -> Iterator[BufferedIOBase]:
 
 def _known(encoding: str | None) -> str | None:
     try:
+        "".encode(encoding or "utf-8")  # refuses a codec that is not for text, such as hex
         return encoding and codecs.lookup(encoding).name
     except LookupError:
         raise GecpError(f"Unknown encoding {encoding!r}. Use a name such as big5.") from None
 
 
-def _detect(path: Path, name: str, head: bytes) -> str:
-    is_utf8 = _foreign_share(path, "utf-8") is not None
-    # UTF-16 without a mark, unless the NULs are strays. Line ends and spaces show the byte order.
-    if b"\0" in head and (not is_utf8 or 5 * head.count(b"\0") > len(head)):
-        breaks = {e: sum(map(head.decode(e, "ignore").count, "\n\r\t ")) for e in _UTF16}
-        return max(breaks, key=lambda encoding: breaks[encoding])
-    if is_utf8:
-        return "utf-8"
-    damaged = head.decode("utf-8", "replace")
-    mostly_utf8 = 4 * damaged.count("\ufffd") < sum(not char.isascii() for char in damaged)
-    if not mostly_utf8:
-        if _foreign_share(path, "gb18030") is not None and _reads_as_chinese(head):
-            log.info(f"{name} is not UTF-8; reading it as GB18030.")
-            return "gb18030"
-        if (share := _foreign_share(path, "cp1252")) is not None and share < 0.15:
-            log.info(f"{name} is not UTF-8; reading it as Windows-1252.")
-            return "cp1252"
-    raise _undecodable(path, name, "utf-8")
-
-
-def _foreign_share(path: Path, encoding: str) -> float | None:
-    """The share of the file's characters outside ASCII, or None if it does not decode."""
-    decoder = codecs.getincrementaldecoder(encoding)()
-    total = plain = 0
+def _detected(path: Path) -> str:
+    """chardet's verdict on the lines that are not plain ASCII, wherever in the file they stand."""
+    sample = b""
     with _binary(path) as stream:
-        try:
-            while chunk := stream.read(_CHUNK):
-                text = decoder.decode(chunk)
-                total += len(text)
-                plain += len(text.encode("ascii", "ignore"))
-            decoder.decode(b"", final=True)
-        except UnicodeError:
-            return None
-    return 1 - plain / total if total else 0.0
+        while len(sample) < _SAMPLE and (line := stream.readline(_SAMPLE)):
+            sample += b"" if line.isascii() and b"\0" not in line else line
+    if not sample:
+        return "utf-8"
+    import chardet
 
-
-def _reads_as_chinese(head: bytes) -> bool:
-    """Other encodings often decode as GB18030 too, but then to rare characters."""
-    foreign = [char for char in head[:65536].decode("gb18030", "ignore") if not char.isascii()]
-    codes = [char.encode("gb2312", "ignore") for char in foreign]
-    common = sum(code[:1] in b"\xa1\xa3" or b"\xb0" <= code < b"\xd8" for code in codes if code)
-    return common >= 0.6 * len(foreign)
+    verdict = chardet.detect(
+        sample,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["cp1257"],  # chardet takes English with `naïve` or `Zoë` for Latvian
+        max_bytes=_SAMPLE,
+        prefer_superset=True,
+        compat_names=False,
+    )
+    return _known(verdict["encoding"]) or "utf-8"
 
 
 def _undecodable(path: Path, name: str, encoding: str) -> GecpError:

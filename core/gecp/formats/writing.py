@@ -1,14 +1,16 @@
 """Writes a corpus in any layout."""
 
 import csv
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
-from gecp.atomic import publishing
+from gecp.atomic import publishing, require_replaceable
 from gecp.console import log
 from gecp.corpus import Corpus, Example
+from gecp.datasets import find_dataset, is_dataset
 from gecp.errors import GecpError, unknown
 from gecp.formats import WRITABLE, data_paths
 from gecp.formats.jsonl import format_jsonl
@@ -43,16 +45,35 @@ def write_corpus(
     return count
 
 
-def check_destination(out: str | Path, layout: str | None = None) -> str:
-    """Refuse a name that cannot be written, and return its layout."""
+def check_destination(
+    out: str | Path, layout: str | None = None, inputs: Iterable[str | Path | None] = ()
+) -> str:
+    """Refuse a name that cannot be written or that is one of the `inputs`. Return its layout."""
     paths = data_paths(out)
+    read = [path for data in filter(None, inputs) for path in _files_of(data)]
+    for number, path in enumerate(paths):
+        if path.is_dir() or not path.parent.is_dir():
+            raise GecpError(f"Cannot write {path}. Name a file in a folder that exists.")
+        require_replaceable(path)
+        if any(_is_same(path, other) for other in read):
+            raise GecpError(f"{path} is an input, which --out would destroy. Name another file.")
+        if any(_is_same(path, other) for other in paths[:number]):
+            raise GecpError(f"--out names {path} twice. Give each column a file of its own.")
     layout = layout or ("parallel" if len(paths) > 1 else paths[0].suffix[1:].lower())
     if layout not in WRITABLE:
         raise GecpError(f"{unknown('layout', layout, WRITABLE)} End the file's name with one.")
-    for path in paths:
-        if path.is_dir() or not path.parent.is_dir():
-            raise GecpError(f"Cannot write {path}. Name a file in a folder that exists.")
     return layout
+
+
+def _files_of(data: str | Path) -> list[Path]:
+    return find_dataset(str(data)).paths(str(data)) if is_dataset(data) else data_paths(data)
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    """Links and other spellings of a path count."""
+    if os.path.exists(one) and os.path.exists(other):  # noqa: PTH110, which raises on a long name
+        return one.samefile(other)
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def _write(

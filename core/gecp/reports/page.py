@@ -96,7 +96,9 @@ def _analyses(
     benchmark = Benchmark(dev, kit, metric or record.settings.get("metric"))
     if not (metric or hasattr(benchmark.metric, "explain")):
         benchmark = Benchmark(dev, kit, "m2")
-    outputs = {cycle.cycle: evidence.outputs(cycle.checkpoint) for cycle in cycles}
+    outputs = {
+        cycle.cycle: evidence.outputs(cycle.checkpoint, dev.stats.sentences) for cycle in cycles
+    }
     return {number: benchmark.scored(own) for number, own in outputs.items() if own}
 
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gecp.atomic import write_json
 from gecp.checkpoint import Checkpoint
 from gecp.corpus import Corpus, Example
 from gecp.corrector import Corrector, warn_of
 from gecp.errors import GecpError
 from gecp.home import home
+from gecp.jsonfiles import read_json, write_json
 from gecp.ranks import Ranks
 from gecp.runs.fitting import Fitter, Order
 from gecp.runs.setup import Setup
@@ -158,8 +158,8 @@ class Context:
             return {"sentences": len(outputs)}
 
         self.plan[f"{name}.sentences"] = self.stages.folder(name, fill)["sentences"]
-        outputs: list[str] = json.loads((self.stages.path(name) / "outputs.json").read_bytes())
-        return outputs
+        advice = "Restore it from a copy, or start a new run."
+        return read_json(self.stages.path(name) / "outputs.json", list[str], advice)
 
     def require_model_setting(self, key: str) -> None:
         """Refuse a model that lacks a setting which a later stage needs."""

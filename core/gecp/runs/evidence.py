@@ -1,14 +1,18 @@
 """A run's dev set and each checkpoint's outputs on it, so that a report needs no model."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 from urllib.parse import quote
 
-from gecp.atomic import write_json
 from gecp.corpus import Corpus, Example, GoldEdit
+from gecp.errors import GecpError
 from gecp.home import home
+from gecp.jsonfiles import read_json, write_json
+
+_Row = tuple[str, str, tuple[str, ...], bool, tuple[tuple[GoldEdit, ...], ...] | None]
+"""The fields of an `Example`."""
+_ADVICE = "Restore it, or delete it for a report without the errors on dev."
 
 
 class Evidence:
@@ -24,18 +28,14 @@ class Evidence:
     def dev(self) -> Corpus | None:
         if not (file := self._folder / "gold.json").is_file():
             return None
-        examples = []
-        for name, source, references, tokenized, gold in json.loads(file.read_bytes()):
-            edits = gold and tuple(
-                tuple(GoldEdit(start, end, tuple(texts), kind) for start, end, texts, kind in own)
-                for own in gold
-            )
-            examples.append(Example(name, source, tuple(references), tokenized, edits))
-        return Corpus.of("dev", examples)
+        return Corpus.of("dev", (Example(*row) for row in read_json(file, list[_Row], _ADVICE)))
 
-    def outputs(self, checkpoint: str) -> list[str] | None:
-        file = self._file(checkpoint)
-        return list(json.loads(file.read_bytes())) if file.is_file() else None
+    def outputs(self, checkpoint: str, sentences: int) -> list[str] | None:
+        if not (file := self._file(checkpoint)).is_file():
+            return None
+        if len(outputs := read_json(file, list[str], _ADVICE)) != sentences:
+            raise GecpError(f"{file} does not fit gold.json beside it. {_ADVICE}")
+        return outputs
 
     def _file(self, checkpoint: str) -> Path:
         return self._folder / f"{quote(checkpoint, safe='')}.outputs.json"

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from gecp.atomic import publishing
+from gecp.atomic import publishing, remove_drafts
 from gecp.ranks import Ranks
 from gecp.store import Json, RunStore
 
@@ -43,6 +43,7 @@ class Stages:
         def compute() -> Json:
             self.path(name).parent.mkdir(parents=True, exist_ok=True)
             self.scratch(name).mkdir(parents=True, exist_ok=True)
+            remove_drafts(self.path(name))
             with publishing(self.path(name)) as draft:
                 draft.mkdir()
                 return fill(draft)

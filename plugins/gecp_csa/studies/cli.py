@@ -11,7 +11,7 @@ from gecp.cli import options
 from gecp.cli.attack import named_files
 from gecp.cli.output import percent, print_json, print_table
 from gecp.errors import GecpError
-from gecp.settings import parse_overrides
+from gecp.settings import each_once, parse_overrides
 from gecp_csa.studies import running
 from gecp_csa.studies.summary import MEASURES, Measure, Result
 from gecp_csa.studies.variants import NAMED, Settings, named
@@ -54,9 +54,9 @@ def study(
     flags |= {"train": train, "tune": tune, "dev": dev}
     results = running.study(
         {key: value for key, value in flags.items() if value} | parse_overrides(assignments or ()),
-        dict(map(_variant, variants or ())),
+        each_once("--variant", map(_variant, variants or ())),
         recipe=recipe,
-        sweeps=dict(map(_sweep, sweeps or ())),
+        sweeps=each_once("--sweep", map(_sweep, sweeps or ())),
         seeds=seeds,
         against=against,
         data=data,

@@ -6,7 +6,7 @@ import tomli_w
 from typer import Argument, Typer
 
 from gecp.cli import options
-from gecp.cli.output import percent, print_cycles, print_fields, print_json, print_table
+from gecp.cli.output import percent, print_cycles, print_fields, print_json, print_table, print_text
 from gecp.console import clock, log
 from gecp.store import Cycle, Json
 from gecp_registry import rows
@@ -66,7 +66,7 @@ def _print_run(run: Json) -> None:
     print()
     done = ([name, r.get("steps"), r.get("sentences")] for name, r in run["stages"].items())
     print_table(["stage", "steps", "sentences"], (row for row in done if any(row[1:])))
-    print(f"\n{tomli_w.dumps(run['settings'])}", end="")
+    print_text(f"\n{tomli_w.dumps(run['settings'])}", end="")
 
 
 def _print_checkpoint(checkpoint: Json) -> None:

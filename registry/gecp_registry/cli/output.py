@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from gecp.cli.output import as_text, print_json, print_table
+from gecp.cli.output import as_data, as_text, print_json, print_table
 from gecp.errors import GecpError
 
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
@@ -42,5 +42,5 @@ def plain(*titles: str) -> dict[str, Any]:
 
 def _cell(value: object) -> object:
     if isinstance(value, dict | list | tuple | bool):
-        return json.dumps(value, ensure_ascii=False)
-    return as_text(value)
+        return as_data(json.dumps(value, ensure_ascii=False))
+    return as_text(as_data(value) if isinstance(value, str) else value)
