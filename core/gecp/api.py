@@ -41,7 +41,7 @@ def best(
     data: Data | None = None,
     metric: str | None = None,
 ) -> Best:
-    """The registry's leading checkpoint on one benchmark: by default, the latest run's dev set."""
+    """The leading checkpoint on one benchmark: by default, the one that decides `best`."""
     return open_store().best(lang, model=model, data=data, metric=metric)
 
 
@@ -66,11 +66,15 @@ def analyze(
     lang: str | None = None,
     tokenizer: str | None = None,
     aligner: str | None = None,
+    encoding: str | None = None,
 ) -> list[Analysis]:
-    """As `score`, for several systems, with views by type and by sentence, and bootstrap tests."""
+    """As `score`, for several systems, with views by type and by sentence, and bootstrap tests.
+
+    `encoding` is that of the output files.
+    """
     corpus = as_corpus(gold)
     benchmark = Benchmark(corpus, toolkit_for(corpus, lang, tokenizer, aligner), metric)
-    return [benchmark.analyze(output) for output in outputs]
+    return [benchmark.analyze(output, encoding) for output in outputs]
 
 
 def evaluate(

@@ -2,11 +2,16 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from itertools import chain
 from typing import NamedTuple
+
+ATTACK = "ATTACK"
+"""The type of a gold edit that undoes a perturbation."""
+UNCORRECTED = "UNK", "Um"
+"""The types of a gold edit that marks an error which its annotator could not correct."""
 
 
 class GoldEdit(NamedTuple):
@@ -77,6 +82,17 @@ class Corpus:
 
     def where(self, keep: Callable[[Example], bool]) -> "Corpus":
         return Corpus(self.name, lambda: filter(keep, self), self.licence)
+
+    def converted(self, convert: Callable[[str], str]) -> "Corpus":
+        """With each source and each reference converted."""
+
+        def read() -> Iterator[Example]:
+            for e in self:
+                yield replace(
+                    e, source=convert(e.source), references=(*map(convert, e.references),)
+                )
+
+        return Corpus(self.name, read, self.licence)
 
     def reversed(self) -> "Corpus":
         """From each reference to its source."""

@@ -1,22 +1,22 @@
 """Corrects text with any model: splits it, asks for edits, and puts them on the untouched text."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-from itertools import compress
+from itertools import compress, repeat
 from typing import Any
 
 from gecp.catalog import catalog
 from gecp.checkpoint import Checkpoint
 from gecp.console import log
 from gecp.corpus import Example
-from gecp.edits import Alternative, Correction, Edit, ScoredWord, Token, TokenEdit, apply
+from gecp.edits import Alternative, Correction, ScoredWord, apply
 from gecp.errors import GecpError
 from gecp.filtering import accepted, cautious
+from gecp.inputs import RULE_CONFIDENCE
 from gecp.nbest import best_joined
 from gecp.passages import Passage, by_passage, sentences_of
-from gecp.protection import Protection
+from gecp.placing import Placer
 from gecp.protocols import Critic, Predictor
 from gecp.settings import MAX_BEAM, Options, validate
 from gecp.toolkit import Toolkit
@@ -26,11 +26,18 @@ DEFAULT_CRITIC = "lm"
 
 class Corrector:
     def __init__(
-        self, predictor: Predictor, toolkit: Toolkit, threshold: float = 0.5, caution: float = 1
+        self,
+        predictor: Predictor,
+        toolkit: Toolkit,
+        threshold: float = 0.5,
+        caution: float = 1,
+        reverse: bool = False,
     ) -> None:
+        """A `reverse` model is there to make errors, so nothing guards against them."""
         self.toolkit = toolkit
         self.threshold = threshold
         self._caution = caution
+        self._reverse = reverse
         self._predictor: Any = predictor
         self._critic: tuple[str, Critic] | None = None
         self._reported: Counter[str] = Counter()
@@ -64,7 +71,7 @@ class Corrector:
                     f"Leave out {', '.join(decoding)}."
                 )
             predictor.decoding = validate(type(own), own.model_dump() | dict(decoding))
-        corrector = cls(predictor, kit, manifest.threshold, manifest.caution)
+        corrector = cls(predictor, kit, manifest.threshold, manifest.caution, manifest.reverse)
         corrector._held = checkpoint
         if critic:
             kind, _, model = critic.partition(":")
@@ -93,14 +100,17 @@ class Corrector:
         threshold: float | None = None,
         protect: Iterable[str] = (),
         typed: bool = True,
+        documents: Iterable[str] | None = None,
     ) -> list[Correction]:
         """Correct each text. Every character outside an edit comes back unchanged.
 
         `tokenized` says that the texts are sentences split by spaces; the output then is too.
         The words and phrases in `protect` are never edited. Without `typed`, edits keep the
-        model's own types, which spares a parser.
+        model's own types, which spares a parser. Edits follow the conventions of their text, such
+        as its apostrophes, or else those of the text's entry in `documents`.
         """
-        corrections = self._correct(self._split(texts, tokenized), threshold, protect, typed)
+        passages = self._split(texts, tokenized, self._repairs_at(threshold), documents)
+        corrections = self._correct(passages, threshold, protect, typed)
         self.warn_of_faults()
         return corrections
 
@@ -115,16 +125,22 @@ class Corrector:
         """For each text, up to `count` different corrections, best first, with no threshold."""
         if not 1 <= count <= MAX_BEAM:
             raise GecpError(f"Ask for 1 to {MAX_BEAM} alternatives, not {count}.")
-        passages, protection = self._split(texts, tokenized), self._protection(protect)
+        passages, placer = self._split(texts, tokenized, self._repairs_at(0)), self._placer(protect)
         ranked = self._offered("alternatives", "n-best lists")(sentences_of(passages), count)
         results = []
         for passage, own in by_passage(passages, ranked):
-            place = self._placer(passage, protection, typed=True)
-            parts = ([(score, place(tokens, e)) for score, e in found] for tokens, found in own)
+            parts = (
+                [
+                    (score, placer.place(passage, sentence, placer.vet(sentence, edits)))
+                    for score, edits in found
+                ]
+                for sentence, found in own
+            )
             distinct: dict[str, Alternative] = {}
-            for score, edits in best_joined(parts, count):
+            for score, placed in best_joined(parts, count):
+                edits = placer.restyle(passage, placed)
                 text = apply(passage.text, edits)
-                distinct.setdefault(text, Alternative(passage.text, text, tuple(edits), score))
+                distinct.setdefault(text, Alternative(passage.text, text, edits, score))
             results.append(list(distinct.values()))
         self.warn_of_faults()
         return results
@@ -150,12 +166,14 @@ class Corrector:
     ) -> list[str]:
         """The corrected source of each example. With `until_wrong`, one that is sure to miss its
         reference may be left as it is."""
-        passages = [Passage.split(e.source, e.tokenized, self.toolkit) for e in examples]
+        kit, repairing = self.toolkit, self._repairs_at(threshold)
+        passages = [Passage.split(e.source, e.tokenized, kit, repairing) for e in examples]
         if until_wrong and self.offers("misses"):
             simple = {
-                n: self.toolkit.words(e.references[0], e.tokenized)
+                n: kit.words(kit.normalize(e.references[0]), e.tokenized)
                 for n, e in enumerate(examples)
                 if len(passages[n].sentences) == len(set(e.references)) == 1
+                and [*passages[n].sentences[0].sentence.words] == kit.words(e.source, e.tokenized)
             }
             sentences = sentences_of([passages[n] for n in simple])
             for n in compress(simple, self._predictor.misses(sentences, [*simple.values()])):
@@ -183,43 +201,30 @@ class Corrector:
         protect: Iterable[str],
         typed: bool,
     ) -> list[Correction]:
-        protection = self._protection(protect)
+        placer, least = self._placer(protect, typed), self._threshold(threshold)
         sentences = sentences_of(passages)
-        least = self._threshold(threshold)
-        predicted = cautious(self._predictor.predict(sentences, least), least, self._caution)
+        inputs = (own for passage in passages for own in passage.sentences)
+        answers = zip(inputs, self._predictor.predict(sentences, least), strict=True)
+        predicted = [placer.vet(own, edits) for own, edits in answers]
+        predicted = cautious(predicted, least, self._caution)
         if self._critic:
             predicted = accepted(self._critic[1], sentences, predicted)
         corrections = []
         for passage, own in by_passage(passages, predicted):
-            place = self._placer(passage, protection, typed)
-            edits = tuple(edit for tokens, changes in own for edit in place(tokens, changes))
+            placed = [edit for pair in own for edit in placer.place(passage, *pair)]
+            edits = placer.restyle(passage, placed)
             corrections.append(Correction(passage.text, apply(passage.text, edits), edits))
         return corrections
 
-    def _placer(
-        self, passage: Passage, protection: Protection, typed: bool
-    ) -> Callable[[Sequence[Token], Sequence[TokenEdit]], list[Edit]]:
-        """A function that puts the edits of one sentence on the passage's text."""
-        spans = cache(lambda: protection.spans(passage.text))
-
-        def place(tokens: Sequence[Token], changes: Sequence[TokenEdit]) -> list[Edit]:
-            allowed = spans().allow(tokens, changes) if changes else []
-            if typed:
-                allowed = self.toolkit.typed([token.text for token in tokens], allowed)
-            kit = self.toolkit
-            return kit.edit(passage.text, tokens, allowed, passage.tokenized) if allowed else []
-
-        return place
-
     def _per_word(self, ask: Any, texts: Iterable[str], tokenized: bool) -> list[list[ScoredWord]]:
-        passages = self._split(texts, tokenized)
+        passages = self._split(texts, tokenized, repairing=False)
         return [
             [
-                ScoredWord(*token, p)
-                for tokens, values in own
-                for token, p in zip(tokens, values, strict=True)
+                ScoredWord(passage.text[start:end], start, end, p)
+                for sentence, values in own
+                for (_, start, end), p in zip(sentence.tokens, values, strict=False)  # not a stop
             ]
-            for _, own in by_passage(passages, ask(sentences_of(passages)))
+            for passage, own in by_passage(passages, ask(sentences_of(passages)))
         ]
 
     def _offered(self, method: str, what: str) -> Any:
@@ -227,11 +232,24 @@ class Corrector:
             raise GecpError(f"This checkpoint's model has no {what}. Choose another checkpoint.")
         return getattr(self._predictor, method)
 
-    def _split(self, texts: Iterable[str], tokenized: bool) -> list[Passage]:
-        return [Passage.split(text, tokenized, self.toolkit) for text in _listed(texts)]
+    def _split(
+        self,
+        texts: Iterable[str],
+        tokenized: bool,
+        repairing: bool,
+        documents: Iterable[str] | None = None,
+    ) -> list[Passage]:
+        wholes = repeat("") if documents is None else _listed(documents)
+        return [
+            Passage.split(text, tokenized, self.toolkit, repairing, document)
+            for text, document in zip(_listed(texts), wholes, strict=documents is not None)
+        ]
 
-    def _protection(self, protect: Iterable[str]) -> Protection:
-        return Protection(self.toolkit.language, _listed(protect))
+    def _placer(self, protect: Iterable[str], typed: bool = True) -> Placer:
+        return Placer(self.toolkit, _listed(protect), typed, guarded=not self._reverse)
+
+    def _repairs_at(self, threshold: float | None) -> bool:
+        return not self._reverse and self._threshold(threshold) <= RULE_CONFIDENCE
 
     def _threshold(self, given: float | None) -> float:
         threshold = self.threshold if given is None else given

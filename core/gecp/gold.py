@@ -7,11 +7,13 @@ from itertools import accumulate, islice, pairwise
 
 from rapidfuzz.distance import Indel
 
+from gecp.alignment import LevenshteinAligner
 from gecp.console import log
-from gecp.corpus import Example, GoldEdit
+from gecp.corpus import ATTACK, Example, GoldEdit
 from gecp.edits import TokenEdit
 from gecp.errors import GecpError
 from gecp.formats.records import looks_tokenized
+from gecp.protocols import Aligner
 from gecp.toolkit import Toolkit
 
 
@@ -48,17 +50,38 @@ def as_gold(edits: Iterable[TokenEdit]) -> tuple[GoldEdit, ...]:
     return tuple(GoldEdit(e.start, e.end, (" ".join(e.words),), e.type) for e in edits)
 
 
+def is_annotated(gold: Sequence[Example], toolkit: Toolkit, *others: Aligner) -> bool:
+    """Whether the gold edits came with the corpus. If not, gecp has made them, from the references
+    or in an attack, and they show no annotator's view of where an edit begins and ends."""
+    if any(example.gold is None for example in gold):
+        return False
+    pairs = [
+        (example.source.split(), reference.split(), edits)
+        for example in gold
+        for reference, edits in zip(example.references, example.gold or (), strict=True)
+    ]
+    if any(edit.type == ATTACK for _, _, edits in pairs for edit in edits):
+        return False
+    aligners = Toolkit(toolkit.language).aligner, LevenshteinAligner(), *others
+    return not any(
+        all(as_gold(aligner.align(source, target)) == edits for source, target, edits in pairs)
+        for aligner in aligners
+    )
+
+
 class HypothesisTokenizer:
     """Splits hypotheses as the gold is split, so that no score is low for a stray space."""
 
-    def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
+    def __init__(self, gold: Sequence[Example], toolkit: Toolkit, official: bool = True) -> None:
+        """With `official`, output that looks tokenized stays so, as in the official scorers."""
         self._gold = gold
         self._kit = toolkit
+        self._official = official
         self._gold_is_raw = not any(example.tokenized for example in gold)
-        self._by_character = not toolkit.language.spaced and is_by_character(
-            [example.source for example in gold]
-        )
-        self._segmented = not toolkit.language.spaced and not self._by_character
+        texts = [text for e in gold for text in (e.source, *e.references)]
+        is_unspaced = not (toolkit.language.spaced or self._gold_is_raw)
+        self._by_character = is_unspaced and is_by_character(texts)
+        self._segmented = is_unspaced and not is_in_own_tokens(texts, toolkit)
         self._noted = False
         self.signature = ""
         """Names the tokens of the hypotheses that were split last."""
@@ -72,17 +95,31 @@ class HypothesisTokenizer:
             return [list("".join(text.split())) for text in hypotheses]
         self.signature = "tok:gold"
         given = [text.split() for text in hypotheses]
-        if self._is_tokenized(hypotheses):
-            return given
+        pairs = list(zip(hypotheses, self._gold, strict=True))
+        if (self._kit.language.spaced or self._segmented) and self._is_tokenized(hypotheses):
+            return given if self._official else [self._as_gold(*p) or p[0].split() for p in pairs]
         kit = self._word_kit
         split = [
-            _retokenize(text, example.source.split(), kit)
-            for text, example in zip(hypotheses, self._gold, strict=True)
+            self._as_gold(text, example) or _retokenize(text, example.source.split(), kit)
+            for text, example in pairs
         ]
         if split != given:
             self.signature = f"tok:gold+{kit.tokenizer_name}"
             self._note(kit.tokenizer_name)
         return split
+
+    def _as_gold(self, text: str, example: Example) -> list[str] | None:
+        """The tokens of the source or of a reference, if the text is that sentence."""
+        known = [own.split() for own in (example.source, *example.references)]
+        if text.split() in known:
+            return text.split()
+        bare = "".join(text.split())
+        alike = [words for words in known if "".join(words) == bare]
+        if not self._kit.language.spaced:
+            return next(iter(alike), None)
+        # Here spaces matter: `alot` is not `a lot`.
+        own = self._kit.words(text) if alike else []
+        return next((w for w in alike if own in (w, self._kit.words(" ".join(w)))), None)
 
     def _is_tokenized(self, hypotheses: Sequence[str]) -> bool:
         if self._segmented and is_by_character(hypotheses):
@@ -118,6 +155,11 @@ class HypothesisTokenizer:
 
 def is_by_character(texts: Sequence[str]) -> bool:
     return all(len(word) == 1 for text in texts for word in text.split())
+
+
+def is_in_own_tokens(texts: Sequence[str], toolkit: Toolkit) -> bool:
+    """Whether tokenized texts are split no coarser than the language's tokenizer splits them."""
+    return all(toolkit.words(text) == text.split() for text in texts)
 
 
 def _retokenize(text: str, source: Sequence[str], kit: Toolkit) -> list[str]:

@@ -7,6 +7,7 @@ from random import Random
 
 import regex
 
+from gecp.conventions import Convention, QuotationMarks
 from gecp.edits import TokenEdit
 
 UNDETERMINED = "und"
@@ -50,6 +51,10 @@ class Language:
     """Lower-case words after whose full stop a sentence goes on."""
     protected = ""
     """A regular expression for more spans that a corrector must leave alone."""
+    conventions: Sequence[Convention] = (QuotationMarks(),)
+    """The ways in which its writers differ without any of them being wrong."""
+    negations = ""
+    """A regular expression for a negation, in lower-case tokens with any spaces between them."""
     errors_per_token = 0.08
     """How many mistakes the noise makes."""
     relations: Sequence[str] = ()
@@ -87,8 +92,27 @@ class Language:
 
     def space(self, left: str, right: str) -> str:
         """What stands between two tokens in prose. Quotation marks arrive in their curly form."""
-        clings = left[-1] in "([{“‘«$£€/-" or not right.strip(".,;:!?%)]}”’»…/-")
+        clings = not (left.strip("([{“‘«$£€/-") and right.strip(".,;:!?%)]}”’»…/-"))
         return " " if self.spaced and not clings else ""
+
+    def final_stop(self, words: Sequence[str]) -> str:
+        """What a model reads at the end of a sentence that its writer has left without a stop."""
+        return "."
+
+    def repairs(self, words: Sequence[str]) -> dict[int, str]:
+        """By position, the words that a rule corrects for certain, before any model reads them."""
+        return {}
+
+    def damages(self, words: Sequence[str], edit: TokenEdit) -> bool:
+        """Whether an edit leaves something that is no word, or only half of a correction."""
+        return False
+
+    def changes_negation(self, before: Sequence[str], after: Sequence[str]) -> bool:
+        """Whether a stretch of words gains or loses a negation."""
+        texts = ((" " * self.spaced).join(words).lower() for words in (before, after))
+        return (
+            bool(self.negations) and len({len(regex.findall(self.negations, t)) for t in texts}) > 1
+        )
 
     def can_write(self, word: str) -> bool:
         """Whether a word of a backbone's vocabulary is worth offering as a correction."""

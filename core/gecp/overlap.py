@@ -26,8 +26,12 @@ def read_seen(checkpoint: Path) -> bytes:
     return (checkpoint / SEEN).read_bytes() if (checkpoint / SEEN).is_file() else b""
 
 
+def count_seen(seen: bytes, scored: Corpus) -> int:
+    return len(set(map(_hash, scored)).intersection(_split(seen)))
+
+
 def warn_of_overlap(seen: bytes, scored: Corpus) -> None:
-    if shared := len(set(map(_hash, scored)).intersection(_split(seen))):
+    if shared := count_seen(seen, scored):
         log.warning(
             f"{shared:,} training sentence(s) also occur in {scored.name}, which flatters its "
             "scores. Remove them from the training data."

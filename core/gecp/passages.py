@@ -8,8 +8,10 @@ from typing import TypeVar
 
 import regex
 
-from gecp.edits import Sentence, Token
+from gecp.codespans import with_code_whole
+from gecp.edits import Sentence
 from gecp.errors import GecpError
+from gecp.inputs import ModelInput
 from gecp.toolkit import Toolkit
 
 MAX_TEXT = 1_000_000  # characters in one text
@@ -21,41 +23,46 @@ Answer = TypeVar("Answer")
 @dataclass(frozen=True)
 class Passage:
     text: str
+    normal: str
+    """The text without its writer's conventions. It has the same offsets."""
     tokenized: bool
-    sentences: list[list[Token]]
-    """The tokens of each, with offsets into the whole text."""
+    sentences: list[ModelInput]
+    document: str = ""
+    """What the text is a part of. It shows the conventions that the text itself does not."""
 
     @classmethod
-    def split(cls, text: str, tokenized: bool, toolkit: Toolkit) -> "Passage":
+    def split(
+        cls, text: str, tokenized: bool, toolkit: Toolkit, repairing: bool, document: str = ""
+    ) -> "Passage":
         if len(text) > MAX_TEXT:
             raise GecpError(
                 f"A text has {len(text):,} characters, and the limit is {MAX_TEXT:,}. "
                 "Split it into paragraphs."
             )
-        language = toolkit.language
-        tokens = toolkit.tokens(text, tokenized)
+        language, normal = toolkit.language, toolkit.normalize(text)
+        tokens = with_code_whole(normal, toolkit.tokens(normal, tokenized))
         ends = []
-        for line in _LINE.finditer(text):
+        for line in _LINE.finditer(normal):
             if not (tokenized and language.spaced):
                 ends += [line.start() + end for end in language.sentence_ends(line[0])]
             ends.append(line.end())
         cuts = [bisect_left(tokens, end, key=lambda token: token.start) for end in ends]
-        sentences = [tokens[start:end] for start, end in pairwise([0, *cuts]) if start < end]
-        return cls(text, tokenized, sentences)
+        sentences = [
+            ModelInput.of(normal, tokens[start:end], tokenized, toolkit, repairing)
+            for start, end in pairwise([0, *cuts])
+            if start < end
+        ]
+        return cls(text, normal, tokenized, sentences, document)
 
 
 def sentences_of(passages: Sequence[Passage]) -> list[Sentence]:
-    return [
-        Sentence(passage.text[tokens[0].start : tokens[-1].end], tuple(t.text for t in tokens))
-        for passage in passages
-        for tokens in passage.sentences
-    ]
+    return [own.sentence for passage in passages for own in passage.sentences]
 
 
 def by_passage(
     passages: Sequence[Passage], answers: Iterable[Answer]
-) -> Iterator[tuple[Passage, list[tuple[list[Token], Answer]]]]:
-    """Each passage, with the tokens of each of its sentences beside the answer for it."""
+) -> Iterator[tuple[Passage, list[tuple[ModelInput, Answer]]]]:
+    """Each passage, with each of its sentences beside the answer for it."""
     remaining = iter(answers)
     for passage in passages:
         own = islice(remaining, len(passage.sentences))

@@ -2,6 +2,7 @@
 
 from gecp.alignment import LevenshteinAligner
 from gecp.checkpoint import Checkpoint
+from gecp.conventions import Convention, QuotationMarks
 from gecp.datasets import Dataset
 from gecp.edits import Sentence, Token, TokenEdit
 from gecp.hooks import Spec, hookimpl
@@ -36,6 +37,7 @@ __all__ = [
     "Attacker",
     "Checkpoint",
     "Context",
+    "Convention",
     "Counts",
     "Critic",
     "Cycle",
@@ -54,6 +56,7 @@ __all__ = [
     "Outcome",
     "PatternTokenizer",
     "Predictor",
+    "QuotationMarks",
     "Ranks",
     "Scored",
     "Sentence",

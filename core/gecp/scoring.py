@@ -47,9 +47,9 @@ class Benchmark:
         )
         return Benchmark(chosen, self._toolkit, self._metric_name)
 
-    def analyze(self, output: str | Path | Sequence[str]) -> Analysis:
+    def analyze(self, output: str | Path | Sequence[str], encoding: str | None = None) -> Analysis:
         """Score a file, or a list, with one line for each of the corpus's sentences."""
-        lines = read_output(output, self.examples, self.corpus.name)
+        lines = read_output(output, self.examples, self.corpus.name, encoding)
         scored = [line for line, e in zip(lines, self.examples, strict=True) if e.references]
         return Analysis(self.metric, self.annotated, scored)
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from gecp.catalog import catalog
 from gecp.datasets import is_dataset
 from gecp.errors import GecpError, unknown
-from gecp.formats import data_paths
+from gecp.formats import Reading, data_paths
 from gecp.formats.textfile import TextFile
 
 MAX_BEAM = 64
@@ -45,7 +45,7 @@ def _seconds(value: object) -> object:
 
 
 def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, str | int) else value
 
 
 def _unless_tuned(value: object) -> object:
@@ -103,6 +103,8 @@ class Settings(Options):
     seed: int = 0
     reverse: bool = False
     """Whether to learn to make the mistakes, for the back-translation attack."""
+    normalize: bool = True
+    """Whether the model learns from normalised text, which is what it reads when it corrects."""
     tokenizer: str | None = None
     aligner: str | None = None
     metric: str = "m2"
@@ -114,6 +116,9 @@ class Settings(Options):
     layout: str | None = None
     tokenized: bool | None = None
     encoding: str | None = None
+    source_column: str | int | None = None
+    reference_columns: Annotated[tuple[str | int, ...] | None, BeforeValidator(_listed)] = None
+    header: bool | None = None
     licence: str | None = None
     """Of the training files. A named data set has its own."""
     noise: NoiseOptions = NoiseOptions()
@@ -122,6 +127,11 @@ class Settings(Options):
     """Settings of the model that differ in one stage."""
     plan: dict[str, Annotated[int, Field(ge=0)]] = {}
     """What an earlier run decided by the clock. With it, that run repeats exactly."""
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """How its pairs are read, as the keywords of `read_corpus`."""
+        return self.model_dump(include=set(Reading.__annotations__))
 
 
 def gather(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from gecp.edits import Edit, Token, TokenEdit
+from gecp.linking import is_word_swap
 
 Space = Callable[[str, str], str]
 """Gives what stands between two neighbouring tokens in prose: a space or nothing."""
@@ -127,15 +128,11 @@ def _with_one_gap(tokens: Sequence[Token], edit: TokenEdit) -> tuple[int, int]:
 
 def _merged(tokens: Sequence[Token], edits: Sequence[TokenEdit]) -> list[TokenEdit]:
     """Join edits that touch, since both could claim the gap between them."""
-
-    def swaps_words(edit: TokenEdit) -> bool:
-        words = [*(token.text for token in tokens[edit.start : edit.end]), *edit.words]
-        return edit.start < edit.end and bool(edit.words) and all(w.isalpha() for w in words)
-
+    words = [token.text for token in tokens]
     merged: list[TokenEdit] = []
     for edit in edits:
         last = merged[-1] if merged else None
-        if last and last.end == edit.start and not (swaps_words(last) and swaps_words(edit)):
+        if last and last.end == edit.start and not is_word_swap(words, last, edit):
             main = last if last.start < last.end and last.words else edit
             doubt = min(last.confidence, edit.confidence)
             merged[-1] = TokenEdit(last.start, edit.end, last.words + edit.words, main.type, doubt)

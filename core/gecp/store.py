@@ -89,7 +89,13 @@ class RunStore(Protocol):
         self, checkpoint: str, data: Corpus, role: str, score: Score, decoding: Json
     ) -> None:
         """`role` is dev for data that selected the checkpoint, reverse if that one makes
-        mistakes, and otherwise test."""
+        mistakes, and otherwise test. A score that is measured again replaces the earlier one."""
+
+    def promote(self, lang: str, data: Corpus, score: Score) -> None:
+        """Let the benchmark of this score decide the language's `best` from now on."""
+
+    def reigning(self, lang: str) -> Best | None:
+        """The language's `best`, if it has one."""
 
     def questions(self) -> Any:
         """All that can be asked of it, as `gecp_registry.Registry` has it."""

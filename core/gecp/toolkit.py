@@ -10,6 +10,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from gecp.catalog import catalog
 from gecp.console import log
+from gecp.conventions import normalized
 from gecp.edits import Edit, Token, TokenEdit
 from gecp.language import Language
 from gecp.protocols import Aligner, Tokenizer
@@ -62,6 +63,10 @@ class Toolkit:
     def aligner(self) -> Aligner:
         aligner: Aligner = catalog().load("aligner", self.aligner_name)()
         return aligner
+
+    def normalize(self, text: str) -> str:
+        """The text without its writer's conventions, as a model reads it. It keeps its length."""
+        return normalized(text, self.language.conventions)
 
     def tokens(self, text: str, tokenized: bool = False) -> list[Token]:
         """A model's tokens. In a language without spaces, the file's own split does not count."""

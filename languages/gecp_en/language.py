@@ -7,10 +7,11 @@ from pathlib import Path
 from types import MappingProxyType
 
 from gecp.plugin import Language, NoiseRule, TokenEdit
-from gecp_en import inflection, noise, spelling, substitutes
+from gecp_en import contractions, damage, inflection, noise, spelling, substitutes
 from gecp_en.errant_aligner import local_errant
 from gecp_en.explanations import EDIT_TYPES
 from gecp_en.tokenizer import ABBREVIATIONS, CLITIC
+from gecp_en.words import ASKING, AUXILIARIES
 
 
 class English(Language):
@@ -25,6 +26,7 @@ class English(Language):
     starter = Path(__file__).parent / "starter"
     abbreviations = ABBREVIATIONS | {"e.g", "i.e", "a.m", "p.m", "u.s", "u.k"}
     protected = r"[^\P{L}\p{ASCII}]"  # a word with an accent is a name or a loan
+    negations = damage.NEGATIONS
     locales = ("en-US", "en-GB", "en-AU", "en-CA", "en-NZ", "en-ZA")
     edit_types = MappingProxyType(EDIT_TYPES | {"": "Grammar"})
     errors_per_token = 0.09
@@ -35,6 +37,22 @@ class English(Language):
 
     def space(self, left: str, right: str) -> str:
         return "" if CLITIC.fullmatch(right) else super().space(left, right)
+
+    def final_stop(self, words: Sequence[str]) -> str:
+        first, second, third = (word.lower() for word in (*words, "", "")[:3])
+        if first in ASKING:
+            return "?" if not AUXILIARIES.isdisjoint((second, third)) else "."
+        is_order = first in ("do", "have") and not {second, third} & {"i", "you", "we", "they"}
+        return "?" if first in AUXILIARIES and not is_order else "."
+
+    def repairs(self, words: Sequence[str]) -> dict[int, str]:
+        return contractions.missing_apostrophes(words)
+
+    def damages(self, words: Sequence[str], edit: TokenEdit) -> bool:
+        return damage.damages(words, edit)
+
+    def changes_negation(self, before: Sequence[str], after: Sequence[str]) -> bool:
+        return super().changes_negation(before, after) or damage.swaps_for_opposite(before, after)
 
     def can_write(self, word: str) -> bool:
         """Subword vocabularies also hold the starts of words, such as `recomm`."""

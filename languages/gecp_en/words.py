@@ -22,6 +22,8 @@ CONJUNCTIONS = frozenset(
 )
 MODALS = frozenset("can could may might must shall should will would".split())
 BE = frozenset("am is are was were be been being".split())
+AUXILIARIES = MODALS | frozenset("am is are was were do does did has have had 's ca wo".split())
+ASKING = frozenset("who what when where why how which whose whom".split())
 CLOSED_CLASS = DETERMINERS | PREPOSITIONS | PRONOUNS | CONJUNCTIONS | MODALS | {"not", "there"}
 
 UNCOUNTABLE = frozenset(

@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
 
 from gecp.console import log
+from gecp.errors import GecpError
 from gecp.plugin import TokenEdit
 from gecp_zh.cherrant_costs import PUNCTUATION, Costs
-from gecp_zh.cherrant_paths import Paths, Segment
+from gecp_zh.cherrant_paths import Band, Paths, Segment
 
 MAX_ALIGNMENTS = 1000  # each tie doubles their number
+MAX_CELLS = 500_000  # of one table of costs, which is about 100 MB
+_ANCHOR = 6  # A longer pair is cut within so many unchanged characters in a row.
 
 
 class CherrantAligner:
@@ -35,9 +38,37 @@ class CherrantAligner:
     def _readings(
         self, source: Sequence[str], target: Sequence[str]
     ) -> Iterator[tuple[Segment, ...]]:
+        if Band.of(source, target).cells > MAX_CELLS:
+            segments = tuple(self._in_pieces(source, target, 0, 0))
+            log.warning(
+                f"{''.join(source[:20])}… is too long to align at once with its correction, so it "
+                "is aligned in pieces. For ChERRANT's exact counts, split it into sentences."
+            )
+            yield segments
+            return
         for path in Paths(source, target, self._costs.substitution):
             changes = (_trimmed(s, source, target) for s in _with_moves(path, source, target))
             yield tuple(s for s in changes if source[s.start : s.end] != target[s.left : s.right])
+
+    def _in_pieces(
+        self, source: Sequence[str], target: Sequence[str], start: int, left: int
+    ) -> Iterator[Segment]:
+        """One alignment of a pair whose two sides begin at `start` and `left` in the whole."""
+        if Band.of(source, target).cells <= MAX_CELLS:
+            for kind, a, b, c, d in next(self._readings(source, target)):
+                yield Segment(kind, start + a, start + b, left + c, left + d)
+            return
+        blocks = Indel.opcodes(source, target).as_matching_blocks()
+        cuts = [(a + size // 2, b + size // 2) for a, b, size in blocks if size >= _ANCHOR]
+        if not cuts:
+            raise GecpError(
+                f"ChERRANT cannot align {''.join(source[:20])}… with its correction: they differ "
+                f"throughout {len(source):,} characters, and the limit for that is about 700. "
+                "Check that they belong together, and split long texts into sentences."
+            )
+        i, j = min(cuts, key=lambda cut: abs(2 * cut[0] - len(source)))
+        yield from self._in_pieces(source[:i], target[:j], start, left)
+        yield from self._in_pieces(source[i:], target[j:], start + i, left + j)
 
 
 def _as_edits(segments: Sequence[Segment], target: Sequence[str]) -> list[TokenEdit]:

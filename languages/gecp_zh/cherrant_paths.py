@@ -5,7 +5,7 @@ from itertools import accumulate
 from math import inf
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix
 
 MAX_GAP = 10  # with lengths further apart than this, only the first alignment is taken
 _SLACK = 2  # diagonals beyond those that a cheapest path can reach, for transpositions to look at
@@ -28,6 +28,28 @@ class Segment(NamedTuple):
         return cls("M" if start == end else "R" if left == right else "S", start, end, left, right)
 
 
+class Band(NamedTuple):
+    """The part of the table of costs that a cheapest path can reach: its diagonals low to high."""
+
+    rows: int
+    columns: int
+    low: int
+    high: int
+
+    @classmethod
+    def of(cls, source: Sequence[str], target: Sequence[str]) -> "Band":
+        # Equal tokens are always matched, so every path ends with the common suffix.
+        suffix = Postfix.similarity(source, target)
+        rows, columns = len(source) - suffix, len(target) - suffix
+        # The cost of only inserting and deleting bounds how far a cheapest path strays.
+        stray = (Indel.distance(source, target) - abs(rows - columns)) // 2 + _SLACK
+        return cls(rows, columns, min(0, columns - rows) - stray, max(0, columns - rows) + stray)
+
+    @property
+    def cells(self) -> int:
+        return self.rows * min(self.high - self.low + 1, self.columns)
+
+
 class Paths:
     def __init__(
         self, source: Sequence[str], target: Sequence[str], price: Callable[[str, str], float]
@@ -37,11 +59,7 @@ class Paths:
         self._cost: list[dict[int, float]] = []
         self._transposed: dict[Node, int] = {}
         """The length of a transposition that ends at a node, where one is cheapest."""
-        # Equal tokens are always matched, so every path ends with the common suffix.
-        rows, columns = len(source), len(target)
-        while rows and columns and source[rows - 1] == target[columns - 1]:
-            rows, columns = rows - 1, columns - 1
-        self._fill(rows, columns)
+        self._fill(*Band.of(source, target))
 
     def __iter__(self) -> Iterator[tuple[Segment, ...]]:
         """Each alignment once, with a run of changes as one segment."""
@@ -57,13 +75,8 @@ class Paths:
             for segment in reversed(list(self._segments_to(node, after_change))):
                 waiting.append(((segment.start, segment.left), (segment, *segments)))
 
-    def _fill(self, rows: int, columns: int) -> None:
+    def _fill(self, rows: int, columns: int, low: int, high: int) -> None:
         source, target, price = self._source, self._target, self._price
-        # The cost of only inserting and deleting bounds how far a cheapest path strays.
-        stray = (
-            Indel.distance(source[:rows], target[:columns]) - abs(rows - columns)
-        ) // 2 + _SLACK
-        low, high = min(0, columns - rows) - stray, max(0, columns - rows) + stray
         # Two stretches hold the same tokens when their sums of hashes are equal.
         source_sums = list(accumulate(map(hash, source), initial=0))
         target_sums = list(accumulate(map(hash, target), initial=0))

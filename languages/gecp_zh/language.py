@@ -7,11 +7,15 @@ from types import MappingProxyType
 
 import regex
 
-from gecp.plugin import Language, NoiseRule
-from gecp_zh import lexicon, noise, thesaurus
+from gecp.plugin import Language, NoiseRule, QuotationMarks, TokenEdit
+from gecp_zh import damage, lexicon, noise, thesaurus
+from gecp_zh.scripts import Scripts
 
 # A sentence does not end inside quotation marks.
-_QUOTE_OR_END = regex.compile(r"“[^“”]{0,200}”|(?P<end>[。！？!?]+[”’」』）)]*)")
+_QUOTE_OR_END = regex.compile(
+    r"""["“][^"“”]{0,200}["”]|(?P<end>[。！？!?]+(?:['”’」』）)]|"(?![^"]{0,200}"))*)"""
+)
+_QUESTION = regex.compile(r"[吗呢么]$|什么|怎么|为何|多少|多久|是否|[谁哪]|几[点岁个]|(.)[不没]\1")
 _LIKELIEST = 5  # of a word's synonyms or homophones are used
 
 
@@ -25,8 +29,13 @@ class Chinese(Language):
     segmenters = ("pkuseg", "jieba")
     backbones = MappingProxyType({"encoder": "google-bert/bert-base-chinese"})
     starter = Path(__file__).parent / "starter"
-    # Words in other scripts, and characters beyond the basic plane, which are mostly in names.
-    protected = r"[^\P{L}\p{Han}]+(?:[-.'][^\P{L}\p{Han}]+)*|[\U00020000-\U0003ffff]"
+    protected = (
+        r"[^\P{L}\p{Han}]+(?:[-.'][^\P{L}\p{Han}]+)*"  # words in other scripts
+        r"|[\U00020000-\U0003ffff]"  # characters beyond the basic plane, mostly in names
+        r"|[〇零一二两三四五六七八九十百千万亿]{2,}"  # numbers
+    )
+    conventions = QuotationMarks(usual="“"), Scripts()
+    negations = damage.NEGATIONS
     locales = ("zh-CN",)
     edit_types = MappingProxyType(
         {"M": "成分缺失", "R": "成分多余", "S": "字词有误", "W": "语序不当", "": "语法有误"}
@@ -45,6 +54,13 @@ class Chinese(Language):
 
     def sentence_ends(self, line: str) -> Iterator[int]:
         return (match.end() for match in _QUOTE_OR_END.finditer(line) if match["end"])
+
+    def final_stop(self, words: Sequence[str]) -> str:
+        last_clause = regex.split("[，,；;：:]", "".join(words))[-1]
+        return "？" if _QUESTION.search(last_clause) else "。"
+
+    def damages(self, words: Sequence[str], edit: TokenEdit) -> bool:
+        return damage.damages(words, edit)
 
     def is_common(self, word: str) -> bool:
         return all(character in lexicon.common_characters() for character in word)

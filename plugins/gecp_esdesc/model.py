@@ -20,7 +20,9 @@ class EsdEsc:
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> SpanPredictor:
         corrector = open_rewriter(path / "corrector", toolkit, engine)
-        return SpanPredictor(open_detector(path / "detector", engine), corrector)
+        return SpanPredictor(
+            open_detector(path / "detector", engine), corrector, toolkit.language.spaced
+        )
 
     def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
         export_generator(path / "corrector", toolkit, out / "corrector")

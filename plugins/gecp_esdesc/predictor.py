@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from gecp.linking import tied
 from gecp.plugin import Sentence, TokenEdit
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.decoding.reading import fault
@@ -42,7 +43,8 @@ def shared_limit(detector: Reader, codec: Codec) -> tuple[Cost, int]:
 class SpanPredictor:
     """An edit's confidence is the lower of the detector's and the corrector's."""
 
-    def __init__(self, detector: OpenDetector, corrector: Rewriter) -> None:
+    def __init__(self, detector: OpenDetector, corrector: Rewriter, spaced: bool) -> None:
+        self._spaced = spaced
         self._detector = detector
         self._corrector = corrector
         self._memory: Memory[Words, list[float]] = Memory()
@@ -79,10 +81,12 @@ class SpanPredictor:
         edits: list[list[TokenEdit]] = [[] for _ in sentences]
         for part, (start, end), edit in found:
             confidence = min(edit.confidence, max(part.chances[start:end]))
-            if confidence >= threshold:
-                sure = replace(edit, confidence=confidence)
-                edits[part.sentence] += shifted([sure], part.start + start)
-        return edits
+            placed = shifted([replace(edit, confidence=confidence)], part.start + start)
+            edits[part.sentence] += placed
+        return [
+            [edit for edit in tied(s.words, own, self._spaced) if edit.confidence >= threshold]
+            for s, own in zip(sentences, edits, strict=True)
+        ]
 
     def _by_span(
         self, flagged: Sequence[_Part], threshold: float

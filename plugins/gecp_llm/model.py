@@ -10,6 +10,8 @@ from pydantic import BaseModel
 
 from gecp.console import log
 from gecp.errors import GecpError
+from gecp.guards import changes_negation
+from gecp.linking import groups, in_order
 from gecp.plugin import FitJob, Fitted, Sentence, TokenEdit, Toolkit
 from gecp_engine.memory import Memory
 from gecp_llm.answers import correction
@@ -71,6 +73,7 @@ class LlmPredictor:
             local = LocalModel(description.backbone, engine)
             self._ask = lambda chats: local.answers(chats, self.decoding.concurrency)
         else:
+            self.remote = True
             log.info(f"The text goes to {description.options.endpoint}.")
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
@@ -107,4 +110,9 @@ class LlmPredictor:
             if output != sentence.text
             else []
         )
-        return [edit for edit in edits if not is_respacing(edit)]
+        language, edits = self._kit.language, [edit for edit in edits if not is_respacing(edit)]
+        # Without a confidence, nothing is strong evidence for reversing a meaning.
+        found = groups(words, edits, language.spaced)
+        return in_order(
+            [e for own in found if not changes_negation(words, own, language) for e in own]
+        )

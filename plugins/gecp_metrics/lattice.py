@@ -6,6 +6,10 @@ columns, so only the nodes on a cheapest path are ever visited.
 
 from collections.abc import Callable, Sequence
 
+from gecp.errors import GecpError
+
+MAX_NODES = 300_000  # about 200 MB
+
 Node = tuple[int, int]
 Lattice = dict[Node, dict[Node, int]]
 """For each node, in order, the nodes one step on, with how many of the two costs take that step."""
@@ -22,6 +26,12 @@ def build_lattice(source: Sequence[str], hypothesis: Sequence[str]) -> Lattice:
         waiting, seen = [(end, distance(*end))], {end}
         while waiting:
             node, here = waiting.pop()
+            if len(lattice) > MAX_NODES:
+                raise GecpError(
+                    f"M2 cannot align the output for {' '.join(source[:10])!r}: it differs from "
+                    f"its {len(source):,} tokens in too many ways. Check that the output belongs "
+                    "to this source, and split long texts into sentences."
+                )
             i, j = node
             diagonal = 0 if i and j and source[i - 1] == hypothesis[j - 1] else cost
             for a, b, step in (i - 1, j - 1, diagonal), (i - 1, j, 1), (i, j - 1, 1):

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from gecp.corpus import Example, GoldEdit
 from gecp.edits import TokenEdit
-from gecp.gold import HypothesisTokenizer, with_gold
+from gecp.gold import HypothesisTokenizer, is_annotated, with_gold
 from gecp.scores import Verdict
 from gecp.toolkit import Toolkit
 from gecp_metrics.maxmatch import MAX_UNCHANGED, best_edits, match_edits
-from gecp_metrics.tallies import EditMetric, Tally
+from gecp_metrics.tallies import EditMetric, Tally, made_in_full
 
 UNTYPED = "(no gold edit)"
 
@@ -18,7 +18,8 @@ class M2(EditMetric):
 
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
         self._gold = with_gold(gold, toolkit)
-        self._tokenizer = HypothesisTokenizer(gold, toolkit)
+        self._official = is_annotated(gold, toolkit)
+        self._tokenizer = HypothesisTokenizer(gold, toolkit, self._official)
         self._edits = "gold" if gold[0].gold is not None else toolkit.aligner_signature
 
     def signature(self) -> str:
@@ -30,7 +31,20 @@ class M2(EditMetric):
 
     def measure(self, hypotheses: Sequence[str]) -> list[list[Tally]]:
         split = self._tokenizer.split(hypotheses)
-        return [_tallies(example, words) for example, words in zip(self._gold, split, strict=True)]
+        return [
+            ([] if self._official else _full_credit(example, words)) or _tallies(example, words)
+            for example, words in zip(self._gold, split, strict=True)
+        ]
+
+
+def _full_credit(example: Example, hypothesis: list[str]) -> list[Tally]:
+    """MaxMatch cannot find every edit that an aligner makes, such as a move past three words. So
+    against gecp's own edits, an output that equals a reference has made all of them."""
+    source = example.source.split()
+    return [
+        Tally.of([Verdict.at("tp", source, e.start, e.end, e.corrections[0], e.type) for e in own])
+        for own in made_in_full(example, hypothesis)
+    ]
 
 
 def _tallies(example: Example, hypothesis: list[str]) -> list[Tally]:

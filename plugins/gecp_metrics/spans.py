@@ -1,16 +1,19 @@
 """Metrics that align the output with its source and compare edits, as `errant_compare` does."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from gecp.corpus import Example, GoldEdit
 from gecp.edits import ScoredWord
-from gecp.gold import HypothesisTokenizer, as_gold, with_gold
+from gecp.gold import HypothesisTokenizer, as_gold, is_annotated, with_gold
 from gecp.scores import Counts, Verdict
 from gecp.toolkit import Toolkit
-from gecp_metrics.tallies import EditMetric, Tally
+from gecp_metrics.tallies import EditMetric, Tally, made_in_full
 
 _FLAGS = "tok:flags"
+_OFFICIAL_TYPE = re.compile(r"[MRU]:[A-Z:]+|[MRSW]|UNK")  # ERRANT's and ChERRANT's
 
 
 class SpanMetric(EditMetric):
@@ -41,12 +44,21 @@ class SpanMetric(EditMetric):
         return tallies
 
 
+def has_official_types(gold: Sequence[Example]) -> bool:
+    """Whether the gold edits are typed as ERRANT or ChERRANT types its own."""
+    edits = (edit for example in gold for own in example.gold or () for edit in own)
+    return all(_OFFICIAL_TYPE.fullmatch(edit.type) for edit in edits)
+
+
 class _TokenMetric(SpanMetric):
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
         self._kit = toolkit
-        self._gold = with_gold(gold, toolkit)
-        self._tokenizer = HypothesisTokenizer(gold, toolkit)
-        self._edits = "gold" if gold[0].gold is not None else "aligned"
+        # Edits match only if they are split alike, so gecp's own are made again by this aligner.
+        is_given = is_annotated(gold, toolkit)
+        self._gold = with_gold(gold if is_given else [replace(e, gold=None) for e in gold], toolkit)
+        self._official = is_given and has_official_types(gold)
+        self._tokenizer = HypothesisTokenizer(gold, toolkit, is_given)
+        self._edits = "gold" if is_given else "aligned"
 
     def signature(self) -> str:
         aligner = self._kit.aligner_signature
@@ -55,10 +67,16 @@ class _TokenMetric(SpanMetric):
     def measure(self, hypotheses: Sequence[str]) -> list[list[Tally]]:
         sources = [example.source.split() for example in self._gold]
         pairs = list(zip(sources, self._tokenizer.split(hypotheses), strict=True))
+        found = zip(self._gold, pairs, self._kit.align_all(pairs), strict=True)
         return [
-            self.tallies(example, as_gold(edits))
-            for example, edits in zip(self._gold, self._kit.align_all(pairs), strict=True)
+            self._full_credit(example, words) or self.tallies(example, as_gold(edits))
+            for example, (_, words), edits in found
         ]
+
+    def _full_credit(self, example: Example, words: list[str]) -> list[Tally]:
+        """An output that equals a reference has made its edits, however they were split."""
+        made = () if self._official else made_in_full(example, words)
+        return [self.tallies(replace(example, gold=((*own,),)), own)[0] for own in made]
 
 
 class Errant(_TokenMetric):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gecp.corpus import UNCORRECTED, Example, GoldEdit
 from gecp.scores import Counts, Score, Verdict
 
 
@@ -16,6 +17,22 @@ class Tally(NamedTuple):
     def of(cls, verdicts: Sequence[Verdict]) -> "Tally":
         outcomes = [verdict.outcome for verdict in verdicts]
         return cls(Counts(*map(outcomes.count, Counts._fields)), verdicts)
+
+
+def made_in_full(example: Example, words: Sequence[str]) -> list[list[GoldEdit]]:
+    """For each reference that an output equals, the edits by which it changes the source."""
+    source = example.source.split()
+    return [
+        [
+            edit
+            for edit in edits
+            if edit.type not in UNCORRECTED
+            and edit.corrections[0].split() != source[edit.start : edit.end]
+            and words != source
+        ]
+        for reference, edits in zip(example.references, example.gold or (), strict=True)
+        if reference.split() == words
+    ]
 
 
 class EditMetric:

@@ -101,8 +101,14 @@ class Batcher:
 def _correct(batch: Sequence[_Job]) -> list[Edits]:
     served, threshold, protect, tokenized, typed = batch[0].order
     texts = (text for job in batch for text in job.texts)
+    documents = (own for job in batch for own in ["\n".join(job.texts)] * len(job.texts))
     results = served.corrector.correct(
-        texts, threshold=threshold, protect=protect, tokenized=tokenized, typed=typed
+        texts,
+        threshold=threshold,
+        protect=protect,
+        tokenized=tokenized,
+        typed=typed,
+        documents=documents,
     )
     edits = (result.edits for result in results)
     return [list(islice(edits, len(job.texts))) for job in batch]

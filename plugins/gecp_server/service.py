@@ -6,7 +6,7 @@ from functools import partial
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from gecp import Edit
-from gecp.documents import Kind, restored, views_of
+from gecp.documents import MAX_MARKUP, Kind, restored, views_of
 from gecp_server.batcher import Batcher, Order
 from gecp_server.settings import RefusalError, ServerSettings
 from gecp_server.shelf import Shelf
@@ -39,5 +39,5 @@ class Service:
         self._characters.labels(order.served.lang).inc(len(text))
         spaced = order.served.corrector.toolkit.language.spaced
         read = partial(views_of, text, "lines" if order.tokenized else kind, spaced)
-        views = await asyncio.to_thread(read) if kind == "markdown" else read()
+        views = await asyncio.to_thread(read) if kind in MAX_MARKUP else read()
         return restored(views, await self._batcher.correct(order, [view.text for view in views]))

@@ -11,7 +11,7 @@ from gecp.plugin import Sentence, TokenEdit
 from gecp_engine.memory import Memory
 from gecp_tagger.heads import GraphHeads, Heads, Slots
 from gecp_tagger.parts import Parts, Window
-from gecp_tagger.proposals import Proposal, Words, propose
+from gecp_tagger.proposals import Proposal, Words, confident, propose
 from gecp_tagger.rereading import Rereader
 
 Result = TypeVar("Result")
@@ -109,13 +109,13 @@ class TaggerPredictor:
         ask: Callable[[dict[int, Words]], list[list[Proposal]]],
         threshold: float,
     ) -> list[_Draft]:
-        active = list(range(len(drafts)))
+        active, spaced = list(range(len(drafts))), self._parts.tags.toolkit.language.spaced
         for _ in range(self._parts.description.rounds):
             proposed = ask({n: drafts[n].words for n in active}) if active else []
             active = [
                 n
                 for n, proposals in zip(active, proposed, strict=True)
-                if drafts[n].revise([p for p in proposals if p.confidence >= threshold])
+                if drafts[n].revise(confident(drafts[n].words, proposals, threshold, spaced))
             ]
         return drafts
 

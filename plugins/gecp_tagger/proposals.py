@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gecp.linking import tied
+from gecp.plugin import TokenEdit
 from gecp_tagger.heads import Heads, Slots
 from gecp_tagger.parts import Parts
 from gecp_tagger.tags import DELETE, KEEP, REPLACE, SWAP
 
 MIN_CONFIDENCE = 0.05  # below it no word is looked for, whatever the threshold
+PARTNER = 0.5  # A proposal with this share of the threshold counts as the other half of an edit.
 
 Words = tuple[str, ...]
 Place = tuple[int, int]
@@ -56,6 +59,22 @@ def propose(
         options = _options(parts, texts[row], i, operations[slot].tolist(), rivals.get(slot, {}))
         found[row].append(max(options, key=lambda option: option.confidence))
     return found
+
+
+def confident(
+    words: Words, proposals: Sequence[Proposal], threshold: float, spaced: bool
+) -> list[Proposal]:
+    """The proposals to apply. Those that only make sense together, such as the deletion and the
+    insertion of a move, are judged by their mean confidence, and all pass or none does."""
+    if all(proposal.confidence < threshold for proposal in proposals):
+        return []
+    likely = sorted(own for own in proposals if own.confidence >= PARTNER * threshold)
+    edits = [TokenEdit(start, end, new, "", confidence) for start, end, new, confidence in likely]
+    # Tags that touch are as often two ways to correct one error as two halves of a correction.
+    found = tied(words, edits, spaced, touching=False)
+    return [
+        Proposal(e.start, e.end, e.words, e.confidence) for e in found if e.confidence >= threshold
+    ]
 
 
 def _options(

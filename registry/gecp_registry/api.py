@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Row, select, update
 
 from gecp.errors import GecpError
 from gecp.store import Best, Json, locate_checkpoint
-from gecp_registry import aliases, garbage, queries, ranking, rows, schema, seeds, tables
+from gecp_registry import aliases, deleting, garbage, queries, ranking, rows, schema, seeds, tables
 from gecp_registry.database import Database
 from gecp_registry.selection import Data, Filters, Selection, fingerprints
 from gecp_registry.store import SqlStore
@@ -110,6 +110,10 @@ class Registry:
         self, *, dry_run: bool = False, beaten: bool = False, unfinished: bool = False
     ) -> list[rows.Garbage]:
         return garbage.collect(self._database, dry_run, beaten, unfinished)
+
+    def delete(self, run: str) -> rows.Garbage:
+        """Delete a run, given its id or name, with its folder, its checkpoints and their scores."""
+        return deleting.delete_run(self._database, run)
 
     def copy_to(self, url: str) -> int:
         """Copy all into an empty database, and return the number of rows."""

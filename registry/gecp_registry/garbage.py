@@ -19,28 +19,38 @@ from gecp_registry.queries import stages_of
 from gecp_registry.rows import Garbage
 from gecp_registry.tables import aliases, checkpoints, evaluations, runs, standings
 
+OLDEST_SCHEMA = "0002"
+"""`collect` works from this schema on, so a full disk need not first hold an upgrade's backup."""
 _STOPPED = "failed", "interrupted"
 _STARTING = 60  # seconds, in which a new run may not have been claimed yet
 
 
 def collect(database: Database, dry_run: bool, beaten: bool, unfinished: bool) -> list[Garbage]:
     """With `beaten`, a run's result goes too if it leads nowhere. With `unfinished`, stopped runs
-    are given up. The decision is made under the writers' lock, and the deleting after it."""
+    are given up. Files go before anything is written, since the disk may be full."""
     with database.writing() as connection:
         all_runs = connection.execute(select(runs)).all()
         given_up = {run.id for run in all_runs if unfinished and _is_stopped(run)}
         ended = [r for r in all_runs if r.status in ("finished", "abandoned") or r.id in given_up]
         kept = _needed(connection, all_runs, {run.id for run in ended}, beaten)
         found = [own for run in ended for own in _leftovers(connection, run)]
-        for row in connection.execute(select(checkpoints).order_by(checkpoints.c.created)).all():
-            if row.id not in kept and (own := _retire(connection, row, dry_run)):
-                found.append(own)
-        for run in () if dry_run else given_up:
-            connection.execute(update(runs).filter_by(id=run).values(status="abandoned"))
-    for garbage in () if dry_run else found:
-        (garbage.path / MANIFEST).unlink(missing_ok=True)  # so that no half is ever opened
-        shutil.rmtree(garbage.path)
-    return found
+        for garbage in () if dry_run else found:
+            shutil.rmtree(garbage.path)
+        rows = connection.execute(select(checkpoints).order_by(checkpoints.c.created)).all()
+        retired: list[Garbage] = []
+        for row in (row for row in rows if row.id not in kept):
+            retired += filter(None, [_retire(row, dry_run)])
+            connection.execute(select(1))  # or PostgreSQL would take this client for frozen
+        if not dry_run:
+            removed = update(checkpoints).where(checkpoints.c.id.in_([g.name for g in retired]))
+            connection.execute(removed.values(removed=time.time()))
+            connection.execute(
+                update(runs).where(runs.c.id.in_(given_up)).values(status="abandoned")
+            )
+    # Until the record stands, an empty folder shows the next `gc` what is left to do.
+    for garbage in () if dry_run else retired:
+        garbage.path.rmdir()
+    return found + retired
 
 
 def _is_stopped(run: Row[Any]) -> bool:
@@ -67,7 +77,7 @@ def _needed(
     return kept
 
 
-def _retire(connection: Connection, row: Row[Any], dry_run: bool) -> Garbage | None:
+def _retire(row: Row[Any], dry_run: bool) -> Garbage | None:
     folder, manifest = home() / row.path, home() / row.path / MANIFEST
     is_ours = any(folder.resolve().is_relative_to(home() / own) for own in ("runs", "imports"))
     if not (is_ours and folder.is_dir()) or folder.is_symlink():
@@ -76,10 +86,11 @@ def _retire(connection: Connection, row: Row[Any], dry_run: bool) -> Garbage | N
         if not is_free:
             log.info(f"Keeping {row.id}, which a process may have open.")
             return None
-        size = _size(folder)
+        size = size_of(folder)
         if not dry_run:
-            connection.execute(update(checkpoints).filter_by(id=row.id).values(removed=time.time()))
-            manifest.unlink(missing_ok=True)
+            manifest.unlink(missing_ok=True)  # first, so that no half is ever opened
+            for entry in folder.iterdir():
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
     return Garbage(row.id, folder, size, "no best, alias or unfinished run needs it")
 
 
@@ -94,8 +105,8 @@ def _leftovers(connection: Connection, run: Row[Any]) -> Iterator[Garbage]:
     for path in (folder / "scratch", *paths, *(d for d in drafts if d.parent.name != "scratch")):
         if path.is_dir():
             name = path.relative_to(folder.parent).as_posix()
-            yield Garbage(name, path, _size(path), "its run has ended")
+            yield Garbage(name, path, size_of(path), "its run has ended")
 
 
-def _size(folder: Path) -> int:
+def size_of(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())

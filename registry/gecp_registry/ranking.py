@@ -6,14 +6,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, case, func, select, update
+from sqlalchemy import Connection, Row, Select, and_, case, func, select
 
 from gecp.catalog import catalog
 from gecp.console import log
 from gecp.errors import GecpError
 from gecp.home import home
 from gecp.store import Best
-from gecp_registry.database import insert_once
 from gecp_registry.rows import BenchmarkRow, Entry
 from gecp_registry.selection import Conditions, Selection, equal
 from gecp_registry.tables import benchmarks, checkpoints, corpora, evaluations, runs, standings
@@ -22,28 +21,18 @@ LISTED = 40  # The other benchmarks that `best` names come from so many of the l
 _CORRECTS = evaluations.c.role != "reverse"
 _SCORED = select(checkpoints, evaluations.c.value).select_from(evaluations.join(checkpoints))
 _AS_STORED = "checkpoint", "value", "model", "method", "run", "role", "benchmark"
+_OWN_STANDING = (
+    standings.c.benchmark == evaluations.c.benchmark,
+    standings.c.lang == checkpoints.c.lang,
+    standings.c.model == checkpoints.c.model,
+)
 _BEST_FIRST = evaluations.c.value.desc(), evaluations.c.id
-
-
-def stand(connection: Connection, evaluation: Row[Any]) -> None:
-    """Enter a new score in the standings, which spare `best` a look at every score."""
-    own = select(checkpoints.c.lang, checkpoints.c.model).filter_by(id=evaluation.checkpoint)
-    key = {"benchmark": evaluation.benchmark, **connection.execute(own).one()._asdict()}
-    insert_once(connection, standings, **key, leader=evaluation.id, last_dev=0, last=0)
-    this = [standings.c[name] == value for name, value in key.items()]
-    leading = select(evaluations.c.value).select_from(standings.join(evaluations)).where(*this)
-    changes = {"last": evaluation.id}
-    if evaluation.value > connection.execute(leading).scalar_one():
-        changes["leader"] = evaluation.id
-    if evaluation.role == "dev":
-        changes["last_dev"] = evaluation.id
-    connection.execute(update(standings).where(*this).values(changes))
 
 
 def fitting(
     connection: Connection, wanted: Selection, limit: int | None = None
 ) -> list[BenchmarkRow]:
-    """The benchmarks with a score that fits: dev sets first, the latest first."""
+    """The benchmarks with a score that fits: the deciding one, then dev sets, latest first."""
     columns = benchmarks.c.id, corpora.c.name, benchmarks.c.metric, benchmarks.c.signature
     query: Select[*tuple[Any, ...]]
     if wanted.of_training(connection):
@@ -51,15 +40,22 @@ def fitting(
         query = (
             select(*columns, checkpoints.c.lang, last_dev.label("last_dev"))
             .select_from(evaluations.join(checkpoints).join(benchmarks).join(corpora))
+            .join(standings, and_(*_OWN_STANDING))
             .where(_CORRECTS, *wanted.of_checkpoints(connection), *wanted.of_benchmarks(connection))
             .group_by(*columns, checkpoints.c.lang)
-            .order_by(last_dev.desc(), func.max(evaluations.c.id).desc())
+            .order_by(
+                func.max(standings.c.promoted).desc(),
+                last_dev.desc(),
+                func.max(evaluations.c.id).desc(),
+            )
         )
     else:
         latest = _standings(connection, wanted).limit(limit).subquery()
         query = select(*columns, latest.c.lang, latest.c.last_dev)
         query = query.select_from(latest.join(benchmarks).join(corpora))
-        query = query.order_by(latest.c.last_dev.desc(), latest.c.last.desc())
+        query = query.order_by(
+            latest.c.promoted.desc(), latest.c.last_dev.desc(), latest.c.last.desc()
+        )
     found: dict[tuple[int, str], BenchmarkRow] = {}
     for row in connection.execute(query.limit(limit)):
         own = BenchmarkRow(row.id, row.lang, row.name, row.metric, row.signature, row.last_dev > 0)
@@ -145,7 +141,9 @@ def _standings(connection: Connection, wanted: Selection) -> Select[*tuple[Any, 
     query = select(standings).where(*own)
     if conditions := wanted.of_benchmarks(connection):
         query = query.join(benchmarks).where(*conditions)
-    return query.order_by(standings.c.last_dev.desc(), standings.c.last.desc())
+    return query.order_by(
+        standings.c.promoted.desc(), standings.c.last_dev.desc(), standings.c.last.desc()
+    )
 
 
 def scored_languages(connection: Connection) -> list[str]:

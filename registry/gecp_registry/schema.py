@@ -12,14 +12,18 @@ from gecp.home import home
 from gecp_registry.database import Database, sqlite_url
 from gecp_registry.tables import metadata
 
-SCHEMA = "0002"
+SCHEMA = "0003"
 """The newest migration. Revisions are numbered in order."""
 _ROWS = 2000  # are copied at a time
 
 
-def open_database(url: str | None = None) -> Database:
+def open_database(url: str | None = None, oldest: str = SCHEMA) -> Database:
+    """A schema from `oldest` on is left as it is."""
     database = Database(url)
-    upgrade(database)
+    with database.reading() as connection:
+        is_usable = _revision(connection, database) >= oldest
+    if not is_usable:
+        upgrade(database)
     return database
 
 
@@ -83,7 +87,8 @@ def _back_up(connection: Connection, revision: str) -> Path:
     except OSError as error:
         raise GecpError(
             f"The registry needs an upgrade, but its backup {file} cannot be written: "
-            f"{error.strerror or error}. Nothing was changed. Mend that, and try again."
+            f"{error.strerror or error}. Nothing was changed. Mend that, or free space with "
+            "`gecp registry gc`, and try again."
         ) from error
     return file
 

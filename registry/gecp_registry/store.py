@@ -15,7 +15,7 @@ from gecp.errors import GecpError
 from gecp.home import home
 from gecp.scores import Score
 from gecp.store import Best, Cycle, Json, RunRecord
-from gecp_registry import queries, ranking, tables
+from gecp_registry import queries, ranking, standings, tables
 from gecp_registry.aliases import find_alias
 from gecp_registry.database import insert_once
 from gecp_registry.ownership import owning, status_of
@@ -125,11 +125,27 @@ class SqlStore:
             row = {"checkpoint": checkpoint, "benchmark": connection.scalar(number), "role": role}
             row["decoding"] = json.dumps(decoding, sort_keys=True)
             this = select(evaluations).filter_by(**row)
-            if connection.execute(this).first() is None:
-                row |= {"value": score.value, "score": score.to_json(), "created": time.time()}
-                connection.execute(insert(evaluations).values(row))
+            result = {"value": score.value, "score": score.to_json(), "created": time.time()}
+            if (old := connection.execute(this).first()) is None:
+                connection.execute(insert(evaluations).values(row | result))
                 if role != "reverse":
-                    ranking.stand(connection, connection.execute(this).one())
+                    standings.stand(connection, connection.execute(this).one())
+            elif old.score != result["score"]:  # Another version or machine has measured it.
+                connection.execute(update(evaluations).filter_by(id=old.id).values(result))
+                standings.recount(connection, old.benchmark)
+
+    def promote(self, lang: str, data: Corpus, score: Score) -> None:
+        key = {"corpus": data.stats.fingerprint, "signature": score.signature}
+        with self.database.writing() as connection:
+            if (
+                benchmark := connection.scalar(select(benchmarks.c.id).filter_by(**key))
+            ) is not None:
+                standings.promote(connection, benchmark, lang)
+
+    def reigning(self, lang: str) -> Best | None:
+        with self.database.reading() as connection:
+            is_scored = lang in ranking.scored_languages(connection)
+            return ranking.best(connection, Selection(lang)) if is_scored else None
 
     def questions(self) -> object:
         from gecp_registry.api import Registry
@@ -143,7 +159,8 @@ class SqlStore:
                 row = connection.execute(select(checkpoints).filter_by(id=alias.checkpoint)).one()
         if row and row.removed:
             raise GecpError(
-                f"`gecp registry gc` has removed {name}. Choose another, or give a copy's folder."
+                f"`gecp registry gc` has removed {name}, or its run was deleted. Choose another, "
+                "or give a copy's folder."
             )
         return None if row is None else home() / row.path
 

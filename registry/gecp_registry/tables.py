@@ -141,6 +141,7 @@ evaluations = Table(
 )
 
 # A summary of `evaluations`, by their ids: the best, the latest as dev (or 0), and the latest.
+# In each language, the benchmark with the highest `promoted` decides `best`.
 standings = Table(
     "standings",
     metadata,
@@ -150,5 +151,6 @@ standings = Table(
     Column("leader", ForeignKey("evaluations.id"), nullable=False),
     Column("last_dev", Integer, nullable=False),
     Column("last", Integer, nullable=False),
-    Index("ix_standings_lang", "lang", "last_dev", "last"),
+    Column("promoted", Integer, nullable=False, server_default="0"),
+    Index("ix_standings_lang", "lang", "promoted", "last_dev", "last"),
 )

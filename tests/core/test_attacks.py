@@ -255,7 +255,8 @@ def test_a_changed_table_makes_a_new_set(cli, bench, write):
     ],
 )
 def test_a_wrong_attack_is_refused(cli, pairs, tmp_path, flags, message):
-    result = cli("attack", "--data", pairs["en"], "--out", tmp_path / "out.m2", *flags)
+    out = () if "--out" in flags else ("--out", tmp_path / "out.m2")
+    result = cli("attack", "--data", pairs["en"], *out, *flags)
     assert (result.status, message in result.err) == (2, True), result.err
 
 

@@ -16,13 +16,14 @@ ENGLISH = {"tree": "trees", "go": "goes", "sell": "sells", "subtenants": "tenant
 
 
 class Vandal:
-    """Replaces every token, and inserts one before each."""
+    """Replaces the token at one position, or inserts one before it."""
+
+    def __init__(self, at, size):
+        self.at, self.size = at, size
 
     def predict(self, sentences, threshold):
-        return [
-            [TokenEdit(i, i + n, ("x",)) for i in range(len(s.words)) for n in (0, 1)]
-            for s in sentences
-        ]
+        edit = TokenEdit(self.at, self.at + self.size, ("x",))
+        return [[edit] * (self.at < len(sentence.words)) for sentence in sentences]
 
 
 def fix(lang, table, text, **options):
@@ -54,9 +55,12 @@ def test_protected_words_are_never_edited():
     ],
 )
 def test_no_model_can_touch_what_is_not_prose(lang, text, survivors):
-    corrected = gecp.Corrector(Vandal(), Toolkit.create(lang)).correct([text])[0].corrected
-    assert corrected != text
-    assert all(survivor in corrected for survivor in survivors)
+    # As a reverse model it has no other guard to stop it.
+    vandals = (Vandal(at, size) for at in range(15) for size in (0, 1))
+    models = (gecp.Corrector(own, Toolkit.create(lang), reverse=True) for own in vandals)
+    outputs = {model.correct([text])[0].corrected for model in models}
+    assert len(outputs) > 3
+    assert all(survivor in output for survivor in survivors for output in outputs)
 
 
 def test_spaces_in_chinese_stay_and_offsets_count_them():

@@ -169,7 +169,7 @@ def test_markup_stands_in_the_sentence_and_an_edit_across_it_is_left_out(capsys)
         gecp.correct_document(gecp.Corrector(model, Toolkit.create("en")), text, "markdown").edits
         == ()
     )
-    assert model.read == ["Title", "I saw a cats, X and the docs…"]
+    assert model.read == ["Title.", "I saw a cats, X and the docs…"]
     assert "Left out 1 edit" in capsys.readouterr().err
 
 

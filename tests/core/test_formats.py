@@ -55,18 +55,6 @@ def test_a_file_as_people_save_it_gives_the_clean_result(write, saved):
     assert read_corpus(path).stats == read_corpus(write("clean.tsv", CLEAN)).stats
 
 
-def test_windows_1252_is_not_taken_for_chinese(write):
-    text = "I don’t likes the café here.\tI don’t like the café here.\n"
-    assert content(write("a.tsv", text.encode("cp1252")))[0][0] == text.split("\t")[0]
-
-
-def test_an_unknown_encoding_is_refused_until_it_is_named(write):
-    path = write("a.tsv", "Я іду додому.\tЯ йду додому.\n".encode("cp1251"))
-    with pytest.raises(GecpError, match=r"line 1.*--encoding"):
-        content(path)
-    assert content(path, encoding="cp1251") == [("Я іду додому.", ("Я йду додому.",))]
-
-
 def test_quotation_marks_in_tsv_are_text(write):
     rows = [('"Go home, he said.', '"Go home," he said.'), ('"Yes"', '"Yes."')]
     assert content(write("a.tsv", rows)) == [(a, (b,)) for a, b in rows]
@@ -137,7 +125,7 @@ A -1 -1|||NA|||-NONE-{TAIL}0
         ("a.jsonl", '{"source": "a", "target": 3}\n', "line 1: .* must be strings"),
         ("a.jsonl", '{"q": "a"}\n', "line 1: its keys are q"),
         ("a.m2", "S a b\nA 1|||R|||c\n", "line 2: expected 'A start end"),
-        ("a.tsv", CLEAN.encode() * 3 + b"\xff\tb\n", "line 7: this is not UTF-8"),
+        ("a.tsv", CLEAN.encode() * 300 + b"\xff\tb\n", "line 601: this is not UTF-8"),
         ("a.tsv", "a" * 10_001 + "\tb\n", "over 10,000 characters"),
         ("a.tsv", CLEAN + "a\0\tb\n", "line 3: it holds a NUL"),
         ("a.xlsx", b"PK\3\4....", "workbook"),

@@ -200,7 +200,7 @@ def vocabulary(request, backbone):
 
 
 def edits_for(vocabulary, words, ids):
-    found = read(words, ids, [0.0] * (len(ids) + 1), vocabulary, KIT.aligner)
+    found = read(words, ids, [0.0] * (len(ids) + 1), vocabulary, KIT)
     assert len(found.probabilities) == len(words)
     return found.edits
 
@@ -247,12 +247,12 @@ def test_gector_reads_start_without_cls_and_gates_by_the_threshold(gector, backb
     corrector = gecp.load(
         gecp.import_checkpoint("gector", path, "en", settings=own).id, engine="reference"
     )
-    found = corrector.probabilities([" ".join(words)])[0]
+    found = corrector.probabilities([" ".join(words)], tokenized=True)[0]
     assert [w.probability for w in found] == pytest.approx(
         chances.max(-1).values[1:].tolist(), abs=1e-5
     )
-    assert corrector.correct([" ".join(words)], threshold=0)[0].edits
-    assert not corrector.correct([" ".join(words)], threshold=error + 1e-3)[0].edits
+    assert corrector.correct([" ".join(words)], tokenized=True, threshold=0)[0].edits
+    assert not corrector.correct([" ".join(words)], tokenized=True, threshold=error + 1e-3)[0].edits
     keeping = gecp.import_checkpoint("gector", path, "en", settings=own | {"keep_bias": 1})
     assert not gecp.load(keeping.id).correct([" ".join(words)], threshold=0)[0].edits
 

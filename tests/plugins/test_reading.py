@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from gecp.edits import apply_to_words
-from gecp.plugin import LevenshteinAligner
+from gecp.plugin import Toolkit
 from gecp_engine.decoding.reading import fault, read
 from gecp_engine.decoding.vocabulary import Vocabulary
 from gecp_engine.parts import parts
 from gecp_torch.generator.copying import Draft, first_costs, next_costs
 from gecp_torch.pairs import Pair
 
-ALIGNER = LevenshteinAligner()
+KIT = Toolkit.create(None)
 WORDS = st.lists(st.sampled_from("a cat cats go goes n't , . Zebra".split()), max_size=12)
 
 
@@ -29,7 +29,7 @@ def vocabulary(request, backbone):
 
 
 def reading(vocabulary, words, ids, chance=1.0):
-    return read(words, ids, [math.log(chance)] * (len(ids) + 1), vocabulary, ALIGNER)
+    return read(words, ids, [math.log(chance)] * (len(ids) + 1), vocabulary, KIT)
 
 
 @given(source=WORDS.filter(bool), target=WORDS)
@@ -91,7 +91,7 @@ def test_faults(output, unchanged, expected):
 
 @given(source=WORDS.filter(bool), target=WORDS, limit=st.integers(5, 20))
 def test_the_parts_of_a_pair_add_up_to_it(source, target, limit):
-    pair = Pair(source, ALIGNER.align(source, target))
+    pair = Pair(source, KIT.aligner.align(source, target))
     inside = {i for edit in pair.edits for i in range(edit.start + 1, edit.end)}
     found = [pair.part(*span) for span in parts(source, len, limit, inside)]
     assert [word for part in found for word in part.words] == source

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("database")
 
 def test_best_never_ranks_across_benchmarks(train_dictionary, write, cli, pairs):
     easy = write("easy.tsv", [("He go.", "He goes.")])
-    perfect = train_dictionary(dev=easy)
+    perfect = train_dictionary(dev=easy, settings={"dictionary.never": ["tree"]})
     strong = train_dictionary()
     weak = train_dictionary(settings={"dictionary.learns": 1})
     assert weak.dev.value < strong.dev.value < perfect.dev.value
@@ -76,14 +76,17 @@ SCORES = st.tuples(
 
 @settings(max_examples=6)
 @given(st.lists(SCORES, min_size=6, max_size=12, unique_by=lambda own: (own[0], *own[2:])))
-def test_best_is_the_first_highest_on_the_latest_dev_set(new_database, monkeypatch, record, scores):
+def test_best_is_the_first_highest_on_the_first_benchmark(
+    new_database, monkeypatch, record, scores
+):
     monkeypatch.setenv("GECP_DATABASE_URL", new_database())
     for number, value, data, role in scores:
         record(f"c{number}", value, data, role, model=f"m{number % 2}", licences=["MIT"])
+    ranked = [s for s in scores if s[3] != "reverse"]
     for model in (None, "m0"):
-        fit = [s for s in scores if s[3] != "reverse" and model in (None, f"m{s[0] % 2}")]
-        if fit:
-            data = ([s for s in fit if s[3] == "dev"] or fit)[-1][2]
+        if fit := [s for s in ranked if model in (None, f"m{s[0] % 2}")]:
+            deciding = [s for s in fit if s[2] == ranked[0][2]]
+            data = (deciding or [s for s in fit if s[3] == "dev"] or fit)[-1][2]
             number, value, *_ = max((s for s in fit if s[2] == data), key=lambda s: s[1])
             for licence in (None, "MIT"):  # from the standings, and from all scores
                 best = Registry().best(model=model, licence=licence)
@@ -200,8 +203,8 @@ def test_an_alias_is_a_name_for_each_language(train_dictionary, cli, tmp_path, m
 def test_best_as_a_name_passes_over_what_this_machine_cannot_load(
     train_dictionary, record, cli, write
 ):
-    own = train_dictionary()
     record("of a colleague", 0.9, model="dictionary")
+    own = train_dictionary()
     assert gecp.best("en").checkpoint == "of a colleague"
     result = cli("correct", write("in.txt", "She go."), "--lang", "en")
     assert result.out == "She goes."

@@ -11,7 +11,7 @@ from gecp.corpus import Example
 from gecp.corrector import Corrector
 from gecp.edits import ScoredWord, Token, TokenEdit, apply, apply_to_words
 from gecp.errors import GecpError
-from gecp.gold import is_by_character, with_gold
+from gecp.gold import is_by_character, is_in_own_tokens, with_gold
 from gecp.protection import Protection
 from gecp.protocols import Attacker, Target
 from gecp.seeds import derive_seed
@@ -84,6 +84,8 @@ def splitter(examples: Sequence[Example], kit: Toolkit) -> Callable[[str], list[
         return lambda text: text.split() if language.spaced else kit.words(text)
     if is_by_character([example.source for example in examples]):
         return lambda text: list("".join(text.split()))
+    if is_in_own_tokens([example.source for example in examples], kit):
+        return kit.words
 
     def by_word(text: str) -> list[str]:
         tokens = kit.words(text)

@@ -4,12 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gecp.corpus import GoldEdit
+from gecp.corpus import ATTACK, UNCORRECTED, GoldEdit
 from gecp.edits import TokenEdit, apply_to_words
-
-ATTACK = "ATTACK"
-"""The type of a gold edit that undoes a perturbation."""
-_UNCORRECTED = ("UNK", "Um")
 
 Span = tuple[int, int]
 
@@ -89,7 +85,7 @@ def _joins(cluster: _Cluster, edit: GoldEdit | TokenEdit) -> bool:
 
 
 def _changes(gold: Sequence[GoldEdit]) -> Iterator[TokenEdit]:
-    known = (edit for edit in gold if edit.type not in _UNCORRECTED)
+    known = (edit for edit in gold if edit.type not in UNCORRECTED)
     return (TokenEdit(e.start, e.end, tuple(e.corrections[0].split())) for e in known)
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
 import gecp
 from gecp.cli import options
 from gecp.cli.output import percent, print_fields, print_json, print_table, print_text
+from gecp.formats import Reading
 from gecp.formats.writing import check_destination, write_corpus
 from gecp.settings import parse_overrides
 
@@ -25,6 +26,7 @@ Settings = Annotated[
 ]
 
 
+@options.reads_data
 def attack(
     name: Annotated[str, Option("--attack", help="Such as mapping, synonym or backtranslation.")],
     data: Data,
@@ -37,13 +39,14 @@ def attack(
     train: Train = None,
     assignments: Settings = None,
     json: options.Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
     settings = parse_overrides(assignments or ())
     files = [value for value in settings.values() if isinstance(value, str)]
     check_destination(out, inputs=[data, train, *files])
     made = gecp.attack(
         name,
-        data,
+        gecp.read_corpus(data, **reading),
         lang=lang,
         victim=victim,
         count=count,
@@ -56,6 +59,7 @@ def attack(
     (print_json if json else print_fields)(made.to_json())
 
 
+@options.reads_data
 def robustness(
     refs: Annotated[list[str], Argument(metavar="REF...", help="Ids or folders, or best.")],
     data: Data,
@@ -80,10 +84,11 @@ def robustness(
     engine: options.Engine = "auto",
     critic: options.Critic = None,
     json: options.Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
     reports = gecp.robustness(
         refs,
-        data,
+        gecp.read_corpus(data, **reading),
         lang=lang,
         attacks=attacks,
         files=named_files(files or ()),

@@ -99,7 +99,7 @@ def print_diff(source: TextFile, lines: Lines, color: bool | None) -> None:
     header = f"--- {source.name}\n+++ {source.name}\n"
     for number, correction, end in lines:
         if correction.edits:
-            print(as_data(f"{header}@@ -{number} +{number} @@"))
+            print_text(f"{header}@@ -{number} +{number} @@")
             header = ""
             for sign, text in zip("-+", (correction.source, correction.corrected), strict=True):
                 shown = _coloured(correction, sign) if color else sign + as_data(text)

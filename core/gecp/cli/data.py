@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option, Typer, confirm
 
@@ -14,7 +14,7 @@ from gecp.cli.output import print_fields, print_json, print_table
 from gecp.console import log
 from gecp.datasets import find_dataset
 from gecp.errors import GecpError
-from gecp.formats import read_corpus, read_text
+from gecp.formats import Reading, read_corpus, read_text
 from gecp.formats.writing import check_destination, write_corpus
 from gecp.noise import Noise
 from gecp.toolkit import Toolkit
@@ -79,21 +79,21 @@ def _asked_to_accept() -> bool:
 
 
 @app.command()
+@options.reads_data
 def stats(
     data: Data,
     lang: options.Lang = None,
-    layout: options.Layout = None,
-    tokenized: options.Tokenized = None,
-    encoding: options.Encoding = None,
     json: options.Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
     """Count a corpus's sentences, and give its fingerprint."""
     Toolkit.create(lang)  # the counts need no language, but a wrong name is a mistake
-    corpus = read_corpus(data, layout=layout, tokenized=tokenized, encoding=encoding)
+    corpus = read_corpus(data, **reading)
     (print_json if json else print_fields)(asdict(corpus.stats))
 
 
 @app.command()
+@options.reads_data
 def convert(
     data: Data,
     out: Out,
@@ -101,14 +101,12 @@ def convert(
     lang: options.Lang = None,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
-    layout: options.Layout = None,
-    tokenized: options.Tokenized = None,
-    encoding: options.Encoding = None,
     json: options.Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
     """Write a corpus in another layout. M2 gets its edits from the language's aligner."""
     check_destination(out, to, inputs=[data])
-    corpus = read_corpus(data, layout=layout, tokenized=tokenized, encoding=encoding)
+    corpus = read_corpus(data, **reading)
     count = write_corpus(corpus, out, toolkit_for(corpus, lang, tokenizer, aligner), to)
     (print_json if json else print_fields)({"sentences": count, "path": out})
 

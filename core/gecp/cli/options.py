@@ -1,5 +1,8 @@
 """The options that several commands share."""
 
+import inspect
+from collections.abc import Callable, Mapping
+from functools import wraps
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -41,6 +44,44 @@ Tokenized = Annotated[
     Option("--tokenized/--raw", help="Whether spaces split the tokens.", rich_help_panel=_FILES),
 ]
 Encoding = Annotated[str | None, Option(help="Such as big5 or cp1251.", rich_help_panel=_FILES)]
+_COLUMN = "A column's name, or its number from 1."
+_READING = {
+    "layout": Layout,
+    "tokenized": Tokenized,
+    "encoding": Encoding,
+    "source_column": Annotated[str | None, Option(help=_COLUMN, rich_help_panel=_FILES)],
+    "reference_columns": Annotated[
+        list[str] | None,
+        Option("--reference-column", help=f"{_COLUMN} Repeat it.", rich_help_panel=_FILES),
+    ],
+    "header": Annotated[
+        bool | None, Option(help="Whether the first row names the columns.", rich_help_panel=_FILES)
+    ],
+}
+
+Command = Callable[..., None]
+
+
+def with_options(command: Command, options: Mapping[str, Any]) -> Command:
+    """The command with these annotated options, each None by default, in place of its `**`."""
+    own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in options.items()
+    ]
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        command(**arguments)
+
+    run.__annotations__ = {p.name: p.annotation for p in own + added}
+    vars(run)["__signature__"] = inspect.Signature(own + added)
+    return run
+
+
+def reads_data(command: Command) -> Command:
+    """Give a command the options that say how to read DATA, as its `**reading`."""
+    return with_options(command, _READING)
 
 
 def decoding(beam: int | None, assignments: list[str] | None) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """`gecp score`, `gecp compare` and `gecp evaluate`."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
@@ -11,15 +11,18 @@ from gecp.api import evaluate_in_full
 from gecp.cli import options
 from gecp.cli.output import percent, print_fields, print_json
 from gecp.cli.score_views import Views
+from gecp.formats import Reading
 
 Gold = Annotated[str, Option(metavar="DATA", help=options.DATA_HELP)]
 ByType = Annotated[bool, Option("--by-type", help="Add precision and recall by error type.")]
 Sentences = Annotated[bool, Option("--sentences", help="Add each hit, false alarm and miss.")]
 Interval = Annotated[bool, Option("--interval", help="Add the 95% bootstrap interval.")]
 Resamples = Annotated[int, Option(min=2, max=100_000, help="The size of a bootstrap.")]
+HypEncoding = Annotated[str | None, Option(help="The outputs' encoding. Default: detected.")]
 Seed = Annotated[int, Option(help="The seed of a bootstrap.")]
 
 
+@options.reads_data
 def score(
     gold: Gold,
     hyp: Annotated[
@@ -35,21 +38,27 @@ def score(
     interval: Interval = False,
     resamples: Resamples = RESAMPLES,
     seed: Seed = 0,
+    hyp_encoding: HypEncoding = None,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
-    layout: options.Layout = None,
-    tokenized: options.Tokenized = None,
-    encoding: options.Encoding = None,
     json: options.Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
-    corpus = gecp.read_corpus(gold, layout=layout, tokenized=tokenized, encoding=encoding)
+    corpus = gecp.read_corpus(gold, **reading)
     found = gecp.analyze(
-        corpus, *hyp, metric=metric, lang=lang, tokenizer=tokenizer, aligner=aligner
+        corpus,
+        *hyp,
+        metric=metric,
+        lang=lang,
+        tokenizer=tokenizer,
+        aligner=aligner,
+        encoding=hyp_encoding,
     )
     views = Views(by_type, sentences, resamples if interval else None, seed)
     views.show(list(zip(hyp, found, strict=True)), json)
 
 
+@options.reads_data
 def compare(
     gold: Gold,
     hyp: Annotated[list[str], Option(metavar="FILE", help="Give it twice: system A, then B.")],
@@ -57,18 +66,23 @@ def compare(
     lang: options.Lang = None,
     resamples: Resamples = RESAMPLES,
     seed: Seed = 0,
+    hyp_encoding: HypEncoding = None,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
-    layout: options.Layout = None,
-    tokenized: options.Tokenized = None,
-    encoding: options.Encoding = None,
     json: options.Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
     if len(hyp) != 2:
         raise gecp.GecpError(f"Give --hyp twice, once for each system, not {len(hyp)} time(s).")
-    corpus = gecp.read_corpus(gold, layout=layout, tokenized=tokenized, encoding=encoding)
+    corpus = gecp.read_corpus(gold, **reading)
     a, b = gecp.analyze(
-        corpus, *hyp, metric=metric, lang=lang, tokenizer=tokenizer, aligner=aligner
+        corpus,
+        *hyp,
+        metric=metric,
+        lang=lang,
+        tokenizer=tokenizer,
+        aligner=aligner,
+        encoding=hyp_encoding,
     )
     result = a.compare(b, resamples, seed)
     if json:
@@ -86,6 +100,7 @@ def compare(
     )
 
 
+@options.reads_data
 def evaluate(
     ref: Annotated[str, Argument(help="A checkpoint's id or folder, or best.")],
     data: Annotated[str, Option("--data", metavar="DATA", help=options.DATA_HELP)],
@@ -101,12 +116,10 @@ def evaluate(
     interval: Interval = False,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
-    layout: options.Layout = None,
-    tokenized: options.Tokenized = None,
-    encoding: options.Encoding = None,
     json: options.Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
-    corpus = gecp.read_corpus(data, layout=layout, tokenized=tokenized, encoding=encoding)
+    corpus = gecp.read_corpus(data, **reading)
     decoding = options.decoding(beam, assignments)
     found = evaluate_in_full(
         ref, corpus, metric, lang, threshold, engine, tokenizer, aligner, decoding, critic

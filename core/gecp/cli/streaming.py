@@ -3,13 +3,13 @@
 import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from gecp.console import progress
 from gecp.corrector import Corrector
-from gecp.documents import Kind, correct_document
+from gecp.documents import MAX_MARKUP, Kind, correct_document, require_within_limit
 from gecp.documents.wrapping import runs_on
 from gecp.edits import Correction, Edit, apply
 from gecp.errors import GecpError
@@ -17,7 +17,6 @@ from gecp.formats.textfile import TextFile
 
 # A chunk is full at either. A larger one holds more sentences of each length, for fuller batches.
 LINES, CHARACTERS = 2048, 400_000
-MAX_DOCUMENT = 10_000_000  # characters of Markdown, which is read whole
 
 
 class Line(NamedTuple):
@@ -37,7 +36,8 @@ def corrected_lines(corrector: Corrector, source: TextFile, kind: Kind | None, *
         if kind is None:
             found = corrector.correct(texts, tokenized=True, **how)
         else:
-            edits = correct_document(corrector, "".join(chunk), kind, **how).edits
+            with _naming(source):
+                edits = correct_document(corrector, "".join(chunk), kind, **how).edits
             found = list(_by_line(chunk, texts, edits))
         for line, correction in zip(chunk, found, strict=True):
             number += 1
@@ -48,14 +48,19 @@ def bare_chunks(source: TextFile) -> Iterator[list[str]]:
     return ([line.rstrip("\r\n") for line in chunk] for chunk in _chunks(source, "lines"))
 
 
+@contextmanager
+def _naming(source: TextFile) -> Iterator[None]:
+    try:
+        yield
+    except GecpError as error:
+        raise GecpError(f"{source.name}: {error}") from error
+
+
 def _chunks(source: TextFile, kind: Kind) -> Iterator[list[str]]:
     """Some lines at a time, with their ends. A bad line is refused before the first."""
     total, done, lines = sum(map(len, source.raw_lines())), 0, 0
-    if kind == "markdown" and total > MAX_DOCUMENT:
-        raise GecpError(
-            f"{source.name} has {total:,} characters, and the limit for Markdown is "
-            f"{MAX_DOCUMENT:,}. Split it, or read it --as paragraphs."
-        )
+    with _naming(source):
+        require_within_limit(total, kind)
     # On a terminal the output itself shows the progress, and a bar would tear it.
     with nullcontext(None) if sys.stdout.isatty() else progress(source.name) as report:
         for chunk in _filled(source.raw_lines(), kind):
@@ -72,7 +77,7 @@ def _filled(lines: Iterator[str], kind: Kind) -> Iterator[list[str]]:
     chunk: list[str] = []
     size, most = 0, LINES // 8
     for line in lines:
-        is_full = kind != "markdown" and (len(chunk) >= most or size >= CHARACTERS)
+        is_full = kind not in MAX_MARKUP and (len(chunk) >= most or size >= CHARACTERS)
         is_overfull = len(chunk) >= 2 * most or size >= 2 * CHARACTERS
         if is_full and (is_overfull or not runs_on(chunk[-1], line, "", kind)):
             yield chunk

@@ -4,20 +4,24 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
 import gecp
 from gecp.cli import options
-from gecp.cli.output import percent, print_cycles, print_fields, print_json, print_text
+from gecp.cli.output import percent, print_cycles, print_fields, print_json, print_table, print_text
+from gecp.formats import Reading
 from gecp.ranks import join
 from gecp.settings import parse_overrides
 
 Text = str | None
 Texts = list[str] | None
 
+_ROLES = {"best": "best before it", "from": "--from"}
 
+
+@options.reads_data
 def train(
     lang: options.Lang = None,
     method: Annotated[
@@ -41,13 +45,10 @@ def train(
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
     metric: options.Metric = None,
-    layout: options.Layout = None,
-    tokenized: options.Tokenized = None,
-    encoding: options.Encoding = None,
     json: options.Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
-    flags = {"metric": metric, "layout": layout, "tokenized": tokenized, "encoding": encoding}
-    flags["licence"] = licence
+    flags = {"metric": metric, "licence": licence, **reading}
     settings = {key: value for key, value in flags.items() if value is not None}
     run = gecp.train(
         lang,
@@ -91,6 +92,21 @@ def _report(run: gecp.Run, json: bool) -> None:
         print_text(f"- {source}\n+ {corrected}", end="\n\n")
     dev = f"{run.dev.metric} {percent(run.dev.value)}"
     print_fields({"run": run.id, "checkpoint": run.checkpoint, "path": run.path, "dev": dev})
+    if run.rivals:
+        print()
+        rows = [
+            [
+                own.checkpoint,
+                ", ".join(_ROLES[role] for role in own.roles),
+                percent(own.value),
+                own.note,
+            ]
+            for own in run.rivals
+        ]
+        result = [run.checkpoint, "this run", percent(run.dev.value), ""]
+        print_table(["checkpoint", "is", "dev", ""], [result, *rows])
+    if run.verdict:
+        print_text(f"\n{run.verdict}")
     # Outside an activated environment, the bare name would not be found.
     is_script = Path(sys.argv[0]).name == "gecp"
     program = shlex.quote(sys.argv[0]) if is_script and not shutil.which("gecp") else "gecp"

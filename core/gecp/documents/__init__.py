@@ -8,10 +8,18 @@ from gecp.corrector import Corrector
 from gecp.documents.views import View
 from gecp.documents.wrapping import paragraph_views
 from gecp.edits import Correction, Edit, apply
-from gecp.errors import unknown
+from gecp.errors import GecpError, unknown
 
-Kind = Literal["auto", "lines", "paragraphs", "markdown"]
+Kind = Literal["auto", "lines", "paragraphs", "markdown", "html", "latex"]
 """`auto` is plain text, whose line ends are joined where they look like wrapping."""
+
+MAX_MARKUP: dict[Kind, int] = {"markdown": 10_000_000, "html": 10_000_000, "latex": 1_000_000}
+"""The kinds that are read whole, each with its limit in characters."""
+SUFFIXES: dict[Kind, tuple[str, ...]] = {
+    "markdown": (".md", ".markdown", ".mdown"),
+    "html": (".html", ".htm", ".xhtml"),
+    "latex": (".tex", ".ltx"),
+}
 
 
 def correct_document(
@@ -25,8 +33,10 @@ def correct_document(
 ) -> Correction:
     """The edits' offsets count code points of the whole text."""
     views = views_of(text, kind, corrector.toolkit.language.spaced)
+    texts = [view.text for view in views]
+    prose = ["\n".join(texts)] * len(texts)
     found = corrector.correct(
-        [view.text for view in views], threshold=threshold, protect=protect, typed=typed
+        texts, threshold=threshold, protect=protect, typed=typed, documents=prose
     )
     edits, lost = restored(views, [own.edits for own in found])
     if lost:
@@ -35,13 +45,31 @@ def correct_document(
 
 
 def views_of(text: str, kind: Kind, spaced: bool) -> list[View]:
+    """Each parser is imported only when a document needs it."""
     if kind not in get_args(Kind):
         raise unknown("kind of document", kind, get_args(Kind))
+    require_within_limit(len(text), kind)
     if kind == "markdown":
         from gecp.documents.markdown import markdown_views
 
         return list(markdown_views(text, spaced))
+    if kind == "html":
+        from gecp.documents.html import html_views
+
+        return html_views(text, spaced)
+    if kind == "latex":
+        from gecp.documents.latex import latex_views
+
+        return latex_views(text, spaced)
     return list(paragraph_views(text, kind, spaced))
+
+
+def require_within_limit(characters: int, kind: Kind) -> None:
+    if characters > MAX_MARKUP.get(kind, characters):
+        raise GecpError(
+            f"The document has {characters:,} characters, and the limit for {kind} is "
+            f"{MAX_MARKUP[kind]:,}. Split it."
+        )
 
 
 def restored(views: Sequence[View], found: Sequence[Sequence[Edit]]) -> tuple[list[Edit], int]:
@@ -49,10 +77,22 @@ def restored(views: Sequence[View], found: Sequence[Sequence[Edit]]) -> tuple[li
     edits: list[Edit] = []
     lost = 0
     for view, own in zip(views, found, strict=True):
-        for edit in own:
-            placed = view.restore(edit)
-            if placed is None or (placed and edits and placed[0].start < edits[-1].end):
+        places = [view.restore(edit) for edit in own]
+        unplaced = [edit for edit, placed in zip(own, places, strict=True) if placed is None]
+        end = 0
+        for edit, placed in zip(own, places, strict=True):
+            is_orphan = any(_are_one_move(view.text, edit, other) for other in unplaced)
+            if placed is None or (placed and (is_orphan or placed[0].start < end)):
                 lost += 1
-            else:
+            elif placed:
                 edits += placed
-    return edits, lost
+                end = placed[-1].end
+    return sorted(edits, key=lambda edit: (edit.start, edit.end)), lost
+
+
+def _are_one_move(text: str, one: Edit, other: Edit) -> bool:
+    """Whether either edit writes what the other removes."""
+    return any(
+        first.replacement.strip().lower() == text[second.start : second.end].strip().lower() != ""
+        for first, second in ((one, other), (other, one))
+    )

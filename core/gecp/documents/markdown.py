@@ -7,15 +7,16 @@ import regex
 from markdown_it import MarkdownIt
 
 from gecp.console import log
-from gecp.documents.views import Piece, View, wrap_between
+from gecp.documents.views import PLACEHOLDER, Piece, View, wrap_between
 from gecp.documents.wrapping import LINE
+from gecp.errors import GecpError
 
 _FRONT_MATTER = regex.compile(
     r"\ufeff?(---|\+\+\+)[ \t]*[\r\n](?:.*?[\r\n])??(?:\1|\.\.\.)[ \t]*(?:[\r\n]|$)", regex.DOTALL
 )
 _INLINE = regex.compile(
     r"""
-      \\(?P<escaped>[!-/:-@\[-`{-~]) | (?P<hard>\\$)
+      (?P<formula>\\\(.{1,200}?\\\)) | \\(?P<escaped>[!-/:-@\[-`{-~]) | (?P<hard>\\$)
     | (?<!`)(?P<ticks>`++)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)
     | (?P<opaque>\$\$.{1,2000}?\$\$ | \$(?!\s)[^$\n]{1,200}(?<!\s)\$(?!\d)
         | \{\{.{0,500}?\}\} | \{%.{0,500}?%\} | <[A-Za-z][\w+.-]*[:@][^\s<>]*>
@@ -29,14 +30,20 @@ _INLINE = regex.compile(
     """,
     regex.VERBOSE | regex.DOTALL | regex.MULTILINE,
 )
-_PLACEHOLDER = "X"
+MAX_NESTING = 100  # markdown-it's levels. It passes over whatever follows a deeper block.
 
 
 def markdown_views(text: str, spaced: bool) -> Iterator[View]:
     front = _FRONT_MATTER.match(text)
     lines = list(LINE.finditer(text, front.end() if front else 0))
-    parser = MarkdownIt("commonmark").enable("table").disable("inline")
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").disable("inline")
     tokens = parser.parse("\n".join(line[1] for line in lines))
+    if deep := next((own for own in tokens if own.level >= MAX_NESTING - 1 and own.map), None):
+        row = text.count("\n", 0, lines[(deep.map or [0])[0]].start()) + 1
+        raise GecpError(
+            f"The Markdown is nested too deeply at line {row}. The limit is "
+            f"{MAX_NESTING // 2 - 2} lists or quotes within each other."
+        )
     cursor = 0
     for number, token in enumerate(tokens):
         if token.type != "inline" or not (token.map and token.content.strip()):
@@ -57,7 +64,7 @@ def markdown_views(text: str, spaced: bool) -> Iterator[View]:
             is_fragment = (
                 tokens[number - 1].type != "paragraph_open" or tokens[number - 1].level > 0
             )
-            yield View(_pieces(rows, spaced), is_fragment)
+            yield View(_pieces(rows, spaced), is_fragment, reserved="*_`[]<|\\")
 
 
 def _pieces(rows: Sequence[tuple[int, str, bool]], spaced: bool) -> Iterator[Piece]:
@@ -92,6 +99,6 @@ def _shown(match: regex.Match[str]) -> str:
         return " ".join(regex.sub(r"[*_`]", "", match["label"]).split())
     if match["code"] and match["code"].isalpha():
         return match["code"]
-    if match["code"] or match["opaque"]:
-        return _PLACEHOLDER
+    if match["code"] or match["opaque"] or match["formula"]:
+        return PLACEHOLDER
     return match["escaped"] or unescape(match["entity"] or "")

@@ -6,7 +6,15 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+import regex
+
 from gecp.edits import Edit
+
+_LINE_END = regex.compile(r"(?<![^\S\r\n])([^\S\r\n]*+[\r\n]\s*+)")
+
+
+PLACEHOLDER = "X"
+"""What a corrector reads in the place of code or a formula."""
 
 
 class Piece(NamedTuple):
@@ -18,8 +26,12 @@ class Piece(NamedTuple):
 
 
 class View:
-    def __init__(self, pieces: Iterable[Piece], is_fragment: bool = False) -> None:
-        """A fragment, such as a heading, needs nothing added at its end."""
+    def __init__(
+        self, pieces: Iterable[Piece], is_fragment: bool = False, reserved: str = ""
+    ) -> None:
+        """A fragment, such as a heading, needs nothing added at its end. `reserved` is the
+        characters that would be markup if an edit wrote them."""
+        self._reserved = reserved
         self._pieces = list(pieces)
         self._is_fragment = is_fragment
         self._offsets = list(accumulate((len(p.shown) for p in self._pieces), initial=0))
@@ -29,6 +41,9 @@ class View:
         """The same change in the document, or None where it would harm what is not text."""
         if self.text[edit.start : edit.end] == edit.replacement:
             return []
+        old = self.text[edit.start : edit.end]
+        if any(edit.replacement.count(mark) > old.count(mark) for mark in self._reserved):
+            return None
         if self._is_fragment and edit.start == len(self.text.rstrip()):
             return []
         if edit.start == edit.end:
@@ -85,3 +100,33 @@ class View:
 def wrap_between(left: str, right: str, start: int, spaced: bool) -> Piece:
     """Without spaces in the language, a line end stands for one only between Latin words."""
     return Piece("wrap", start, " " * (spaced or (left[-1:] + right[:1]).isascii()))
+
+
+class ViewBuilder:
+    """Collects a parser's prose and markup into views, one for each block."""
+
+    def __init__(self, text: str, spaced: bool, reserved: str) -> None:
+        self.views: list[View] = []
+        self._text, self._spaced, self._reserved = text, spaced, reserved
+        self._pieces: list[Piece] = []
+
+    def prose(self, start: int, end: int) -> None:
+        """A stretch of the document's text, whose line ends are only wrapping."""
+        for number, part in enumerate(_LINE_END.split(self._text[start:end])):
+            if number % 2:
+                left = self._pieces[-1].shown if self._pieces else ""
+                right = self._text[start + len(part) : start + len(part) + 1]
+                self._pieces.append(wrap_between(left, right, start, self._spaced))
+            elif part:
+                self._pieces.append(Piece("text", start, part))
+            start += len(part)
+
+    def markup(self, shown: str = "") -> None:
+        """Something that must not change. The corrector reads `shown` in its place."""
+        self._pieces.append(Piece("markup", 0, shown))
+
+    def end_block(self, is_fragment: bool = False) -> None:
+        pieces, self._pieces = self._pieces, []
+        if any(piece.kind == "text" and piece.shown.strip() for piece in pieces):
+            edge = Piece("markup", 0, "")  # so that a wrap always has a piece on each side
+            self.views.append(View([edge, *pieces, edge], is_fragment, self._reserved))

@@ -6,6 +6,8 @@ from unicodedata import east_asian_width
 
 import regex
 
+from gecp.console import log
+from gecp.documents.tables import is_table
 from gecp.documents.views import Piece, View, wrap_between
 
 LINE = regex.compile(r"([^\r\n]*)(?:\r\n|\r|\n|$)")
@@ -17,8 +19,13 @@ _WRAPPED = 0.25  # With a smaller share of lines that run on, they are a list of
 
 def paragraph_views(text: str, kind: str, spaced: bool) -> Iterator[View]:
     for is_text, group in groupby(LINE.finditer(text), lambda line: bool(line[1].strip())):
-        if is_text:
-            yield from _views(list(group), kind, spaced)
+        if not is_text:
+            continue
+        lines = list(group)
+        if kind == "auto" and is_table([line[1] for line in lines]):
+            log.warning(f"Leaving a table alone, which starts {lines[0][1].strip()[:40]!r}.")
+        else:
+            yield from _views(lines, kind, spaced)
 
 
 def _views(lines: Sequence[regex.Match[str]], kind: str, spaced: bool) -> Iterator[View]:

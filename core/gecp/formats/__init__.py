@@ -1,22 +1,24 @@
 """Opens a corpus in any layout, detected from its content."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TypedDict
 
 from gecp.console import log
 from gecp.corpus import Corpus, Example
 from gecp.datasets import find_dataset, is_dataset
 from gecp.errors import GecpError, unknown
+from gecp.formats.columns import TITLE_ROWS
 from gecp.formats.counted import counted_layout, read_counted
 from gecp.formats.jsonl import read_jsonl
 from gecp.formats.m2 import is_source_line, read_m2
 from gecp.formats.plain import check_parallel, read_parallel, read_sentences
-from gecp.formats.records import MAX_SENTENCE, looks_tokenized
+from gecp.formats.records import MAX_SENTENCE, ColumnChoice, looks_tokenized
 from gecp.formats.sgml import read_cged, read_nucle, sgml_layout
-from gecp.formats.tables import TITLE_ROWS, Table
+from gecp.formats.tables import Table
 from gecp.formats.textfile import TextFile
 
 WRITABLE = ("m2", "tsv", "mucgec", "csv", "jsonl", "parallel")
@@ -25,29 +27,54 @@ LAYOUTS = (*WRITABLE, "nucle", "lang8", "nlpcc", "cged")
 Reader = Callable[[], Iterable[Example]]
 
 
+class Reading(TypedDict, total=False):
+    """The keywords of `read_corpus`."""
+
+    layout: str | None
+    tokenized: bool | None
+    encoding: str | None
+    source_column: str | int | None
+    reference_columns: Sequence[str | int] | None
+    header: bool | None
+
+
 def read_corpus(
     data: str | Path,
     *,
     layout: str | None = None,
     tokenized: bool | None = None,
     encoding: str | None = None,
+    source_column: str | int | None = None,
+    reference_columns: Sequence[str | int] | str | int | None = None,
+    header: bool | None = None,
 ) -> Corpus:
-    """Open a data set, a file, or parallel files as `SOURCE,REFERENCE`. The rest is detected."""
+    """Open a data set, a file, or parallel files as `SOURCE,REFERENCE`. The rest is detected.
+
+    A table's columns can be given by name or by number from 1, and JSON's keys by name.
+    """
+    if isinstance(reference_columns, str | int):
+        reference_columns = [reference_columns]
+    source = None if source_column is None else str(source_column)
+    choice = ColumnChoice(source, tuple(map(str, reference_columns or ())), header)
     if layout is not None and layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
     if not is_dataset(data):
-        return _read_files(data_paths(data), layout, tokenized, encoding)
+        return _read_files(data_paths(data), layout, tokenized, encoding, choice)
     name, dataset = str(data), find_dataset(str(data))
     if not dataset.is_fetched(name):
         raise GecpError(
             f"The data set {name} is not on this machine yet. Run: gecp data get {name}"
         )
-    corpus = _read_files(dataset.paths(name), None, None, None)
+    corpus = _read_files(dataset.paths(name), None, None, None, ColumnChoice())
     return Corpus(name, corpus.__iter__, dataset.licence, dataset.metric)
 
 
 def _read_files(
-    paths: list[Path], layout: str | None, tokenized: bool | None, encoding: str | None
+    paths: list[Path],
+    layout: str | None,
+    tokenized: bool | None,
+    encoding: str | None,
+    choice: ColumnChoice,
 ) -> Corpus:
     files = [TextFile.open(path, encoding) for path in paths]
     name = ",".join(file.path.name for file in files)
@@ -56,7 +83,7 @@ def _read_files(
         return _corpus(name, partial(read_parallel, files), tokenized)
     if layout == "parallel":
         raise GecpError(f"Parallel text needs two files or more, as in {name},REFERENCE.")
-    return _corpus(name, _reader(files[0], layout), tokenized)
+    return _corpus(name, _reader(files[0], layout, choice), tokenized)
 
 
 def read_text(
@@ -75,22 +102,24 @@ def data_paths(data: str | Path) -> list[Path]:
     return [Path(part).expanduser() for part in str(data).split(",")]
 
 
-def _reader(file: TextFile, layout: str | None) -> Reader:
+def _reader(file: TextFile, layout: str | None, choice: ColumnChoice) -> Reader:
     top = list(islice((line.strip() for _, line in file.lines() if line.strip()), TITLE_ROWS))
     if not top:
         raise GecpError(f"{file.name} is empty. Check the path.")
-    layout = layout or _evident_layout(file, top)
+    layout = (
+        layout or _evident_layout(file, top) or (None if choice.names else counted_layout(file))
+    )
     if layout == "m2":
         if title := next((i for i, line in enumerate(top) if is_source_line(line)), 0):
             log.info(f"{file.name}: taking the first {title} row(s) for a title.")
         return partial(read_m2, file)
     if layout == "jsonl":
-        return partial(read_jsonl, file)
+        return partial(read_jsonl, file, choice)
     if layout in ("nucle", "cged"):
         return partial(read_nucle if layout == "nucle" else read_cged, file)
     if layout in ("lang8", "nlpcc"):
         return partial(read_counted, file, layout)
-    return Table(file, layout).__iter__
+    return Table(file, layout, choice).__iter__
 
 
 def _evident_layout(file: TextFile, top: list[str]) -> str | None:
@@ -101,7 +130,7 @@ def _evident_layout(file: TextFile, top: list[str]) -> str | None:
         return "m2"
     if top[0].startswith(('{"', "[{")) or top[0] in "[{" or {".jsonl", ".json"} & {*suffixes}:
         return "jsonl"
-    return sgml_layout(top) or counted_layout(file)
+    return sgml_layout(top)
 
 
 def _corpus(name: str, read: Reader, tokenized: bool | None) -> Corpus:

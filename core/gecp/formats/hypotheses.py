@@ -16,11 +16,14 @@ _REACH = 3  # how far to look for that neighbour
 
 
 def read_output(
-    output: str | Path | Sequence[str], gold: Sequence[Example], name: str
+    output: str | Path | Sequence[str],
+    gold: Sequence[Example],
+    name: str,
+    encoding: str | None = None,
 ) -> list[str]:
     """One line for each example."""
     if isinstance(output, str | Path):
-        with opened(output) as file:
+        with opened(output, encoding, "--hyp-encoding") as file:
             label, lines = file.name, list(file.lines())
     else:
         label, lines = "The output", list(enumerate(output, 1))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from gecp.corpus import Example, GoldEdit
+from gecp.corpus import UNCORRECTED, Example, GoldEdit
 from gecp.edits import TokenEdit, apply_to_words
 from gecp.formats.records import NO_ERROR, NOT_ANNOTATED
 from gecp.formats.textfile import TextFile
@@ -99,7 +99,6 @@ def _example(file: TextFile, block: list[tuple[int, str]]) -> Example:
 
 
 def _reference(words: list[str], edits: Sequence[GoldEdit]) -> str:
-    # UNK and Um mark an error that the annotator could not correct.
-    known = (edit for edit in edits if edit.type not in ("UNK", "Um"))
+    known = (edit for edit in edits if edit.type not in UNCORRECTED)
     changes = (TokenEdit(e.start, e.end, tuple(e.corrections[0].split())) for e in known)
     return " ".join(apply_to_words(words, changes))

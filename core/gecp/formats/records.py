@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from gecp.corpus import Example
 
@@ -11,16 +12,32 @@ NOT_ANNOTATED = "无法标注"
 
 ID_NAMES = frozenset({"id", "idx", "index", "no", "number", "#", "sid", "编号", "序号"})
 SOURCE_NAMES = frozenset(
-    "source src input original incorrect erroneous wrong sentence text original_text "
-    "原句 原文 源句 病句 错句 错误句子 句子".split()
+    "source src input original incorrect erroneous wrong sentence text original_text before "
+    "orig bad ungrammatical uncorrected learner "
+    "原句 原文 源句 病句 错句 错误句子 句子 修改前 错误句".split()
 )
 REFERENCE_NAMES = frozenset(
     "target targets tgt trg reference references ref output correct corrected correction "
-    "corrections correct_text gold 目标句 改正 修改 修改后 正确句子 参考 参考答案".split()
+    "corrections correct_text gold after right fixed good grammatical edited revised "
+    "正句 正确句 改句 目标句 改正 修改 修改后 正确句子 参考 参考答案".split()
 )
 
 _APART = re.compile(r"\s[.,!?;:，。！？；：、](?!\S)|\s(?:n't|'s)(?!\S)")
 _ATTACHED = re.compile(r"[^\W\d_](?:[,!?;](?!\S)|\.$|\.\s(?=[A-Z])|n't|[，。！？；：、])")
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """What the user says of a table: each column by its name, or by its number from 1."""
+
+    source: str | None = None
+    references: tuple[str, ...] = ()
+    header: bool | None = None
+    """Whether the first row names the columns. None leaves that to the content."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.references if self.source is None else (self.source, *self.references)
 
 
 def column_name(header: str) -> str:

@@ -36,10 +36,18 @@ class TextFile:
     encoding: str
     bom: bytes
     newline: str
+    flag: str
+    """The flag with which the user can name its encoding."""
     _warned: set[str] = field(default_factory=set, compare=False)
 
     @classmethod
-    def open(cls, path: Path, encoding: str | None = None, name: str | None = None) -> "TextFile":
+    def open(
+        cls,
+        path: Path,
+        encoding: str | None = None,
+        name: str | None = None,
+        flag: str = "--encoding",
+    ) -> "TextFile":
         name = name or str(path)
         if path.is_dir():
             inside = ", ".join(sorted(file.name for file in path.iterdir())[:8])
@@ -60,11 +68,11 @@ class TextFile:
             log.info(
                 f"{name} is not UTF-8, so it is read as {encoding}"
                 + (f": {shown[0].strip()!r}." if shown and shown[0] else ".")
-                + " If that is wrong, give --encoding, or save the file as UTF-8."
+                + f" If that is wrong, give {flag}, or save the file as UTF-8."
             )
         # A carriage return ends a line only in a file that has no line feeds.
         newline = "\r" if "\n" not in sample and "\r" in sample.replace("\r\t", "") else "\n"
-        return cls(path, name, encoding, bom, newline)
+        return cls(path, name, encoding, bom, newline, flag)
 
     @property
     def is_compressed(self) -> bool:
@@ -84,7 +92,7 @@ class TextFile:
                         raise self.error(number, "it holds a NUL byte. Give a plain text file.")
                     yield line
             except UnicodeError:
-                raise _undecodable(self.path, self.name, self.encoding) from None
+                raise self._undecodable() from None
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line's number, and its text without the end. Joined files may repeat the BOM."""
@@ -100,13 +108,24 @@ class TextFile:
             self._warned.add(problem)
             log.warning(f"{self.name}, line {line}: {problem}")
 
+    def _undecodable(self) -> GecpError:
+        with _binary(self.path) as stream:
+            text = TextIOWrapper(cast(BinaryIO, stream), self.encoding, "replace", newline="\n")
+            number = next((n for n, line in enumerate(text, 1) if "\ufffd" in line), 1)
+        problem = f"this is not {self.encoding.upper()} text."
+        return self.error(
+            number, f"{problem} Save it as UTF-8, or name its encoding with {self.flag}."
+        )
+
 
 @contextmanager
-def opened(source: str | Path, encoding: str | None = None) -> Iterator[TextFile]:
+def opened(
+    source: str | Path, encoding: str | None = None, flag: str = "--encoding"
+) -> Iterator[TextFile]:
     """Open a file, a pipe, or standard input as `-`. The last two can be read twice this way."""
     path = Path(source)
     if str(source) != "-" and not (path.is_fifo() or path.is_char_device()):
-        yield TextFile.open(path, encoding)
+        yield TextFile.open(path, encoding, flag=flag)
         return
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder) / "input"
@@ -116,7 +135,9 @@ def opened(source: str | Path, encoding: str | None = None) -> Iterator[TextFile
             else:
                 with path.open("rb") as pipe:
                     shutil.copyfileobj(pipe, out)
-        yield TextFile.open(copy, encoding, "standard input" if str(source) == "-" else str(path))
+        yield TextFile.open(
+            copy, encoding, "standard input" if str(source) == "-" else str(path), flag
+        )
 
 
 @contextmanager
@@ -155,13 +176,3 @@ def _detected(path: Path) -> str:
         compat_names=False,
     )
     return _known(verdict["encoding"]) or "utf-8"
-
-
-def _undecodable(path: Path, name: str, encoding: str) -> GecpError:
-    with _binary(path) as stream:
-        text = TextIOWrapper(cast(BinaryIO, stream), encoding, "replace", newline="\n")
-        number = next((n for n, line in enumerate(text, 1) if "\ufffd" in line), 1)
-    return GecpError(
-        f"{name}, line {number}: this is not {encoding.upper()} text. Save the file as UTF-8, "
-        "or name its encoding with --encoding."
-    )

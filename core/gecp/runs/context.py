@@ -16,6 +16,7 @@ from gecp.home import home
 from gecp.jsonfiles import read_json, write_json
 from gecp.ranks import Ranks
 from gecp.runs.fitting import Fitter, Order
+from gecp.runs.rivals import Contest
 from gecp.runs.setup import Setup
 from gecp.runs.stages import Stages
 from gecp.scores import Score
@@ -61,6 +62,8 @@ class Context:
         self.plan: dict[str, int] = {}
         self.stages = Stages(store, run, home() / "runs" / run, ranks)
         self._fitter = Fitter(run, setup, self.stages, ranks)
+        self.contest = Contest(self._fitter, store)
+        """The core's own comparison with earlier checkpoints. A trainer has no use for it."""
         self._setup = setup
         self._store = store
         self._ranks = ranks
@@ -122,6 +125,8 @@ class Context:
         """Score a checkpoint from outside this run on dev, with its own threshold."""
 
         def compute() -> Json:
+            if "score" in (rival := self.stages.results.get(f"rivals/{checkpoint.id}", {})):
+                return {key: rival[key] for key in ("score", "decoding", "scoring_seconds")}
             began = time.monotonic()
             corrector = Corrector.open(checkpoint)
             analysis = self._setup.benchmark.evaluate(corrector, None, name)

@@ -43,9 +43,7 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
     """`seen` is what the checkpoint that the run starts from has trained on."""
 
     def pairs(data: str) -> Corpus:
-        return read_corpus(
-            data, layout=settings.layout, tokenized=settings.tokenized, encoding=settings.encoding
-        )
+        return read_corpus(data, **settings.reading)
 
     given = [pairs(data) for data in settings.train]
     texts = [read_text(path, encoding=settings.encoding) for path in settings.text]

@@ -14,6 +14,7 @@ from gecp.errors import GecpError
 from gecp.home import home
 from gecp.ranks import Ranks
 from gecp.runs.context import Context, Outcome
+from gecp.runs.rivals import Rival
 from gecp.runs.setup import Setup
 from gecp.scores import Score
 from gecp.store import Cycle, Json, RunStore, locate_checkpoint
@@ -35,6 +36,10 @@ class Run:
     remark: str
     samples: tuple[tuple[str, str], ...]
     """A few dev sentences, and how that checkpoint corrects them."""
+    rivals: tuple[Rival, ...] = ()
+    """The reigning best and the checkpoint that the run started from, on the same dev set."""
+    verdict: str = ""
+    """What became of `best`."""
 
     def to_json(self) -> Json:
         return {
@@ -44,6 +49,8 @@ class Run:
             "dev": self.dev.to_json(),
             "cycles": [asdict(cycle) for cycle in self.cycles],
             "remark": self.remark,
+            "rivals": [asdict(rival) for rival in self.rivals],
+            "verdict": self.verdict,
         }
 
 
@@ -56,8 +63,11 @@ def execute(run: str, setup: Setup, store: RunStore, ranks: Ranks, started: floa
             ranks.lead(lambda: folder.mkdir(parents=True, exist_ok=True))
             ranks.await_folder(folder)
             context = Context(run, setup, store, ranks, started)
+            context.contest.open()
             outcome = setup.trainer.run(context)
             result = ranks.lead(lambda: _conclude(setup, context, outcome))
+            rivals, verdict = context.contest.decide(outcome.best.checkpoint, outcome.best.score)
+            result |= {"rivals": [*map(asdict, rivals)], "verdict": verdict}
             ranks.lead(lambda: store.finish_run(run, result))
         except KeyboardInterrupt:
             log.info(f"Interrupted. {go_on}")
@@ -114,4 +124,8 @@ def from_result(run: str, result: Json) -> Run:
         cycles=tuple(Cycle(**cycle) for cycle in result["cycles"]),
         remark=result["remark"],
         samples=tuple((source, output) for source, output in result["samples"]),
+        rivals=tuple(
+            Rival(**own | {"roles": tuple(own["roles"])}) for own in result.get("rivals", ())
+        ),
+        verdict=result.get("verdict", ""),
     )

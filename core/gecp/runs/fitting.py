@@ -14,7 +14,7 @@ from gecp.overlap import SEEN
 from gecp.protocols import FitJob
 from gecp.ranks import Ranks
 from gecp.runs.evidence import Evidence
-from gecp.runs.setup import Setup
+from gecp.runs.setup import REVERSE, Setup
 from gecp.runs.stages import Stages
 from gecp.runs.threshold import DEFAULT, SAMPLE, tune_threshold
 from gecp.seeds import derive_seed
@@ -56,7 +56,9 @@ class Fitter:
             name=name,
             start=start.path if start else None,
             backbone=settings.backbone,
-            train=order.train,
+            train=order.train.converted(self.setup.toolkit.normalize)
+            if settings.normalize
+            else order.train,
             dev=self.setup.data.dev if order.scored else None,
             options=architecture.options,
             toolkit=self.setup.toolkit,
@@ -93,10 +95,13 @@ class Fitter:
     def _score(self, name: str, folder: Path, start: float) -> tuple[float, Json]:
         began, kit, benchmark = time.monotonic(), self.setup.toolkit, self.setup.benchmark
         predictor = self.setup.architecture.model.load(folder, kit, "auto")
-        corrector = Corrector(predictor, kit, caution=self.setup.settings.caution or 1)
+        settings = self.setup.settings
+        corrector = Corrector(
+            predictor, kit, caution=settings.caution or 1, reverse=settings.reverse
+        )
         sample = benchmark.sample(SAMPLE)
         at = cache(lambda tried: sample.evaluate(corrector, tried, f"{name}: dev at {tried}"))
-        if (threshold := self.setup.settings.threshold) is None:
+        if (threshold := settings.threshold) is None:
             threshold, _ = tune_threshold(lambda tried: at(tried).score, start)
         if sample is benchmark:
             analysis = at(threshold)
@@ -125,7 +130,7 @@ class Fitter:
             caution=self.setup.settings.caution or 1,
             run=self.run,
             parent=parent,
-            reverse=self.setup.settings.reverse,
+            reverse=self.setup.settings.reverse or name == REVERSE,
             corpora=tuple(dict.fromkeys((*inherited, *data.notes))),
             files=checksums(out),
         )

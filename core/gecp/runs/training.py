@@ -51,11 +51,13 @@ def train(
     earlier = ranks.lead(lambda: open_store().find_run(named_id(name))) if name else None
     if earlier and values.get("from") == "best":  # which the run itself may have changed
         values["from"] = earlier.settings.get("from")
+    if earlier:
+        values.setdefault("normalize", _stored(earlier)["normalize"])
     setup, store = resolve(values), open_store()
     if earlier:
         # Resolved again, its settings have the defaults of any that gecp has gained since.
         is_same = earlier.settings == setup.to_json()
-        stored = earlier.settings if is_same else resolve(earlier.settings).to_json()
+        stored = earlier.settings if is_same else resolve(_stored(earlier)).to_json()
         if other := _first_difference(stored, setup.to_json()):
             raise GecpError(
                 f"The run {name!r} exists, with another {other}. Give another --name, or finish "
@@ -74,7 +76,12 @@ def resume(run: str) -> Run:
     """Finish an interrupted run, given its id or name. A finished one is returned as it is."""
     started, ranks = time.monotonic(), join()
     record = ranks.lead(lambda: open_store().run(run))
-    return _go_on(record, lambda: resolve(record.settings), open_store(), ranks, started)
+    return _go_on(record, lambda: resolve(_stored(record)), open_store(), ranks, started)
+
+
+def _stored(record: RunRecord) -> Json:
+    """A run from before `normalize` must go on with the same items that its snapshots have seen."""
+    return {"normalize": False} | record.settings
 
 
 def _go_on(

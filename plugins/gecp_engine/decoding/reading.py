@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from gecp.plugin import Aligner, TokenEdit
+from gecp.linking import groups, in_order, tied
+from gecp.plugin import TokenEdit, Toolkit
 from gecp_engine.decoding.vocabulary import NO_WORD, Vocabulary
 
 LOOPS = 3  # So many more copies of a trigram than the source has are a loop.
@@ -41,13 +42,14 @@ def read(
     ids: Sequence[int],
     log_probs: Sequence[float],
     vocabulary: Vocabulary,
-    aligner: Aligner,
+    toolkit: Toolkit,
 ) -> Reading:
     """`ids` is what the decoder wrote for `words`. `log_probs` goes on to the token after them.
 
     An edit's confidence is the probability of its subwords and of the next one, which is where a
-    deletion shows.
+    deletion shows. Edits that only make sense together have one confidence.
     """
+    spaced = toolkit.language.spaced
     found = list(vocabulary.written(words, ids))
     written = [word for word, _ in found]
     starts = [*(start for _, start in found), len(ids)]
@@ -59,7 +61,7 @@ def read(
     probabilities: list[float] = []
     inserted: dict[int, float] = {}
     position = 0
-    for edit in [*aligner.align(words, written), None]:
+    for edit in [*toolkit.aligner.align(words, written), None]:
         while len(probabilities) < (edit.start if edit else len(words)):
             probabilities.append(probability(position, position + 1))
             position += 1
@@ -69,7 +71,13 @@ def read(
         probabilities += [confidence] * (edit.end - edit.start)
         inserted[min(edit.start, len(words) - 1)] = confidence
         position += len(edit.words)
-        # The network cannot judge a word that it cannot read.
-        if NO_WORD not in edit.words and all(map(vocabulary.knows, words[edit.start : edit.end])):
-            edits.append(replace(edit, confidence=confidence))
+        edits.append(replace(edit, confidence=confidence))
+
+    def is_legible(edit: TokenEdit) -> bool:
+        """The network cannot judge a word that it cannot read."""
+        old = words[edit.start : edit.end]
+        return NO_WORD not in edit.words and all(map(vocabulary.knows, old))
+
+    legible = (own for own in groups(words, edits, spaced) if all(map(is_legible, own)))
+    edits = tied(words, in_order([edit for own in legible for edit in own]), spaced)
     return Reading(edits, [min(p, inserted.get(i, p)) for i, p in enumerate(probabilities)])

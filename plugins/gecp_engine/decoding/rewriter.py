@@ -85,7 +85,7 @@ class Rewriter:
         """Read the subwords `start` to `end` of a hypothesis as the correction of `words`."""
         ids, log_probs = best.ids[start:end], best.log_probs[start : end + 1]
         vocabulary, kit = self.codec.vocabulary, self._toolkit
-        reading = read(words, ids, log_probs, vocabulary, kit.aligner)
+        reading = read(words, ids, log_probs, vocabulary, kit)
         if not self.decoding.respell:
             return reading
         return reading._replace(edits=[*respelled(words, reading.edits, kit.language, vocabulary)])

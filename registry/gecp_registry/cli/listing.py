@@ -1,10 +1,8 @@
 """The commands that take filters."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import wraps
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Unpack
 
 from typer import Option, Typer
 
@@ -33,29 +31,16 @@ _FILTERS = {
 
 def filtered(command: Callable[..., None]) -> Callable[..., None]:
     """Register a command, with an option for each filter in place of its `**filters`."""
-    own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
-    added = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[kind | None, Option(help=text, rich_help_panel="Filters")],
-        )
+    filters = {
+        name: Annotated[kind | None, Option(help=text, rich_help_panel="Filters")]
         for name, (kind, text) in _FILTERS.items()
-    ]
-
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        command(**arguments)
-
-    run.__annotations__ = {p.name: p.annotation for p in own + added}
-    vars(run)["__signature__"] = inspect.Signature(own + added)
-    return app.command()(run)
+    }
+    return app.command()(options.with_options(command, filters))
 
 
 @filtered
 def best(json: options.Json = False, **filters: Unpack[Filters]) -> None:
-    """Name the leading checkpoint on one benchmark: by default, the latest run's dev set."""
+    """Name the leading checkpoint on one benchmark: by default, the one that decides best."""
     found = Registry().best(**filters)
     fields = asdict(found)
     if json:

@@ -8,7 +8,7 @@ from gecp.cli import options
 from gecp.cli.output import print_fields, print_json
 from gecp.console import log
 from gecp.errors import GecpError
-from gecp_registry import rows, schema
+from gecp_registry import garbage, rows, schema
 from gecp_registry.api import Registry
 from gecp_registry.cli.output import Csv, plain, print_rows
 from gecp_registry.database import Database
@@ -69,12 +69,25 @@ def gc(
     csv: Csv = False,
 ) -> None:
     """Free disk. No best, aliased or in-use checkpoint goes, and all records stay."""
-    found = Registry().gc(dry_run=dry_run, beaten=beaten, unfinished=unfinished)
+    database = schema.open_database(oldest=garbage.OLDEST_SCHEMA)
+    found = garbage.collect(database, dry_run, beaten, unfinished)
     if found or json or csv:
         columns = {"name": None, "MB": lambda own: f"{own.bytes / 1e6:,.0f}", "reason": None}
         print_rows(rows.Garbage, found, json, csv, columns)
     total = sum(own.bytes for own in found) / 1e6
     log.info(f"{'Would free' if dry_run else 'Freed'} {total:,.0f} MB in {len(found)} folder(s).")
+
+
+@app.command()
+def delete(
+    run: Annotated[str, Argument(help="A run's id or name.")], json: options.Json = False
+) -> None:
+    """Delete a run for good, with its folder, its checkpoints and their scores."""
+    registry = Registry()
+    deleted = registry.delete(run)
+    if json:
+        print_json({"run": deleted.name, "path": deleted.path, "bytes": deleted.bytes})
+    log.info(f"Deleted run {deleted.name}, and freed {deleted.bytes / 1e6:,.0f} MB.")
 
 
 @app.command()

@@ -1,0 +1,88 @@
+"""Contractions: which ones exist, and where an apostrophe is certainly missing."""
+
+from collections.abc import Sequence
+from itertools import dropwhile
+
+from gecp_en.inflection import forms, lemmas, match_case
+
+STEMS = frozenset({"ca", "wo", "sha", "ai"})
+"""What is left of `can`, `will`, `shall` and `am` before `n't`. None is a word alone."""
+_PERSONS = "i you he she it we they".split()
+HOSTS = {
+    "n't": STEMS
+    | {*"do does did is are was were has have had could would should must might need".split()}
+    | {"ought", "dare"},
+    "'m": {"i"},
+    "'re": {*"you we they who what there where how why these those".split()},
+    "'ve": {*"i you we they who what could would should must might may not n't".split()},
+}
+"""The words that each clitic can follow. `'s`, `'d` and `'ll` can follow any."""
+
+_CERTAIN = {
+    text.replace("'", "").lower(): text
+    for text in [
+        *(f"{host}n't" for host in sorted(HOSTS["n't"] - {"ca", "wo"})),
+        *"I'm I've you're you've you'll you'd he's she's it'll we've they're they've they'll "
+        "they'd that's that'll there's here's what's where's who's who've could've would've "
+        "should've must've might've o'clock".split(),
+    ]
+}
+WORDS_TOO = {
+    text.replace("'", "").lower(): text
+    for text in "can't won't it's let's I'll I'd we're we'll we'd he'll she'll she'd".split()
+}
+"""Without its apostrophe, each of these is another word."""
+_AFTER_IT_IS = "a an the been my your our their his her this that me because about like".split()
+_DEGREES = "not so too very really just always never also quite still".split()
+_BEFORE_CLAUSE = ("", ",", '"', *"but and because that think if when so".split())
+_AFTER_PREDICATE = ("", *". ! ? to that outside here now today".split())
+_AFTER_I_WILL = "be do go see call send tell try take get come give meet ask write never".split()
+_BEFORE_NOUN = frozenset("a an the his her its my our their your of is was are were as".split())
+
+
+def missing_apostrophes(words: Sequence[str]) -> dict[int, str]:
+    """By position, each word that lacks its apostrophe, with that apostrophe."""
+    found = {}
+    for at, word in enumerate(words):
+        lower = word.lower()
+        if lower in _CERTAIN or (lower in WORDS_TOO and _is_contraction(words, at)):
+            is_name = (
+                word[0].isupper() and at > 0 and lower in ("hes", "shes", "ive", "shant", "aint")
+            )
+            if lower == "im" and at and words[at - 1].istitle():  # as in Freiburg im Breisgau
+                is_name = "".join(words[at + 1 : at + 2]).istitle()
+            is_acronym = word.isupper() and len(word) <= 3
+            if (word.islower() or word.istitle() or word.isupper()) and not (is_name or is_acronym):
+                found[at] = match_case((_CERTAIN | WORDS_TOO)[lower], word)
+    return found
+
+
+def _is_contraction(words: Sequence[str], at: int) -> bool:
+    """Whether its neighbours rule out the other word."""
+    word, before = words[at].lower(), words[at - 1].lower() if at else ""
+    after = words[at + 1].lower() if at + 1 < len(words) else ""
+    precedes_verb = after in ("be", "have", "do") or forms(after).get("VB") == after
+    if word in ("cant", "wont"):
+        is_verb = before in _PERSONS or precedes_verb or "ADV" in lemmas(after) or after in _PERSONS
+        return is_verb and before not in _BEFORE_NOUN and not (word == "wont" and after == "to")
+    if word == "its":
+        return _is_it_is(before, [own.lower() for own in words[at + 1 : at + 5]])
+    if word == "lets":
+        return precedes_verb and before in ("", '"')
+    if word in ("ill", "id") and words[at][0] == "I":
+        verbs = ("like", "love", "rather", "prefer") if word == "id" else _AFTER_I_WILL
+        return after in verbs
+    return False
+
+
+def _is_it_is(before: str, following: list[str]) -> bool:
+    """Whether no noun follows `its` for it to be the possessive of."""
+    if following[:1] and following[0] in _AFTER_IT_IS:
+        return True
+    head, after = [*dropwhile(_DEGREES.__contains__, following), "", ""][:2]
+    is_predicate = "ADJ" in lemmas(head) or forms(head).get("VBG") == head or head == "mine"
+    # A noun can be the subject, as in `its potential to grow`, or end a list after `and`.
+    is_noun = head in ("own", "best") or ("NOUN" in lemmas(head) and after in ("to", "that"))
+    ends_list = before in ("and", ",") and following[:1] == [head]
+    is_whole = is_predicate and after in _AFTER_PREDICATE and not (is_noun or ends_list)
+    return before in _BEFORE_CLAUSE and (is_whole or head in _AFTER_IT_IS)

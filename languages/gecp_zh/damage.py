@@ -1,0 +1,52 @@
+"""Tells an edit that breaks a word, as from 北京 to 北。, and what counts as a negation."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from gecp.plugin import TokenEdit
+from gecp_zh.lexicon import is_han, jieba_segmenter
+
+# Each of these characters also stands in common words that negate nothing.
+NEGATIONS = (
+    r"[不没勿莫甭]|无(?!论)|未(?!来)|非(?![常洲])"
+    r"|(?<![特区分告个性类差级识派离辨])别(?![人的处墅])"
+)
+_CONTEXT = 6  # tokens on each side of an edit are segmented with it
+_SUBSTITUTED = 10  # Characters that replace part of a word must be so many times as common as it.
+
+
+def damages(words: Sequence[str], edit: TokenEdit) -> bool:
+    left = "".join(words[max(edit.start - _CONTEXT, 0) : edit.start])
+    right = "".join(words[edit.end : edit.end + _CONTEXT])
+    old, new = "".join(words[edit.start : edit.end]), "".join(edit.words)
+    before, after = left + old + right, left + new + right
+    if _doubles(after) > _doubles(before):  # half of a swap, as from 欢喜 to 喜喜
+        return True
+    start, end = len(left), len(left) + len(old)
+    for first, last in _word_spans(before):
+        is_cut = first < end and start < last and (first < start or end < last)
+        if not (is_cut and is_han(word := before[first:last])):
+            continue
+        if old and new and not any(map(is_han, new)):
+            return True
+        # What is left of the word, and what is new in it, must be words that are no rarer.
+        low, high = min(first, start), max(last, end) + len(new) - len(old)
+        pieces = (after[a:b] for a, b in _word_spans(after) if a < high and low < b)
+        least = _frequency(word) * (_SUBSTITUTED if old and new else 1)
+        if any(len(own) == 1 and _frequency(own) < least for own in pieces):
+            return True
+    return False
+
+
+def _word_spans(text: str) -> Iterator[tuple[int, int]]:
+    """By the dictionary alone."""
+    return pairwise(accumulate(map(len, jieba_segmenter().cut(text, HMM=False)), initial=0))
+
+
+def _frequency(word: str) -> int:
+    return int(jieba_segmenter().FREQ.get(word) or 0)
+
+
+def _doubles(text: str) -> int:
+    """How often a character is doubled, other than in a word such as 看看."""
+    return sum(a == b and is_han(a) and _frequency(a + b) < 100 for a, b in pairwise(text))

@@ -1,0 +1,62 @@
+"""Simplified and traditional characters, through OpenCC. A model reads the simplified ones."""
+
+from functools import cache, partial
+from operator import ne
+from typing import Any
+
+import regex
+
+from gecp.conventions import Style
+
+_HAN = regex.compile(r"\p{Han}+")
+_VARIANTS = "s2tw", "s2hk", "s2t"  # Taiwan's forms, Hong Kong's and OpenCC's own
+
+
+class Scripts:
+    default: Style = str
+
+    def normalize(self, text: str) -> str:
+        simplified = _converted("t2s", text)
+        if simplified == text or not _is_traditional(text, simplified):
+            return simplified
+        # Only in traditional text does 著 stand for 着. 么 never stands for 幺.
+        regional = zip(simplified, _converted("tw2s", text), strict=True)
+        return "".join(plain if plain == "么" else own for plain, own in regional)
+
+    def style(self, text: str) -> Style | None:
+        if not _is_traditional(text, _converted("t2s", text)):
+            return str if _count_simplified(text) else None
+        normal = self.normalize(text)
+        variant = min(_VARIANTS, key=lambda name: sum(map(ne, text, _converted(name, normal))))
+        return partial(_converted, variant)
+
+
+def _is_traditional(text: str, simplified: str) -> bool:
+    count = sum(map(ne, text, simplified))
+    return count > 0 and count > _count_simplified(text)
+
+
+def _count_simplified(text: str) -> int:
+    """Traditional text has many characters that also serve as simplified ones, such as 后 and 里.
+    Only a character that Big5 lacks is surely simplified."""
+    return sum(map(_is_simplified, "".join(_HAN.findall(text))))
+
+
+@cache
+def _is_simplified(character: str) -> bool:
+    return bool(character.encode("gb2312", "ignore")) and not character.encode("big5", "ignore")
+
+
+def _converted(conversion: str, text: str) -> str:
+    def convert(match: regex.Match[str]) -> str:
+        new: str = _converter(conversion).convert(match[0])
+        return new if len(new) == len(match[0]) else match[0]
+
+    return _HAN.sub(convert, text)
+
+
+@cache
+def _converter(conversion: str) -> Any:
+    from opencc import OpenCC
+
+    return OpenCC(conversion)
