@@ -34,6 +34,9 @@ class ModelInput:
         cls, text: str, tokens: Sequence[Token], tokenized: bool, kit: Toolkit, repairing: bool
     ) -> "ModelInput":
         """`tokens` is one sentence of the normalised `text`."""
+        # An exclamation mark is a matter of tone, so a corrector reads the line as if it had none.
+        while repairing and not tokenized and len(tokens) > 1 and tokens[-1].text in ("!", "！"):
+            tokens = tokens[:-1]
         source, first = [token.text for token in tokens], tokens[0].start
         gap = " " * (tokenized and kit.language.spaced)
         repairs, changes = [], []

@@ -1,6 +1,7 @@
 """Guesses a word's part of speech from the dictionary and its neighbours, without a tagger."""
 
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from gecp_en import words as lists
 from gecp_en.inflection import forms, lemmas
@@ -8,6 +9,8 @@ from gecp_en.inflection import forms, lemmas
 Words = Sequence[str]
 
 _SUBJECTS = frozenset("i you he she it we they who that which".split())
+_ASKED_ABOUT = frozenset("i you he she it we they there".split())
+_OPENERS = frozenset({"and", "but", "so", "then", "now", '"'})
 _BEFORE_VERB = _SUBJECTS | lists.MODALS | lists.BE | {"to", "not", "n't", "has", "have", "had"}
 _OBJECT_STARTS = lists.ARTICLES | {"it", "them", "him", "me", "us", "my", "your", "our", "their"}
 _BEFORE_ADJECTIVE = lists.BE | {"very", "more", "most", "too", "so", "less", "feel", "seem"}
@@ -45,3 +48,20 @@ def part_of_speech(words: Words, at: int) -> str | None:
     if "VERB" in parts and is_verb(words, at) and (before in _BEFORE_VERB or "NOUN" not in parts):
         return "VERB"
     return next((part for part in ("NOUN", "ADV", "ADJ", "VERB") if part in parts), None)
+
+
+def is_question(words: Words) -> bool:
+    """Whether the first clause or the last has the word order of a question."""
+    last = max((at + 1 for at, word in enumerate(words) if word in (",", ";", ":")), default=0)
+    for start in (0, last):
+        clause = [*dropwhile(_OPENERS.__contains__, map(str.lower, words[start:])), "", "", ""]
+        first, rest = clause[0], set(clause[1:3])
+        if first in lists.ASKING and (start == 0 or first not in ("who", "which")):
+            if not rest.isdisjoint(lists.AUXILIARIES):
+                return True
+        elif first in lists.AUXILIARIES - {"'s"}:
+            # `Have a seat` is an order, and after a comma a verb may go on with its sentence.
+            needs_pronoun = start > 0 or first in ("do", "have")
+            if not (needs_pronoun and rest.isdisjoint(_ASKED_ABOUT)):
+                return True
+    return False

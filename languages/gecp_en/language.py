@@ -10,8 +10,8 @@ from gecp.plugin import Language, NoiseRule, TokenEdit
 from gecp_en import contractions, damage, inflection, noise, spelling, substitutes
 from gecp_en.errant_aligner import local_errant
 from gecp_en.explanations import EDIT_TYPES
+from gecp_en.guessing import is_question
 from gecp_en.tokenizer import ABBREVIATIONS, CLITIC
-from gecp_en.words import ASKING, AUXILIARIES
 
 
 class English(Language):
@@ -39,11 +39,7 @@ class English(Language):
         return "" if CLITIC.fullmatch(right) else super().space(left, right)
 
     def final_stop(self, words: Sequence[str]) -> str:
-        first, second, third = (word.lower() for word in (*words, "", "")[:3])
-        if first in ASKING:
-            return "?" if not AUXILIARIES.isdisjoint((second, third)) else "."
-        is_order = first in ("do", "have") and not {second, third} & {"i", "you", "we", "they"}
-        return "?" if first in AUXILIARIES and not is_order else "."
+        return "?" if is_question(words) else "."
 
     def repairs(self, words: Sequence[str]) -> dict[int, str]:
         return contractions.missing_apostrophes(words)

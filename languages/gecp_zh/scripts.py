@@ -20,8 +20,10 @@ class Scripts:
         if simplified == text or not _is_traditional(text, simplified):
             return simplified
         # Only in traditional text does 著 stand for 着. 么 never stands for 幺.
-        regional = zip(simplified, _converted("tw2s", text), strict=True)
-        return "".join(plain if plain == "么" else own for plain, own in regional)
+        forms = zip(simplified, _converted("tw2s", text), _converted("hk2s", text), strict=True)
+        return "".join(
+            hk if tw == plain else plain if plain == "么" else tw for plain, tw, hk in forms
+        )
 
     def style(self, text: str) -> Style | None:
         if not _is_traditional(text, _converted("t2s", text)):

@@ -89,7 +89,9 @@ def test_a_model_reads_the_same_in_either_style_of_marks(words):
 
 @pytest.mark.parametrize("variant", ["s2t", "s2tw", "s2hk"])
 @given(
-    st.lists(st.sampled_from("我们 看着 这里 头发 为什么 说 后面 ， “ ” 吃".split()), min_size=1)
+    st.lists(
+        st.sampled_from("我们 卫生 看着 这里 头发 为什么 说 后面 ， “ ” 吃".split()), min_size=1
+    )
 )
 def test_a_model_reads_the_same_in_either_script(variant, words):
     simplified = "学习" + "".join(words)
@@ -102,6 +104,8 @@ def test_a_model_reads_the_same_in_either_script(variant, words):
         ("en", "She goes home."),
         ("en", "Where are you?"),
         ("en", "Have a seat."),
+        ("en", "He was late, wasn't he?"),
+        ("en", "I found you at last!"),
         ("zh", "我明天想去北京。"),
         ("zh", "你明天去吗？"),
     ],

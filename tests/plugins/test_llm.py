@@ -25,7 +25,7 @@ class Handler(BaseHTTPRequestHandler):
         if step == "slow":
             time.sleep(0.3)
             return
-        fixed = body["messages"][-1]["content"].replace(" go ", " goes ")
+        fixed = body["messages"][-1]["content"].replace(" go ", " goes ").replace(" not ", " ")
         reason = "length" if step == "length" else "stop"
         choice = {"message": {"content": f'Sure! Here it is: "{fixed}"'}, "finish_reason": reason}
         data = json.dumps({"choices": [choice]}) if step in (200, "length") else f"bad key {KEY}"
@@ -65,6 +65,17 @@ def test_it_is_shown_examples_and_its_key_is_not_kept(server, remote, cli, write
     assert [m["role"] for m in body["messages"]] == ["system", *["user", "assistant"] * 4, "user"]
     stored = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
     assert KEY.encode() not in stored + result.err.encode()
+
+
+def test_it_never_drops_a_negation(remote):
+    (result,) = gecp.load(remote).correct(["She go home, and is not late."])
+    assert result.corrected == "She goes home, and is not late."
+
+
+def test_another_runs_dev_set_is_not_sent_to_it(server, remote, train_dictionary):
+    asked = len(server.seen)
+    assert "another machine" in train_dictionary().rivals[0].note
+    assert len(server.seen) == asked
 
 
 def test_passing_failures_are_tried_again(server, remote):

@@ -153,6 +153,25 @@ def test_weights_that_cannot_be_written_give_a_clear_error(cli, taggers, pairs):
     before.verify()
 
 
+@pytest.mark.parametrize("model", ["tagger", "seq2seq"])
+def test_a_backbone_without_a_masked_word_head_brings_a_warning(
+    backbone, pairs, tmp_path, capsys, model
+):
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(backbone)
+    sizes = {"hidden_size": 32, "embedding_size": 16, "intermediate_size": 32}
+    config = transformers.ElectraConfig(
+        vocab_size=len(tokenizer), num_hidden_layers=1, num_attention_heads=2, **sizes
+    )
+    transformers.ElectraForPreTraining(config).save_pretrained(tmp_path / "electra")
+    tokenizer.save_pretrained(tmp_path / "electra")
+    for folder, warns in ((backbone, False), (tmp_path / "electra", True)):
+        data = {"train": pairs["en"], "dev": pairs["en"], "settings": {"steps": 1}}
+        gecp.train("en", model=model, backbone=folder, **data)
+        assert ("has no masked-word head" in capsys.readouterr().err) == warns
+
+
 def test_a_folder_that_is_no_backbone_gives_a_clear_error(pairs, tmp_path):
     with pytest.raises(gecp.GecpError, match=r"Cannot load the backbone.*--backbone"):
         gecp.train("en", backbone=tmp_path, train=pairs["en"])

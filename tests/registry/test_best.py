@@ -43,6 +43,13 @@ def test_a_run_that_beats_best_takes_over_and_a_tie_does_not(train_dictionary, w
     assert gecp.resume(new.id).rivals == new.rivals
 
 
+def test_doing_nothing_on_a_dev_set_without_errors_wins_nothing(train_dictionary, write):
+    old = train_dictionary()
+    clean = write("clean.tsv", [("They go out.", "They go out.")])
+    idle = train_dictionary(dev=clean, settings={"dictionary.learns": 0})
+    assert (idle.dev.value, idle.rivals[0].value, gecp.best().checkpoint) == (1, 0, old.checkpoint)
+
+
 def test_a_run_on_the_deciding_dev_set_still_names_the_best_before_it(train_dictionary):
     weak = train_dictionary(settings={"dictionary.learns": 1})
     (rival,) = train_dictionary().rivals

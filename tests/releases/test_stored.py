@@ -25,6 +25,13 @@ def expected(request, tmp_path, monkeypatch):
     return json.loads((tmp_path / "expected.json").read_bytes())
 
 
+def move_data(folder):
+    """Make it as if the runs' data had always been in this folder."""
+    with closing(sqlite3.connect("home/registry.db")) as registry, registry:
+        moved = "/tmp/gecp-release", str(folder)
+        registry.execute("UPDATE runs SET settings = replace(settings, ?, ?)", moved)
+
+
 def assert_same(found, wanted, tolerance):
     assert found["corrected"] == wanted["corrected"]
     assert found["numbers"] == pytest.approx(wanted["numbers"], abs=tolerance)
@@ -71,10 +78,16 @@ def test_a_finished_run_is_returned_reported_and_trained_on(expected):
     assert Checkpoint.open(later.path).manifest.parent == run.checkpoint
 
 
+def test_a_damaged_snapshot_is_named(expected, tmp_path):
+    move_data(tmp_path)
+    (snapshot,) = Path("home").glob("runs/*/scratch/tune/snapshot.safetensors")
+    snapshot.write_bytes(snapshot.read_bytes()[:-100])
+    with pytest.raises(gecp.GecpError, match=r"snapshot\.safetensors is damaged"):
+        gecp.resume("interrupted")
+
+
 def test_an_interrupted_run_resumes_to_the_result_of_a_whole_one(expected, tmp_path, capsys):
-    with closing(sqlite3.connect("home/registry.db")) as registry, registry:
-        moved = "/tmp/gecp-release", str(tmp_path)  # as if the data had always been here
-        registry.execute("UPDATE runs SET settings = replace(settings, ?, ?)", moved)
+    move_data(tmp_path)
     run = gecp.resume("interrupted")
     assert "tune: going on from step 30." in capsys.readouterr().err
     assert_same(answers(run.checkpoint, "zh", "reference"), expected["answers"]["whole"], 0.02)

@@ -59,7 +59,9 @@ class Contest:
     def _verdict(self, result: Checkpoint, score: Score, rivals: list[Rival]) -> str:
         lang, dev = result.manifest.lang, self.fitter.setup.data.dev
         holder = next((rival for rival in rivals if "best" in rival.roles), None)
-        if holder and holder.value is not None and score.value > holder.value:
+        # On a dev set without errors, a model that never edits would beat any other.
+        has_hits = score.counts is None or score.counts.tp > 0
+        if holder and holder.value is not None and score.value > holder.value and has_hits:
             self.store.promote(lang, dev, score)
         best = self.store.reigning(lang)
         assert best

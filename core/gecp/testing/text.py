@@ -71,6 +71,14 @@ class LanguageContract(Contract):
             assert ends == sorted(set(ends))
             assert all(0 < end <= len(line) for end in ends)
 
+    def test_its_conventions_keep_every_offset(self, toolkit: Toolkit) -> None:
+        def check(text: str) -> None:
+            for convention in toolkit.language.conventions:
+                style = convention.style(text) or convention.default
+                assert len(style(normal := convention.normalize(text))) == len(normal) == len(text)
+
+        for_all(_texts(self.pairs) | st.sampled_from(AWKWARD), check)
+
     def test_transforms_give_a_word_or_nothing(self, toolkit: Toolkit) -> None:
         for name, transform in toolkit.language.transforms().items():
             for form in filter(None, map(transform, [*_words(self, toolkit), "🙂", "-", "7"])):
