@@ -35,7 +35,8 @@ WORDS_TOO = {
 _AFTER_IT_IS = "a an the been my your our their his her this that me because about like".split()
 _DEGREES = "not so too very really just always never also quite still".split()
 _BEFORE_CLAUSE = ("", ",", '"', *"but and because that think if when so".split())
-_AFTER_PREDICATE = ("", *". ! ? to that outside here now today".split())
+_PLACES = "outside here now today".split()
+_VERDICTS = "good bad fine great true wrong cold mine".split()
 _AFTER_I_WILL = "be do go see call send tell try take get come give meet ask write never".split()
 _BEFORE_NOUN = frozenset("a an the his her its my our their your of is was are were as".split())
 
@@ -81,8 +82,9 @@ def _is_it_is(before: str, following: list[str]) -> bool:
         return True
     head, after = [*dropwhile(_DEGREES.__contains__, following), "", ""][:2]
     is_predicate = "ADJ" in lemmas(head) or forms(head).get("VBG") == head or head == "mine"
-    # A noun can be the subject, as in `its potential to grow`, or end a list after `and`.
-    is_noun = head in ("own", "best") or ("NOUN" in lemmas(head) and after in ("to", "that"))
-    ends_list = before in ("and", ",") and following[:1] == [head]
-    is_whole = is_predicate and after in _AFTER_PREDICATE and not (is_noun or ends_list)
+    has_degree = following[:1] != [head]
+    # `Its number.` and `its potential to grow` are possessives, and so is the end of a list.
+    may_be_noun = head in ("own", "best") or ("NOUN" in lemmas(head) and head not in _VERDICTS)
+    is_sure = has_degree or after in _PLACES or not (may_be_noun or before in ("and", ","))
+    is_whole = is_predicate and is_sure and after in (*_PLACES, "", ".", "!", "?", "to", "that")
     return before in _BEFORE_CLAUSE and (is_whole or head in _AFTER_IT_IS)

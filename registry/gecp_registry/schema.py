@@ -84,10 +84,11 @@ def _back_up(connection: Connection, revision: str) -> Path:
         file.parent.mkdir(parents=True, exist_ok=True)
         with publishing(file) as draft:
             copy(connection, Database(sqlite_url(draft)), revision)
-    except OSError as error:
+    except (OSError, GecpError) as error:
+        cause = getattr(error, "strerror", None) or getattr(error.__cause__, "orig", error)
         raise GecpError(
             f"The registry needs an upgrade, but its backup {file} cannot be written: "
-            f"{error.strerror or error}. Nothing was changed. Mend that, or free space with "
+            f"{cause}. Nothing was changed. Mend that, or free space with "
             "`gecp registry gc`, and try again."
         ) from error
     return file

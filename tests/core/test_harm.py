@@ -121,7 +121,7 @@ def test_a_missing_apostrophe_is_restored_by_rule(right):
     "text",
     [
         "He was wont to sing, as is his wont.",
-        "Its top is red. We know its cause and its meaning.",
+        "Its number. Its top is red. We know its cause and its meaning.",
         "Its potential to grow made Freiburg im Breisgau its best town and its oldest.",
         "The cant of politicians is dull.",
         "The dog wags its tail with its not so small ears.",
