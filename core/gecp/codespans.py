@@ -21,12 +21,13 @@ _PLACEHOLDERS = r"\$?\{\{?[^{}\n]{1,80}+\}\}?", rf"(?<!{_N})%(?:\(\w{{1,40}}\))?
 _FLAGS = rf"(?<!{_N}|-)(?:--{_N}[\p{{LC}}\d_=-]*+|-[A-Za-z]{{1,3}}(?!{_N}))"
 _HANDLES = rf"(?<!{_N})[@#$]\p{{LC}}{_N}*+"
 # How a path or a dotted name begins: with a root, or with a separator that prose does not have.
-_ROOT = rf"[A-Za-z]:[/\\]|[~.]{{0,2}}[/\\]\w|\*?\.\p{{Ll}}{_N}"
-_SEPARATOR = rf"[/\\]\w|[/\\](?!\S)|\.[\p{{Ll}}\d_]|\.\p{{Lu}}{{2}}|(?:::|->|=){_N}|\(\)"
+_ROOT = rf"[A-Za-z]:[/\\]|[~.]{{0,2}}[/\\]\w|\*?\.(?:\p{{Ll}}{_N}|\p{{Lu}}{{2}})"
+_CALL = r"\([\p{LC}\d_.,='\"-]{0,60}+\)|\[[\p{LC}_'\"]{1,40}+\]|\+\+|#(?!\w)"
+_SEPARATOR = rf"[/\\]\w|[/\\](?!\S)|\.[\p{{Ll}}\d_]|\.\p{{Lu}}{{2}}|(?:::|->|=){_N}|{_CALL}"
 _FOLDER = r"[/\\](?:\p{Han}{1,12}+(?=[/\\]|\.[a-z]))?"
 _PATHS = (
     rf"(?<!{_N}|[./\\~*-])(?={_ROOT}|[\p{{LC}}\d_-]++(?:{_SEPARATOR}))(?:[A-Za-z]:|[~*])?"
-    rf"(?:{_N}++|(?:[.=-]|::|->)(?={_N}|[./])|\(\)|{_FOLDER}){{1,200}}+",
+    rf"(?:{_N}++|(?:[.=-]|::|->)(?={_N}|[./])|{_CALL}|{_FOLDER}){{1,200}}+",
     rf"\p{{Han}}{{1,6}}+\.[a-z][a-z\d]{{1,4}}(?!{_N})",
 )
 _IDENTIFIERS = rf"(?<!{_N})(?={_N}{{0,99}}?(?:_|\p{{Ll}}\p{{Lu}})){_N}{{2,}}+"
@@ -35,7 +36,7 @@ CODE = regex.compile(
     "|".join([*_LATEX, *_HTML, *_PLACEHOLDERS, _FLAGS, _HANDLES, *_PATHS, _IDENTIFIERS])
 )
 # Most sentences have none of these, and need no closer look.
-_MAY_BE_CODE = regex.compile(r"[\\/<&$%@#{_=]|\(\)|::|(?<!\p{LC})-\S|->|\.\w")
+_MAY_BE_CODE = regex.compile(r"[\\/<&$%@#{_=+]|\w[(\[]|::|(?<!\p{LC})-\S|->|\.\w")
 
 
 def with_code_whole(text: str, tokens: list[Token]) -> list[Token]:

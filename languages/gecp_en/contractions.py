@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import dropwhile
 
 from gecp_en.inflection import forms, lemmas, match_case
+from gecp_en.words import DETERMINERS
 
 STEMS = frozenset({"ca", "wo", "sha", "ai"})
 """What is left of `can`, `will`, `shall` and `am` before `n't`. None is a word alone."""
@@ -42,20 +43,31 @@ _BEFORE_NOUN = frozenset("a an the his her its my our their your of is was are w
 
 
 def missing_apostrophes(words: Sequence[str]) -> dict[int, str]:
-    """By position, each word that lacks its apostrophe, with that apostrophe."""
+    """By position, each word whose apostrophe is missing or misplaced, with that corrected."""
     found = {}
     for at, word in enumerate(words):
-        lower = word.lower()
-        if lower in _CERTAIN or (lower in WORDS_TOO and _is_contraction(words, at)):
-            is_name = (
-                word[0].isupper() and at > 0 and lower in ("hes", "shes", "ive", "shant", "aint")
-            )
-            if lower == "im" and at and words[at - 1].istitle():  # as in Freiburg im Breisgau
-                is_name = "".join(words[at + 1 : at + 2]).istitle()
-            is_acronym = word.isupper() and len(word) <= 3
-            if (word.islower() or word.istitle() or word.isupper()) and not (is_name or is_acronym):
-                found[at] = match_case((_CERTAIN | WORDS_TOO)[lower], word)
+        bare = word.lower().replace("'", "")
+        if bare == "nt" and at and words[at - 1].lower() in HOSTS["n't"]:  # as in `do nt`
+            right = "n't"
+        elif bare in _CERTAIN and not _is_name(words, at):
+            right = _CERTAIN[bare]
+        elif bare in WORDS_TOO and (word.endswith("'nt") or _is_contraction(words, at)):
+            right = WORDS_TOO[bare]
+        else:
+            continue
+        if right.lower() != word.lower():
+            found[at] = match_case(right, word)
     return found
+
+
+def _is_name(words: Sequence[str], at: int) -> bool:
+    """Such as `IM`, `Charles Ive` or `Freiburg im Breisgau`."""
+    word, before, after = words[at], words[at - 1] if at else "", "".join(words[at + 1 : at + 2])
+    if word.isupper():
+        return len(word) <= 3
+    if word == "im":
+        return before.istitle() and after.istitle()
+    return not word[1:].islower() or (word in ("Hes", "Ive", "Shant") and before.istitle())
 
 
 def _is_contraction(words: Sequence[str], at: int) -> bool:
@@ -65,7 +77,8 @@ def _is_contraction(words: Sequence[str], at: int) -> bool:
     precedes_verb = after in ("be", "have", "do") or forms(after).get("VB") == after
     if word in ("cant", "wont"):
         is_verb = before in _PERSONS or precedes_verb or "ADV" in lemmas(after) or after in _PERSONS
-        return is_verb and before not in _BEFORE_NOUN and not (word == "wont" and after == "to")
+        is_want = word == "wont" and (after == "to" or after in DETERMINERS)
+        return is_verb and before not in _BEFORE_NOUN and not is_want
     if word == "its":
         return _is_it_is(before, [own.lower() for own in words[at + 1 : at + 5]])
     if word == "lets":

@@ -120,7 +120,7 @@ def test_a_missing_apostrophe_is_restored_by_rule(right):
 @pytest.mark.parametrize(
     "text",
     [
-        "He was wont to sing, as is his wont.",
+        "He was wont to sing, as is his wont. I wont a dog.",
         "Its number. Its top is red. We know its cause and its meaning.",
         "Its potential to grow made Freiburg im Breisgau its best town and its oldest.",
         "The cant of politicians is dull.",
@@ -131,6 +131,11 @@ def test_a_missing_apostrophe_is_restored_by_rule(right):
 )
 def test_a_word_that_only_looks_like_a_contraction_stays(text):
     assert corrector("en", {}).correct([text])[0].corrected == text
+
+
+def test_a_misplaced_apostrophe_is_moved():
+    (result,) = corrector("en", {}).correct(["I did'nt go, ca'nt stay and do nt care."])
+    assert result.corrected == "I didn't go, can't stay and don't care."
 
 
 def test_the_model_reads_the_restored_apostrophe_and_cannot_undo_it():

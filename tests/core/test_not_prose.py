@@ -21,7 +21,7 @@ def fix(text, kind="auto", lang="en"):
     r"""slides/friday.pdf friday.pdf /home/go/ ~/friday ../go C:\go\friday.txt .go *.go go/friday
     go.home.now go_home goHome go() --go -go @friday #friday $friday {friday} {{go}} go=friday
     go::friday Table~\ref{tab:english} \cite[go]{english,friday} $go+1$ \(go\) &go;
-    <go>""".split(),
+    <go> print(friday) go[friday] go++""".split(),
 )
 @pytest.mark.parametrize("kind", ["auto", "markdown"])
 def test_a_name_or_a_command_stays(name, kind):
@@ -162,7 +162,7 @@ def test_a_file_is_read_by_its_kind(cli, write, train_dictionary, name, text):
 def test_a_table_within_a_text_is_left_alone_and_a_tab_survives(capsys):
     source, wanted = marked("She GO.\n\nname|text\nli|he go\n\nIt GO.")
     assert fix(source) == wanted
-    assert "Leaving a table alone, which starts 'name|text'" in capsys.readouterr().err
+    assert "Leaving 2 line(s) unchecked, which look like a table" in capsys.readouterr().err
     assert (
         corrector("en", {"so": ""}).correct(["It is so\tgood."])[0].corrected == "It is so\tgood."
     )

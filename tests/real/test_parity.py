@@ -67,5 +67,5 @@ def test_word_level_nlpcc_segments_raw_output_with_pkuseg(data):
     unchanged = gecp.score(gold, data / "zh/nlpcc18/test.src", metric="m2")
     perfect = gecp.score(gold, [e.references[0].replace(" ", "") for e in gold], metric="m2")
     assert unchanged.counts.tp + unchanged.counts.fp <= 5
-    assert perfect.value > 0.85  # the rest is where pkuseg and the gold split new words differently
+    assert perfect.value > 0.97  # the rest is edits that MaxMatch cannot find
     assert perfect.signature.endswith("tok:gold+pkuseg")

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from enum import StrEnum
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,16 +17,13 @@ from gecp.cli import options
 from gecp.cli.output import print_json, print_json_list
 from gecp.cli.streaming import Lines, bare_chunks, corrected_lines
 from gecp.console import log
-from gecp.documents import SUFFIXES, Kind
-from gecp.documents.tables import TABLE_SUFFIXES, is_table
+from gecp.documents import Kind
+from gecp.documents.kinds import kind_of
 from gecp.formats.textfile import TextFile, opened
 from gecp.store import open_store
 from gecp.toolkit import guess_language
 
 _DOCUMENTS = "Documents"
-_CODE_SUFFIXES = (
-    ".py .js .ts .java .c .h .cpp .rs .go .sh .sql .css .xml .yaml .yml .toml .ini .bib"
-)
 
 
 class Format(StrEnum):
@@ -100,7 +96,7 @@ def correct(
         sources = [stack.enter_context(opened(name, encoding)) for name in names]
         for name, source in zip(names, sources, strict=True) if in_place else ():
             views.require_rewritable(name, source)
-        kinds = {source.name: _kind_of(source, kind) for source in sources}
+        kinds = {source.name: kind_of(source, kind) for source in sources}
         decoding = options.decoding(beam, assignments)
         parts = {"tokenizer": tokenizer, "aligner": aligner, "critic": critic}
         lang = lang or (_language_of(sources[0]) if checkpoint == "best" else None)
@@ -142,31 +138,6 @@ def correct(
     if check and edited:
         log.info(f"{len(edited):,} of {len(sources):,} file(s) would change.")
         raise Exit(1)
-
-
-def _kind_of(source: TextFile, given: Kind) -> Kind:
-    """How to read a file: as the user says, or else by its name. What is no prose is refused."""
-    suffix = Path(source.name.lower().removesuffix(".gz")).suffix
-    if suffix in TABLE_SUFFIXES:
-        raise gecp.GecpError(
-            f"{source.name} is a table, whose structure would not survive being edited as prose. "
-            "Put its sentences into a text file, one a line."
-        )
-    if given != "auto":
-        return given
-    if named := next((kind for kind, own in SUFFIXES.items() if suffix in own), None):
-        return named
-    top = list(islice((line for _, line in source.lines() if line.strip()), 200))
-    if top and top[0].lstrip().lower().startswith(("<!doctype html", "<html")):
-        return "html"
-    if any(line.lstrip().startswith("\\documentclass") for line in top):
-        return "latex"
-    if suffix in _CODE_SUFFIXES.split() or is_table(top):
-        raise gecp.GecpError(
-            f"{source.name} looks like a table or a program, which editing as prose would damage. "
-            "Put its sentences into a text file or, if it is prose, give --as lines."
-        )
-    return "auto"
 
 
 def _language_of(source: TextFile) -> str | None:

@@ -15,11 +15,6 @@ Kind = Literal["auto", "lines", "paragraphs", "markdown", "html", "latex"]
 
 MAX_MARKUP: dict[Kind, int] = {"markdown": 10_000_000, "html": 10_000_000, "latex": 1_000_000}
 """The kinds that are read whole, each with its limit in characters."""
-SUFFIXES: dict[Kind, tuple[str, ...]] = {
-    "markdown": (".md", ".markdown", ".mdown"),
-    "html": (".html", ".htm", ".xhtml"),
-    "latex": (".tex", ".ltx"),
-}
 
 
 def correct_document(

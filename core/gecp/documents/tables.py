@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 import regex
 
-TABLE_SUFFIXES = ".csv", ".tsv", ".tab", ".psv", ".jsonl", ".json", ".ndjson", ".m2"
-
 _LIST_MARKER = regex.compile(r"^(?:[-*+•◦▪]|\(?(?:\d{1,3}|[A-Za-z])[.)])\t")
 # In prose, a space follows a comma or a semicolon, except within a number.
 _DELIMITERS = {

@@ -23,7 +23,8 @@ def paragraph_views(text: str, kind: str, spaced: bool) -> Iterator[View]:
             continue
         lines = list(group)
         if kind == "auto" and is_table([line[1] for line in lines]):
-            log.warning(f"Leaving a table alone, which starts {lines[0][1].strip()[:40]!r}.")
+            # The message quotes nothing, because a server's log must not hold its users' text.
+            log.warning(f"Leaving {len(lines):,} line(s) unchecked, which look like a table.")
         else:
             yield from _views(lines, kind, spaced)
 

@@ -39,17 +39,17 @@ class Contest:
     def open(self) -> None:
         """Score the rivals before training, so that a budget covers the time that they take."""
         for checkpoint in self._entrants():
-            self.scoring(checkpoint)
+            self._stage(checkpoint)
 
-    def scoring(self, checkpoint: str) -> Json:
-        """A rival's stage: its `score`, unless it has a `problem`."""
+    def _stage(self, checkpoint: str) -> Json:
+        """A rival's stage: its `score` or, without one, a `note` that says why."""
         return self.fitter.stages.value(f"rivals/{checkpoint}", lambda: self._score(checkpoint))
 
     def decide(self, result: Checkpoint, score: Score) -> tuple[list[Rival], str]:
         """The rivals, and what became of `best`. Another run may have moved it since `open`."""
         setup, rivals = self.fitter.setup, []
         for checkpoint, roles in self._entrants().items():
-            found = self.scoring(checkpoint)
+            found = self._stage(checkpoint)
             value = found["score"]["value"] if "score" in found else None
             rivals.append(Rival(checkpoint, roles, value, found["note"]))
         if setup.settings.reverse:
