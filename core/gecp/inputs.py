@@ -6,6 +6,7 @@ correct by rule are corrected already, and a sentence without a final stop has o
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import regex
 
@@ -35,8 +36,9 @@ class ModelInput:
     ) -> "ModelInput":
         """`tokens` is one sentence of the normalised `text`."""
         # An exclamation mark is a matter of tone, so a corrector reads the line as if it had none.
-        while repairing and not tokenized and len(tokens) > 1 and tokens[-1].text in ("!", "！"):
-            tokens = tokens[:-1]
+        if repairing and not tokenized:
+            marks = takewhile(lambda token: token.text in ("!", "！"), reversed(tokens))
+            tokens = tokens[: len(tokens) - len([*marks])] or tokens
         source, first = [token.text for token in tokens], tokens[0].start
         gap = " " * (tokenized and kit.language.spaced)
         repairs, changes = [], []
@@ -64,7 +66,8 @@ class ModelInput:
                 continue  # It would make sense only if the sentence went on.
             while edit.end >= size and new and _STOP.fullmatch(new[-1]):
                 new = new[:-1]
-            if new != self.words[edit.start : edit.end]:
+            # A stop in the place of the last word says that the stop is missing, and no more.
+            if new != self.words[edit.start : edit.end] and (new or not edit.words):
                 kept.append(replace(edit, end=min(edit.end, size), words=new))
         return kept
 

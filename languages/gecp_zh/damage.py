@@ -11,6 +11,7 @@ NEGATIONS = (
     r"[不没勿莫甭]|无(?!论)|未(?!来)|非(?![常洲])"
     r"|(?<![特区分告个性类差级识派离辨])别(?![人的处墅])"
 )
+_LIKE_PUNCTUATION = frozenset("和 与 及 跟 或 而 并 且 而且 以及 的 了 吗 呢 吧 啊".split())
 _CONTEXT = 6  # tokens on each side of an edit are segmented with it
 _SUBSTITUTED = 10  # Characters that replace part of a word must be so many times as common as it.
 
@@ -22,13 +23,13 @@ def damages(words: Sequence[str], edit: TokenEdit) -> bool:
     before, after = left + old + right, left + new + right
     if _doubles(after) > _doubles(before):  # half of a swap, as from 欢喜 to 喜喜
         return True
+    if is_han(old) and new and not any(map(str.isalnum, new)) and old not in _LIKE_PUNCTUATION:
+        return True  # The mark is missing beside the word, and not in its place.
     start, end = len(left), len(left) + len(old)
     for first, last in _word_spans(before):
         is_cut = first < end and start < last and (first < start or end < last)
         if not (is_cut and is_han(word := before[first:last])):
             continue
-        if old and new and not any(map(is_han, new)):
-            return True
         # What is left of the word, and what is new in it, must be words that are no rarer.
         low, high = min(first, start), max(last, end) + len(new) - len(old)
         pieces = (after[a:b] for a, b in _word_spans(after) if a < high and low < b)

@@ -131,6 +131,10 @@ def test_a_line_without_a_stop_keeps_its_last_word_and_gains_no_stop(edit, endin
     assert model.correct(["我明天想去北京"])[0].corrected == "我明天想去" + ending
 
 
+def test_a_stop_never_takes_the_place_of_the_last_word():
+    assert corrector("en", {"cats": "."}).correct(["I like cats"])[0].corrected == "I like cats"
+
+
 @pytest.mark.parametrize("lang", ["en", "zh"])
 @given(text=st.text(st.characters() | st.sampled_from("’´`a著麼「\ud800")))
 def test_normalising_keeps_every_offset(lang, text):
