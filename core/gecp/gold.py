@@ -104,7 +104,9 @@ class HypothesisTokenizer:
             for text, example in pairs
         ]
         if split != given:
-            self.signature = f"tok:gold+{kit.tokenizer_name}"
+            # Segmenters disagree so often that taking a reference's own words moves the score.
+            mark = "exact:gold|" * self._segmented
+            self.signature = f"{mark}tok:gold+{kit.tokenizer_name}"
             self._note(kit.tokenizer_name)
         return split
 
