@@ -147,10 +147,11 @@ def test_what_cannot_be_read_as_prose_is_refused(cli, write, train_dictionary, n
         ("a.HTML", '<p class="go">She GO home.</p>\n'),
         ("a.txt", "<!doctype html>\n<script>go</script>She GO home.\n"),
         ("a.tex", "She GO home. % go\n"),
+        ("a.txt", "She GO past rooms 1,2,3 today.\n"),
         ("a.txt", "1.\tShe GO home.\n2.\tHe GO too.\n"),
         ("a.txt", "Well, she GO 1,000 miles.\nYes, he GO 2,000.\n"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_file_is_read_by_its_kind(cli, write, train_dictionary, name, text):
     train_dictionary()

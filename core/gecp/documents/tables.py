@@ -17,7 +17,7 @@ _DELIMITERS = {
 
 def is_table(lines: Sequence[str]) -> bool:
     """Whether the lines, which are not blank, nearly all have as many cells. A lone line counts
-    only if one of its three or more cells is a number."""
+    only if the first of its three or more cells is a number."""
     bare = [_LIST_MARKER.sub("", line.strip(), 1) for line in lines]
     for delimiter, pattern in _DELIMITERS.items():
         if not bare or 2 * sum(bool(regex.search(pattern, line)) for line in bare) <= len(bare):
@@ -27,7 +27,7 @@ def is_table(lines: Sequence[str]) -> bool:
         except csv.Error:
             continue
         widths = [len(row) for row in rows]
-        if len(rows) == 1 and (widths[0] < 3 or not any(map(str.isdecimal, rows[0]))):
+        if len(rows) == 1 and (widths[0] < 3 or not rows[0][0].isdecimal()):
             continue
         usual = max(set(widths), key=widths.count)
         if usual > 1 and widths.count(usual) >= 0.8 * len(widths):
