@@ -9,8 +9,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import gecp
-from gecp.catalog import catalog
 from gecp.cli import main
+from gecp.extensions.catalog import catalog
 from support import NETWORKS, ROOT, by_heart, install_plugin
 
 settings.register_profile(

@@ -7,8 +7,8 @@ import pytest
 import gecp
 import gecp.plugin
 import gecp.testing
-from gecp.catalog import catalog
-from gecp.settings import NoiseOptions, Settings
+from gecp.extensions.catalog import catalog
+from gecp.training.settings import NoiseOptions, Settings
 from gecp_attacks.backtranslation import BackTranslationOptions
 from gecp_attacks.defences import GradientOptions
 from gecp_attacks.embedding import EmbeddingOptions
@@ -24,7 +24,7 @@ from gecp_importers.hub import TransformersOptions
 from gecp_llm.options import LlmOptions, Requests
 from gecp_registry import Registry
 from gecp_tagger.model import TaggerOptions
-from gecp_torch.generator.options import GeneratorOptions
+from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
 from gecp_torch.options import LoopOptions
 from support import ROOT
 
@@ -42,7 +42,7 @@ def page(name):
         (LoopOptions, "", "training.md"),
         (NoiseOptions, "", "synthetic.md"),
         (TaggerOptions, "", "tagger.md"),
-        (GeneratorOptions, "", "seq2seq.md"),
+        (EncoderDecoderOptions, "", "seq2seq.md"),
         (Decoding, "", "seq2seq.md"),
         (EsdEscOptions, "", "esdesc.md"),
         (SubstitutionOptions, "", "attacks.md"),

@@ -1,22 +1,25 @@
 """Train, score and use grammatical error correctors. `__all__` is the public API."""
 
-from gecp.analysis import Analysis
-from gecp.api import align, analyze, best, evaluate, load, score
-from gecp.attacks.api import attack, robustness
-from gecp.attacks.report import Robustness
-from gecp.attacks.sets import AttackedSet
-from gecp.corpus import Corpus, Example
-from gecp.corrector import Corrector
-from gecp.documents import correct_document
-from gecp.edits import Alternative, Correction, Edit, ScoredWord, apply
-from gecp.errors import GecpError
-from gecp.exporting import export
-from gecp.formats import read_corpus
-from gecp.importing import import_checkpoint
-from gecp.reports import report
-from gecp.runs.executing import Run
-from gecp.runs.training import resume, train
-from gecp.scores import Score
+from gecp.checkpoints.exporting import export
+from gecp.checkpoints.lookup import best
+from gecp.corpora.corpus import Corpus, Example
+from gecp.corpora.reading import read_corpus
+from gecp.corpora.scores import Score
+from gecp.correction.api import load
+from gecp.correction.corrector import Corrector
+from gecp.correction.documents.api import correct_document
+from gecp.evaluation.analysis import Analysis
+from gecp.evaluation.api import analyze, evaluate, score
+from gecp.evaluation.attacks.api import attack, robustness
+from gecp.evaluation.attacks.report import Robustness
+from gecp.evaluation.attacks.sets import AttackedSet
+from gecp.system.errors import GecpError
+from gecp.text.edits import Alternative, Correction, Edit, ScoredWord, apply
+from gecp.text.toolkit import align
+from gecp.training.api import resume, train
+from gecp.training.execution import Run
+from gecp.training.importing import import_checkpoint
+from gecp.training.reports.api import report
 
 __all__ = [
     "Alternative",

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from gecp.hooks import Spec, hookimpl
+from gecp.extensions.hooks import Spec, hookimpl
 
-SMOKE = Path(__file__).parent / "recipes" / "smoke.toml"
+SMOKE = Path(__file__).parent / "training" / "recipes" / "smoke.toml"
 CPU_HOUR = SMOKE.with_name("cpu-hour.toml")
 _COMMANDS = (
     (
@@ -66,19 +66,23 @@ def gecp_commands() -> list[Spec]:
 @hookimpl
 def gecp_tokenizers() -> list[Spec]:
     return [
-        Spec("words", "gecp.tokenizers:PatternTokenizer", "Words and punctuation"),
-        Spec("whitespace", "gecp.tokenizers:WhitespaceTokenizer", "Split at spaces"),
+        Spec("words", "gecp.text.tokenizers:PatternTokenizer", "Words and punctuation"),
+        Spec("whitespace", "gecp.text.tokenizers:WhitespaceTokenizer", "Split at spaces"),
     ]
 
 
 @hookimpl
 def gecp_aligners() -> list[Spec]:
-    return [Spec("levenshtein", "gecp.alignment:LevenshteinAligner", "Edit distance over tokens")]
+    return [
+        Spec("levenshtein", "gecp.text.alignment:LevenshteinAligner", "Edit distance over tokens")
+    ]
 
 
 @hookimpl
 def gecp_trainers() -> list[Spec]:
-    return [Spec("supervised", "gecp.runs.supervised:Supervised", "Pre-train, train, then tune")]
+    return [
+        Spec("supervised", "gecp.training.supervised:Supervised", "Pre-train, train, then tune")
+    ]
 
 
 @hookimpl
@@ -90,12 +94,5 @@ def gecp_recipes() -> list[Spec]:
 
 
 @hookimpl
-def gecp_datasets() -> list[Spec]:
-    return [
-        Spec(
-            f"ua-gec-{part}",
-            f"gecp.datasets.ukrainian:{part.upper()}",
-            f"UA-GEC {part} set, grammar only",
-        )
-        for part in ("train", "test")
-    ]
+def gecp_transports() -> list[Spec]:
+    return [Spec("torch", "gecp_torch.distributed:TorchRanks", "Ranks under torchrun")]

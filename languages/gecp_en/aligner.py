@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from gecp.alignment import RELATED, LevenshteinAligner, is_reordering
+from gecp.plugin import LevenshteinAligner
+from gecp.plugin.text import MIN_SIMILARITY, is_reordering
 from gecp_en.inflection import forms, is_word, lemmas
 from gecp_en.words import BE, CONJUNCTIONS, DETERMINERS, MODALS, PREPOSITIONS, PRONOUNS
 
@@ -23,7 +24,7 @@ class EnglishAligner(LevenshteinAligner):
         if _share_lemma(old, new):
             return 0.9
         same_class = _word_class([old, new]) != "OTHER"
-        return max(super().likeness(old, new), RELATED * same_class)
+        return max(super().likeness(old, new), MIN_SIMILARITY * same_class)
 
     def classify(self, old: Sequence[str], new: Sequence[str]) -> str:
         """`M`, `U` or `R`, and a category named as in ERRANT."""
@@ -52,7 +53,7 @@ def _share_lemma(old: str, new: str) -> bool:
 def _form_change(old: str, new: str) -> str | None:
     """Without a part of speech, `walk` to `walks` may be a noun's or a verb's: that is MORPH."""
     if not _share_lemma(old, new):
-        close = LevenshteinAligner().likeness(old, new) > RELATED
+        close = LevenshteinAligner().likeness(old, new) > MIN_SIMILARITY
         return "SPELL" if old.isalpha() and close and not is_word(old) else None
     parts = {tag[0] for tag, form in forms(old).items() if form == new} or {"V"}
     return {"N": "NOUN:NUM", "V": "VERB:FORM", "J": "ADJ:FORM"}.get("".join(parts), "MORPH")

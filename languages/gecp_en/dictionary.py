@@ -7,7 +7,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from gecp.errors import GecpError
+from gecp import GecpError
 
 _COLUMNS = {
     "noun": ("NN", "NNS"),

@@ -10,11 +10,9 @@ from importlib.util import find_spec
 from itertools import compress
 from typing import Any
 
-from gecp.console import log
-from gecp.edits import apply_to_words
-from gecp.errors import GecpError
-from gecp.imports import without
-from gecp.plugin import TokenEdit
+from gecp import GecpError
+from gecp.plugin import TokenEdit, apply_to_words, log
+from gecp_en.hidden_imports import hidden_module
 
 MODEL = "en_core_web_sm"
 MOST_WORDS = 50_000  # spaCy keeps each word that it meets, so past these it is loaded anew
@@ -86,7 +84,7 @@ def _load(folder: str | None, download: bool) -> Any:
         raise GecpError("ERRANT is not installed. Install gecp's `errant` extra.")
     try:
         location = MODEL if find_spec(MODEL) else folder or _from_hub(download)
-        with without("torch"), warnings.catch_warnings():  # spaCy imports torch if it can
+        with hidden_module("torch"), warnings.catch_warnings():  # spaCy imports torch if it can
             warnings.simplefilter("ignore")
             import errant
             import spacy

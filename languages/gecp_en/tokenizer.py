@@ -2,7 +2,8 @@
 
 import regex
 
-from gecp.tokenizers import EMAIL, SYMBOL, URL, PatternTokenizer
+from gecp.plugin import PatternTokenizer
+from gecp.plugin.text import EMAIL, SYMBOL, URL
 
 ABBREVIATIONS = frozenset("mr mrs ms dr prof st jr sr vs inc ltd corp mt".split())
 

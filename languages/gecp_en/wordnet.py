@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from gecp.errors import GecpError
+from gecp import GecpError
 
 SENSES = 2  # of a word count: its commonest. The others turn `get` into `beget`.
 _FILES = {"NOUN": "noun", "VERB": "verb", "ADJ": "adj", "ADV": "adv"}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 CPU_HOUR = Path(__file__).parent / "recipes" / "cpu-hour.toml"
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from gecp.alignment import LevenshteinAligner, is_reordering
-from gecp.plugin import TokenEdit
+from gecp.plugin import LevenshteinAligner, TokenEdit
+from gecp.plugin.text import is_reordering
 from gecp_zh.lexicon import pinyin
 
 

@@ -5,9 +5,8 @@ from itertools import islice
 
 from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
 
-from gecp.console import log
-from gecp.errors import GecpError
-from gecp.plugin import TokenEdit
+from gecp import GecpError
+from gecp.plugin import TokenEdit, log
 from gecp_zh.cherrant_costs import PUNCTUATION, Costs
 from gecp_zh.cherrant_paths import Band, Paths, Segment
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 
-from gecp.formats.textfile import TextFile
+from gecp.plugin import TextFile
 from gecp_zh.lexicon import is_han, readings
 from gecp_zh.thesaurus import groups
 

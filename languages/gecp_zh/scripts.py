@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from gecp.conventions import Style
+from gecp.plugin.text import Style
 
 _HAN = regex.compile(r"\p{Han}+")
 _VARIANTS = "s2tw", "s2hk", "s2t"  # Taiwan's forms, Hong Kong's and OpenCC's own

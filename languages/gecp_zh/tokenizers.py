@@ -9,9 +9,9 @@ from typing import Any
 
 import regex
 
-from gecp.errors import GecpError
+from gecp import GecpError
 from gecp.plugin import PatternTokenizer, Token
-from gecp.tokenizers import EMAIL, SYMBOL, URL
+from gecp.plugin.text import EMAIL, SYMBOL, URL
 from gecp_zh.lexicon import jieba_segmenter
 
 _HAN_RUN = regex.compile(r"\p{Han}+(?!\p{M})")

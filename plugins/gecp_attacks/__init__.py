@@ -1,6 +1,6 @@
 """The CSA paper's test bench: attacks, robustness reports, and the defences that it compares."""
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 
 @hookimpl

@@ -8,13 +8,17 @@ from pydantic import Field
 from rapidfuzz.distance import OSA
 
 import gecp
-from gecp.console import log
-from gecp.home import home
-from gecp.plugin import Options, Target, TokenEdit, Toolkit
-from gecp.scoring import correct_until
-from gecp.seeds import derive_seed
-from gecp.settings import MAX_BEAM
-from gecp.store import find_checkpoint
+from gecp.plugin import (
+    Options,
+    Target,
+    TokenEdit,
+    Toolkit,
+    derive_seed,
+    find_checkpoint,
+    home_folder,
+    log,
+)
+from gecp.plugin.attacks import MAX_BEAM, correct_examples
 
 
 class BackTranslationOptions(Options):
@@ -63,7 +67,7 @@ class BackTranslation:
         decoding = {"beam": self._options.beam, "noise": self._options.beta, "seed": seed}
         model, joiner = gecp.Corrector.open(self._model, decoding=decoding), " " * self._spaced
         sources = [gecp.Example("", joiner.join(t.words), (), self._spaced) for t in targets]
-        outputs = correct_until(model, sources, "backtranslation", None, threshold=0)
+        outputs = correct_examples(model, sources, "backtranslation", None, threshold=0)
         model.warn_of_faults()
         found = []
         for target, text in zip(targets, outputs, strict=True):
@@ -83,7 +87,7 @@ class BackTranslation:
         options = self._options
         data = [gecp.read_corpus(options.train).stats.fingerprint] if options.train else []
         arguments: dict[str, Any] = {"budget": options.budget, "recipe": options.recipe}
-        note = home() / "attacks" / f"reverse-{derive_seed(lang, *data, repr(arguments)):x}"
+        note = home_folder() / "attacks" / f"reverse-{derive_seed(lang, *data, repr(arguments)):x}"
         known = note.read_text("utf-8") if note.is_file() else None
         with suppress(gecp.GecpError):  # It may have been removed.
             if known:

@@ -8,9 +8,17 @@ from typing import Annotated, TypeVar
 from pydantic import BeforeValidator, Field
 
 import gecp
-from gecp.attacks.making import attacked, perturb
-from gecp.plugin import Attacker, Context, Cycle, Options, Outcome, Scored, train_supervised
-from gecp.seeds import derive_seed
+from gecp.plugin import (
+    Attacker,
+    Context,
+    Cycle,
+    Options,
+    Outcome,
+    Scored,
+    derive_seed,
+    train_supervised,
+)
+from gecp.plugin.attacks import apply_perturbations, perturb
 from gecp_attacks.mapping import Mapping, MappingOptions
 
 Size = TypeVar("Size", int, float)
@@ -54,7 +62,11 @@ class Adversarial:
             found = perturb(sample, attacker(), kit, victim, count, context.seed)
             return [
                 *sample,
-                *(attacked(e, own, kit) for e, own in zip(sample, found, strict=True) if own),
+                *(
+                    apply_perturbations(e, own, kit)
+                    for e, own in zip(sample, found, strict=True)
+                    if own
+                ),
             ]
 
         def fit(name: str, count: int, seconds: float | None) -> Scored:

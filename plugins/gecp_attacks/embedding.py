@@ -9,11 +9,11 @@ from pydantic import Field
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from gecp.errors import GecpError
+from gecp import GecpError
 from gecp.plugin import Target, TokenEdit, Toolkit
 from gecp_attacks.lexical import as_edits
 from gecp_attacks.substitution import Substitution, SubstitutionOptions
-from gecp_engine.subwords import Subwords
+from gecp_engine import Subwords
 
 WORDS = 15_000  # The first of a vocabulary are its commonest.
 _LOOKED_AT = 5  # times as many neighbours as are wanted, since many are the word's own forms

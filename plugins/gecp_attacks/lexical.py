@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from gecp.errors import GecpError
-from gecp.formats.textfile import TextFile
-from gecp.plugin import Target, TokenEdit, Toolkit
+from gecp import GecpError
+from gecp.plugin import Target, TextFile, TokenEdit, Toolkit
 from gecp_attacks.substitution import Substitution, SubstitutionOptions
 
 MAX_SUBSTITUTES = 10  # of a word's entries in a table count: its first

@@ -4,19 +4,16 @@ from collections import Counter, defaultdict
 
 from pydantic import Field
 
-from gecp.console import log
-from gecp.corpus import Corpus
-from gecp.errors import GecpError
-from gecp.formats import read_corpus, read_text
-from gecp.noise import Noise
-from gecp.noise.fitting import MAX_PHRASE, Words, mistakes_in, sampled_pairs
-from gecp.plugin import Options, Target, TokenEdit, Toolkit
+from gecp import Corpus, GecpError, read_corpus
+from gecp.plugin import Options, Target, TokenEdit, Toolkit, log
+from gecp.plugin.attacks import MAX_PHRASE, Noise, extract_errors, read_text, sample_pairs
 from gecp_attacks.lexical import as_edits
 from gecp_attacks.substitution import Substitution, SubstitutionOptions
 
 MIN_SHARE = 0.03  # of a phrase's mistakes, for an entry not to be rare
 _STARTER_COPIES = 4
 
+Words = tuple[str, ...]
 _Mistakes = dict[Words, Counter[Words]]
 _latest: dict[tuple[str, Toolkit], _Mistakes] = {}
 """A report makes four sets from one corpus, and aligning it is most of their time."""
@@ -70,8 +67,8 @@ class Mapping(Substitution):
 
 def _mistakes(corpus: Corpus, toolkit: Toolkit) -> _Mistakes:
     counts = defaultdict[Words, Counter[Words]](Counter)
-    for right, wrong in sampled_pairs(corpus, toolkit):
-        for good, poor, _ in mistakes_in(right, wrong, toolkit):
+    for right, wrong in sample_pairs(corpus, toolkit):
+        for good, poor, _ in extract_errors(right, wrong, toolkit):
             # A capital in mid-sentence is only the trace of two sentences that were joined.
             gains_capital = poor and poor[0][0].isupper() and good[:1] and good[0].islower()
             if 0 < len(good) <= MAX_PHRASE >= len(poor) and not gains_capital:

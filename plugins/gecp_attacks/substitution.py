@@ -6,8 +6,7 @@ from dataclasses import replace
 from pydantic import Field
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from gecp.edits import apply_to_words
-from gecp.plugin import Options, Target, TokenEdit, Toolkit
+from gecp.plugin import Options, Target, TokenEdit, Toolkit, apply_to_words
 
 STEPS_BEYOND = 3  # The attack ends after so many steps that leave the sentence further than zeta.
 

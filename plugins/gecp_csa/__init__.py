@@ -6,7 +6,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 if TYPE_CHECKING:
     from gecp_csa.review import unlearned

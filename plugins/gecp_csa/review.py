@@ -8,13 +8,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gecp.atomic import publishing
-from gecp.cli import options
-from gecp.cli.output import as_text, print_fields, print_json
-from gecp.errors import GecpError
-from gecp.home import home
-from gecp.jsonfiles import read_json
-from gecp.store import Json, open_store
+from gecp import GecpError
+from gecp.plugin import atomic_write, home_folder
+from gecp.plugin.commands import JsonFlag, escape_formula, print_fields, print_json
+from gecp.plugin.runs import Json, open_store, read_json
 from gecp_csa.sets import Failure, History, persistent
 
 FILE = "unlearned.json"
@@ -68,17 +65,17 @@ def unlearned(run: str) -> list[Unlearned]:
 def command(
     run: Annotated[str, Argument(help="A CSA run's id or name.")],
     out: Annotated[Path, Option(metavar="FILE", help="Ends in .csv or .jsonl.")],
-    json_: options.Json = False,
+    json_: JsonFlag = False,
 ) -> None:
     if out.suffix.lower() not in (".csv", ".jsonl"):
         raise GecpError(f"{out} must end in .csv or .jsonl. Give --out another name.")
     found, is_csv = _read(run), out.suffix.lower() == ".csv"
     encoding = "utf-8-sig" if is_csv else "utf-8"  # Spreadsheets need the mark to read Chinese.
-    with publishing(out) as draft, draft.open("w", encoding=encoding, newline="") as stream:
+    with atomic_write(out) as draft, draft.open("w", encoding=encoding, newline="") as stream:
         if is_csv:
             writer = csv.writer(stream)
             writer.writerow(field.name for field in fields(Unlearned))
-            writer.writerows(map(as_text, astuple(pair)) for pair in found.pairs)
+            writer.writerows(map(escape_formula, astuple(pair)) for pair in found.pairs)
         else:
             stream.writelines(
                 json.dumps(asdict(pair), ensure_ascii=False) + "\n" for pair in found.pairs
@@ -91,7 +88,7 @@ def command(
 
 
 def _read(run: str) -> _Review:
-    file = home() / "runs" / open_store().run(run).id / FILE
+    file = home_folder() / "runs" / open_store().run(run).id / FILE
     advice = "Restore it from a copy, or train again."
     if not file.is_file() or (found := read_json(file, _Review, advice)).cycles < 2:
         raise GecpError(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from gecp.corpus import Example
+from gecp import Example
 from gecp_csa.options import CsaOptions, Variant
 
 Words = Callable[[str, bool], list[str]]

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from random import Random
 
-from gecp.console import log
-from gecp.corpus import Corpus, Example
-from gecp.plugin import Context, Cycle, Outcome, Scored, train_supervised
-from gecp.seeds import derive_seed
-from gecp_csa.lessons import Control, Lesson, Mining
+from gecp import Corpus, Example
+from gecp.plugin import Context, Cycle, Outcome, Scored, derive_seed, log, train_supervised
+from gecp_csa.cycle_data import Control, Lesson, Mining
 from gecp_csa.options import CsaOptions
 
 # How a cycle divides the time that scoring leaves it. Tuning gets the rest.

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 RECIPE = Path(__file__).parent / "esdesc-paper.toml"
 

@@ -5,10 +5,19 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from gecp_engine import cache
-from gecp_engine.batches import Batching
-from gecp_engine.engines import Engine, choose, is_graph, read_config
-from gecp_engine.sessions import Session, graph_batching, packed, places
+from gecp_engine import (
+    Batching,
+    Engine,
+    Session,
+    cached_graphs,
+    choose_engine,
+    export_graphs,
+    graph_batching,
+    is_graph,
+    pack_rows,
+    packed_positions,
+    read_config,
+)
 from gecp_esdesc.reader import Reader
 
 
@@ -20,26 +29,30 @@ class OpenDetector(NamedTuple):
 
 
 def open_detector(folder: Path, name: str) -> OpenDetector:
-    engine = choose(name, folder)
+    engine = choose_engine(name, folder)
     if not is_graph(engine):
         return _in_torch(folder, engine)
-    with cache.converted(folder, engine, partial(_convert, folder)) as graphs:
+    with cached_graphs(folder, engine, partial(_convert, folder)) as graphs:
         reader, session = Reader.read(folder), Session(graphs / "detector.onnx")
 
     def chances(sentences: Sequence[Sequence[str]]) -> list[float]:
         ids, starts = reader.encode(sentences)
-        return list(session(**packed(ids), wanted=places(ids, starts))["chances"][:, 0].tolist())
+        return list(
+            session(**pack_rows(ids), wanted=packed_positions(ids, starts))["chances"][
+                :, 0
+            ].tolist()
+        )
 
     return OpenDetector(reader, graph_batching(512), chances)
 
 
 def export_detector(folder: Path, out: Path) -> None:
-    cache.export(folder, out, partial(_convert, folder))
+    export_graphs(folder, out, partial(_convert, folder))
 
 
 def _in_torch(folder: Path, engine: Engine) -> OpenDetector:
     from gecp_esdesc.network import Detector
-    from gecp_torch.inference import Inference
+    from gecp_torch import Inference
 
     detector = Detector.read(folder)
     inference = Inference(detector, engine)
@@ -52,11 +65,9 @@ def _in_torch(folder: Path, engine: Engine) -> OpenDetector:
 
 
 def _convert(folder: Path, out: Path, int8: bool) -> None:
-    from gecp_engine.graphs.bert import bert
-    from gecp_engine.graphs.builder import Graph
-    from gecp_engine.graphs.weights import Weights
+    from gecp_engine.graphs import Graph, Weights, bert_graph
 
     graph = Graph(out / "detector.onnx", Weights(folder), int8)
-    states = bert(graph, read_config(folder), "encoder", graph.indices("wanted"))
+    states = bert_graph(graph, read_config(folder), "encoder", graph.indices("wanted"))
     graph.save(chances=graph.op("Sigmoid", graph.linear(states, "head")))
     graph.weights.close()

@@ -6,10 +6,9 @@ marks are tokens that no text gives, so a `<s1>` in a sentence is only text.
 
 from collections.abc import Iterator, Sequence
 
-from gecp_engine.decoding.codec import Codec
-from gecp_engine.decoding.values import Source
+from gecp_engine.decoding import Codec, Source
 from gecp_esdesc.spans import Span
-from gecp_torch.pairs import Pair
+from gecp_torch import Pair
 
 MARKS = 8  # pairs of them. A sentence with more spans is read once for each so many.
 
@@ -33,7 +32,7 @@ def marked_source(codec: Codec, words: Sequence[str], spans: Sequence[Span]) -> 
     return codec.source(body + encode(words[position:]), draft)
 
 
-def span_lesson(codec: Codec, pair: Pair, spans: Sequence[Span]) -> tuple[Source, list[int]]:
+def encode_spans(codec: Codec, pair: Pair, spans: Sequence[Span]) -> tuple[Source, list[int]]:
     """Each edit must lie inside a span, or outside them all."""
     target = [
         token

@@ -6,7 +6,7 @@ from gecp.plugin import FitJob, Fitted, Toolkit
 from gecp_esdesc.detector import export_detector, open_detector
 from gecp_esdesc.options import EsdEscOptions
 from gecp_esdesc.predictor import SpanPredictor
-from gecp_torch.generator.opening import export_generator, open_rewriter
+from gecp_torch.encoder_decoder import export_encoder_decoder, load_rewriter
 
 
 class EsdEsc:
@@ -19,11 +19,11 @@ class EsdEsc:
         return fit(job)
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> SpanPredictor:
-        corrector = open_rewriter(path / "corrector", toolkit, engine)
+        corrector = load_rewriter(path / "corrector", toolkit, engine)
         return SpanPredictor(
             open_detector(path / "detector", engine), corrector, toolkit.language.spaced
         )
 
     def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
-        export_generator(path / "corrector", toolkit, out / "corrector")
+        export_encoder_decoder(path / "corrector", toolkit, out / "corrector")
         export_detector(path / "detector", out / "detector")

@@ -6,10 +6,9 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from gecp_engine.subwords import Subwords
-from gecp_esdesc.reader import Description, Reader
-from gecp_torch.backbone import empty_encoder, load_masked_model, slot_states
-from gecp_torch.weights import load_strictly, save_tensors
+from gecp_engine import Subwords
+from gecp_esdesc.reader import DetectorConfig, Reader
+from gecp_torch import empty_encoder, load_masked_model, load_strictly, save_tensors, slot_states
 
 
 class Detector(nn.Module):
@@ -25,7 +24,7 @@ class Detector(nn.Module):
     @classmethod
     def build(cls, name: str) -> "Detector":
         backbone = load_masked_model(name)
-        description = Description(backbone=name, unknown=backbone.unknown)
+        description = DetectorConfig(backbone=name, unknown=backbone.unknown)
         subwords = Subwords(backbone.tokenizer, backbone.unknown)
         config = backbone.encoder.config.to_dict()
         return cls(Reader(description, subwords, config), backbone.encoder)

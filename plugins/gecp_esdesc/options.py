@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from gecp_torch.generator.options import GeneratorOptions
+from gecp_torch.encoder_decoder import EncoderDecoderOptions
 
 
-class EsdEscOptions(GeneratorOptions):
+class EsdEscOptions(EncoderDecoderOptions):
     variant: Literal["spans", "gate"] | None = None
     """spans, the default, corrects only the detected spans; gate rewrites their sentences."""
     detector: str | None = None

@@ -6,14 +6,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from gecp.linking import tied
 from gecp.plugin import Sentence, TokenEdit
-from gecp_engine.decoding.codec import Codec
-from gecp_engine.decoding.reading import fault
-from gecp_engine.decoding.rewriter import Rewriter
-from gecp_engine.decoding.values import Decoding
-from gecp_engine.memory import Memory
-from gecp_engine.parts import Cost, parts, shifted
+from gecp.plugin.text import tie_confidences
+from gecp_engine import Cost, SentenceCache, shift_edits, split_into_chunks
+from gecp_engine.decoding import Codec, Decoding, Rewriter, find_fault
 from gecp_esdesc.detector import OpenDetector
 from gecp_esdesc.marks import find_span, in_groups, marked_source
 from gecp_esdesc.reader import Reader
@@ -47,7 +43,7 @@ class SpanPredictor:
         self._spaced = spaced
         self._detector = detector
         self._corrector = corrector
-        self._memory: Memory[Words, list[float]] = Memory()
+        self._memory: SentenceCache[Words, list[float]] = SentenceCache()
 
     @property
     def decoding(self) -> Decoding:
@@ -68,7 +64,7 @@ class SpanPredictor:
         return found
 
     def forget(self) -> None:
-        self._memory = Memory()
+        self._memory = SentenceCache()
         self._corrector.forget()
 
     def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
@@ -81,10 +77,14 @@ class SpanPredictor:
         edits: list[list[TokenEdit]] = [[] for _ in sentences]
         for part, (start, end), edit in found:
             confidence = min(edit.confidence, max(part.chances[start:end]))
-            placed = shifted([replace(edit, confidence=confidence)], part.start + start)
+            placed = shift_edits([replace(edit, confidence=confidence)], part.start + start)
             edits[part.sentence] += placed
         return [
-            [edit for edit in tied(s.words, own, self._spaced) if edit.confidence >= threshold]
+            [
+                edit
+                for edit in tie_confidences(s.words, own, self._spaced)
+                if edit.confidence >= threshold
+            ]
             for s, own in zip(sentences, edits, strict=True)
         ]
 
@@ -104,7 +104,7 @@ class SpanPredictor:
         outputs = corrector.generate(sources)
         for (part, spans), source, (best,) in zip(asked, sources, outputs, strict=True):
             places = [find_span(codec, best.ids, number) for number in range(len(spans))]
-            if fault(best.ids, source.unchanged) == "looping":
+            if find_fault(best.ids, source.unchanged) == "looping":
                 self.faults["looping"] += 1
                 continue
             self.faults["malformed"] += None in places
@@ -126,9 +126,9 @@ class SpanPredictor:
         found = [
             (number, start, sentence.words[start:end])
             for number, sentence in enumerate(sentences)
-            for start, end in parts(sentence.words, cost, limit)
+            for start, end in split_into_chunks(sentence.words, cost, limit)
         ]
-        chances = self._memory.recall([words for _, _, words in found], self._tag)
+        chances = self._memory.get_or_compute([words for _, _, words in found], self._tag)
         return [_Part(*part, own) for part, own in zip(found, chances, strict=True)]
 
     def _tag(self, texts: list[Words]) -> list[list[float]]:

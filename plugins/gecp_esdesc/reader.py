@@ -8,11 +8,10 @@ from typing import Any
 from pydantic import BaseModel
 from tokenizers import Tokenizer
 
-from gecp_engine.engines import encoder_positions, read_config
-from gecp_engine.subwords import Subwords
+from gecp_engine import Subwords, encoder_positions, read_config
 
 
-class Description(BaseModel):
+class DetectorConfig(BaseModel):
     """The file `detector.json`."""
 
     backbone: str
@@ -21,14 +20,14 @@ class Description(BaseModel):
 
 @dataclass(frozen=True)
 class Reader:
-    description: Description
+    description: DetectorConfig
     subwords: Subwords
     config: dict[str, Any]
     """The encoder's."""
 
     @classmethod
     def read(cls, folder: Path) -> "Reader":
-        description = Description.model_validate_json((folder / "detector.json").read_bytes())
+        description = DetectorConfig.model_validate_json((folder / "detector.json").read_bytes())
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         return cls(description, Subwords(tokenizer, description.unknown), read_config(folder))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from random import Random
 
 from gecp.plugin import TokenEdit
-from gecp_torch.pairs import Pair
+from gecp_torch import Pair
 
 Span = tuple[int, int]
 

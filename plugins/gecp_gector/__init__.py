@@ -1,6 +1,6 @@
 """GECToR (Omelianchuk et al., 2020), for checkpoints that were trained with its own code."""
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 
 @hookimpl

@@ -8,15 +8,11 @@ from pydantic import Field
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from gecp.console import log
-from gecp.errors import GecpError
-from gecp.formats.textfile import TextFile
-from gecp.plugin import Imported, ImportJob, Options
+from gecp import GecpError
+from gecp.plugin import Imported, ImportJob, Options, TextFile, log
 from gecp_gector.labels import KEEP, VERB, is_label
-from gecp_gector.network import MAX_PIECES, Description, Network
-from gecp_torch.backbone import encoder_of, fetch
-from gecp_torch.unpickling import load_pickle
-from gecp_torch.weights import misfit
+from gecp_gector.network import MAX_PIECES, GectorConfig, Network
+from gecp_torch import encoder_from_config, find_mismatch, load_pickle, load_pretrained
 
 _NAMES = {
     "text_field_embedder.token_embedder_bert.bert_model.": "encoder.",
@@ -62,7 +58,7 @@ class GectorImporter:
         bias, threshold = (0.1, 0.41) if config.model_type == "bert" else (0.2, 0.5)
         bias = bias if options.keep_bias is None else options.keep_bias
         threshold = threshold if options.threshold is None else options.threshold
-        description = Description(
+        description = GectorConfig(
             labels=labels,
             verbs=_read_verbs(verbs) if verbs else {},
             start=start,
@@ -73,8 +69,8 @@ class GectorImporter:
             keep_bias=bias,
             rounds=options.rounds,
         )
-        network = Network(description, own, encoder_of(config))
-        if problem := misfit(network, weights):
+        network = Network(description, own, encoder_from_config(config))
+        if problem := find_mismatch(network, weights):
             raise GecpError(
                 f"{path} does not fit {options.backbone}: {problem}. "
                 "Give the --backbone that it was trained from."
@@ -155,4 +151,4 @@ def _backbone(name: str | None) -> tuple[Any, Any]:
             raise OSError("its tokenizer files are missing")
         return config, tokenizer
 
-    return fetch(name, "an encoder", load)
+    return load_pretrained(name, "an encoder", load)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from gecp.alignment import changed_blocks
+from gecp.plugin import changed_blocks
 
 KEEP, DELETE, UNKNOWN = "$KEEP", "$DELETE", "@@UNKNOWN@@"
 APPEND, REPLACE, VERB = "$APPEND_", "$REPLACE_", "$TRANSFORM_VERB_"

@@ -8,16 +8,22 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn import functional
 
-from gecp.errors import GecpError
+from gecp import GecpError
 from gecp.plugin import FitJob, Fitted, Toolkit
-from gecp_engine.engines import choose
+from gecp_engine import choose_engine
 from gecp_gector.labels import KEEP
 from gecp_gector.network import Network
 from gecp_gector.predictor import GectorPredictor
-from gecp_torch import loop
-from gecp_torch.backbone import set_dropout, train_top_layers
-from gecp_torch.options import LoopOptions
-from gecp_torch.pairs import Pair, dev_subwords, training_pairs
+from gecp_torch import (
+    LoopOptions,
+    Pair,
+    Task,
+    dev_subwords,
+    freeze_lower_layers,
+    set_dropout,
+    train,
+    training_pairs,
+)
 
 SCORING_PASSES = 4  # over dev: the rounds, and the thresholds that are tried
 _IGNORED = -100
@@ -40,22 +46,22 @@ class Gector:
             )
         network = Network.read(job.start)
         pairs = training_pairs(job, network.cost, network.limit)
-        train_top_layers(network.encoder, job.options.trained_layers)
+        freeze_lower_layers(network.encoder, job.options.trained_layers)
         set_dropout(network, job.options.dropout)
-        task = loop.Task(
+        task = Task(
             model=network,
             lengths=[1 + sum(map(network.cost, pair.words)) for pair in pairs],
             loss=lambda batch: _loss(network, [pairs[index] for index in batch]),
             rate_factor=lambda name: 1.0 if name.startswith("encoder.") else job.options.head_rate,
             scoring_tokens=SCORING_PASSES * dev_subwords(job, network.cost),
         )
-        fitted = loop.train(task, job)
+        fitted = train(task, job)
         if job.ranks.leads:
             network.write(job.out)
         return fitted
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> GectorPredictor:
-        chosen = choose(engine, path, obstacle="an imported GECToR")
+        chosen = choose_engine(engine, path, obstacle="an imported GECToR")
         return GectorPredictor(Network.read(path), toolkit, chosen)
 
 

@@ -9,16 +9,15 @@ from pydantic import BaseModel
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from gecp_engine.engines import encoder_positions
+from gecp_engine import encoder_positions
 from gecp_gector.labels import Labels
-from gecp_torch.backbone import empty_encoder, slot_states
-from gecp_torch.weights import load_strictly, save_tensors
+from gecp_torch import empty_encoder, load_strictly, save_tensors, slot_states
 
 MAX_PIECES = 5  # of a word reach the encoder
 _LONGEST = 80  # subwords, as in GECToR's training
 
 
-class Description(BaseModel):
+class GectorConfig(BaseModel):
     """The file `gector.json`."""
 
     labels: list[str]
@@ -35,7 +34,7 @@ class Description(BaseModel):
 
 
 class Network(nn.Module):
-    def __init__(self, description: Description, tokenizer: Tokenizer, encoder: Any) -> None:
+    def __init__(self, description: GectorConfig, tokenizer: Tokenizer, encoder: Any) -> None:
         super().__init__()
         tokenizer.no_padding()
         tokenizer.no_truncation()
@@ -48,7 +47,7 @@ class Network(nn.Module):
 
     @classmethod
     def read(cls, folder: Path) -> "Network":
-        description = Description.model_validate_json((folder / "gector.json").read_bytes())
+        description = GectorConfig.model_validate_json((folder / "gector.json").read_bytes())
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         network = cls(description, tokenizer, empty_encoder(folder))
         load_strictly(network, folder / "model.safetensors")

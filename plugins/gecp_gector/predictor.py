@@ -5,12 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gecp.plugin import Sentence, TokenEdit, Toolkit
-from gecp_engine.engines import Engine
-from gecp_engine.memory import Memory
-from gecp_engine.parts import parts
+from gecp_engine import Engine, SentenceCache, split_into_chunks
 from gecp_gector.labels import KEEP, MERGES
 from gecp_gector.network import Network
-from gecp_torch.inference import Inference
+from gecp_torch import Inference
 
 Words = tuple[str, ...]
 
@@ -32,7 +30,7 @@ class GectorPredictor:
     def __init__(self, network: Network, toolkit: Toolkit, engine: Engine) -> None:
         self._network, self._toolkit = network, toolkit
         self._inference = Inference(network, engine)
-        self._memory: Memory[Words, list[_Tag]] = Memory()
+        self._memory: SentenceCache[Words, list[_Tag]] = SentenceCache()
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         histories = [[_Draft(s.words, (1.0,) * len(s.words))] for s in sentences]
@@ -46,7 +44,7 @@ class GectorPredictor:
         return [self._edits(history[0].words, history[-1]) for history in histories]
 
     def forget(self) -> None:
-        self._memory = Memory()
+        self._memory = SentenceCache()
 
     def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
         found = self._tags([sentence.words for sentence in sentences])
@@ -81,9 +79,12 @@ class GectorPredictor:
         """A long sentence is read in parts, where GECToR would cut it off."""
         network = self._network
         split = [
-            [s[a:b] for a, b in parts(s, network.cost, network.limit)] or [s] for s in sentences
+            [s[a:b] for a, b in split_into_chunks(s, network.cost, network.limit)] or [s]
+            for s in sentences
         ]
-        read = iter(self._memory.recall([part for own in split for part in own], self._read))
+        read = iter(
+            self._memory.get_or_compute([part for own in split for part in own], self._read)
+        )
         return [[tag for n in range(len(own)) for tag in next(read)[bool(n) :]] for own in split]
 
     def _read(self, texts: Sequence[Words]) -> list[list[_Tag]]:

@@ -1,6 +1,6 @@
 """Importers that give a `seq2seq` checkpoint."""
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 
 @hookimpl

@@ -5,17 +5,14 @@ from typing import Any
 
 from pydantic import Field
 
-from gecp.console import log
-from gecp.errors import GecpError
-from gecp.plugin import Imported, ImportJob, Options
-from gecp.settings import flattened
-from gecp_engine.decoding.codec import Codec
-from gecp_engine.decoding.text import Spacing, TextVocabulary
-from gecp_engine.decoding.values import Description
+from gecp import GecpError
+from gecp.plugin import Imported, ImportJob, Options, log
+from gecp.plugin.runs import flatten_settings
+from gecp_engine.decoding import Codec, EncoderDecoderConfig, Spacing, TextVocabulary
 from gecp_importers.fairseq_network import network_of
 from gecp_importers.fairseq_tokens import UNKNOWN, read_dictionary, read_tokens
-from gecp_torch.generator.generator import Generator
-from gecp_torch.unpickling import load_pickle, plain
+from gecp_torch import load_pickle, plain_settings
+from gecp_torch.encoder_decoder import EncoderDecoder
 
 
 class FairseqOptions(Options):
@@ -47,7 +44,7 @@ class Fairseq:
         tokens = read_tokens(*dictionaries, Path(options.codes) if options.codes else None, bos)
         network = network_of(weights, settings, tokens, path)
         vocabulary = TextVocabulary(tokens.tokenizer, UNKNOWN, job.toolkit, options.spacing)
-        description = Description(
+        description = EncoderDecoderConfig(
             backbone=None,
             shape=None,
             unknown=UNKNOWN,
@@ -56,7 +53,7 @@ class Fairseq:
             beam=1,
             spacing=options.spacing,
         )
-        Generator(Codec(description, vocabulary, network.config()), network).write(job.out)
+        EncoderDecoder(Codec(description, vocabulary, network.config()), network).write(job.out)
         return Imported("seq2seq")
 
 
@@ -73,13 +70,13 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """The weights, and the settings under the names of fairseq's flags."""
     state = load_pickle(path)
     state = state if isinstance(state, dict) else {}
-    sections = plain(state.get("cfg")) or {"model": plain(state.get("args"))}
+    sections = plain_settings(state.get("cfg")) or {"model": plain_settings(state.get("args"))}
     if not (isinstance(state.get("model"), dict) and isinstance(sections.get("model"), dict)):
         raise GecpError(
             f"{path} is no checkpoint of fairseq: it lacks `model`, or both `args` and `cfg`. "
             "Give a file that fairseq-train wrote."
         )
-    settings = flattened(sections["model"]) | flattened(sections.get("task") or {})
+    settings = flatten_settings(sections["model"]) | flatten_settings(sections.get("task") or {})
     return state["model"], {key.replace(".", "_"): value for key, value in settings.items()}
 
 

@@ -1,4 +1,4 @@
-"""fairseq's weights as gecp's `Classic` network. Every tensor must find its place."""
+"""fairseq's weights as gecp's `FairseqTransformer` network. Every tensor must find its place."""
 
 import math
 import re
@@ -8,11 +8,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from gecp.errors import GecpError
-from gecp_engine.decoding.values import FIRST_POSITION, OWN_POSITIONS, ClassicConfig
+from gecp import GecpError
+from gecp_engine.decoding import DEFAULT_POSITIONS, FIRST_POSITION, FairseqConfig
 from gecp_importers.fairseq_tokens import END, UNKNOWN, Tokens
-from gecp_torch.generator.classic import Classic
-from gecp_torch.weights import misfit
+from gecp_torch import find_mismatch
+from gecp_torch.encoder_decoder import FairseqTransformer
 
 _SIDES = "encoder", "decoder"
 _NO_WEIGHTS = re.compile(r".*\.(version|_float_tensor)|classification_heads\..*")
@@ -33,7 +33,7 @@ _NEVER = -100.0  # the bias of a token that the network cannot write
 
 def network_of(
     state: dict[str, Any], settings: dict[str, Any], tokens: Tokens, path: Path
-) -> Classic:
+) -> FairseqTransformer:
     try:
         weights = _renamed(state)
         tables, names = _tables(weights, tokens, settings)
@@ -53,8 +53,8 @@ def network_of(
     tensors = {f"model.{name}": tensor for name, tensor in weights.items()}
     never = [row == UNKNOWN != n for n, row in enumerate(tokens.target_rows)]
     tensors["final_logits_bias"] = _NEVER * torch.tensor([never])
-    network = Classic(config)
-    if problem := misfit(network, tensors):
+    network = FairseqTransformer(config)
+    if problem := find_mismatch(network, tensors):
         raise _refusal(path, problem)
     network.load_state_dict(tensors)
     return network
@@ -109,7 +109,7 @@ def _tables(
 
 def _config(
     weights: dict[str, Tensor], settings: dict[str, Any], tables: list[str], shape: torch.Size
-) -> ClassicConfig:
+) -> FairseqConfig:
     """What the weights show is taken from them, and only the rest from the settings."""
     activation = settings.get("activation_fn") or ("gelu" if _is_bart(settings) else "relu")
     if activation not in _ACTIVATIONS:
@@ -128,10 +128,10 @@ def _config(
         own[flag] = [side for side in _SIDES if f"{side}.{name}.weight" in weights]
     learned = (weights.get(f"{side}.embed_positions.weight") for side in _SIDES)
     lengths = [len(table) - FIRST_POSITION for table in learned if table is not None]
-    return ClassicConfig(
+    return FairseqConfig(
         vocab_size=shape[0],
         d_model=shape[1],
-        max_position_embeddings=min([OWN_POSITIONS, *lengths]),
+        max_position_embeddings=min([DEFAULT_POSITIONS, *lengths]),
         activation_function=_ACTIVATIONS[activation],
         scale_embedding=not settings.get("no_scale_embedding", _is_bart(settings)),
         norm_first=tuple(side for side in _SIDES if settings.get(f"{side}_normalize_before")),

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
-from gecp.errors import GecpError
-from gecp.formats.textfile import TextFile
-from gecp_engine.decoding.vocabulary import NO_WORD
+from gecp import GecpError
+from gecp.plugin import TextFile
+from gecp_engine.decoding import NO_WORD
 
 BEGIN, PAD, END, UNKNOWN = range(4)
 # With a space in it, a name is no word that a user's text could hold.

@@ -2,14 +2,11 @@
 
 from pydantic import Field
 
-from gecp.errors import GecpError
+from gecp import GecpError
 from gecp.plugin import Imported, ImportJob, Options
-from gecp_engine.decoding.codec import Codec
-from gecp_engine.decoding.text import Spacing, TextVocabulary
-from gecp_engine.decoding.values import Description
-from gecp_torch.backbone import is_encoder_decoder, load_encoder_decoder
-from gecp_torch.generator.generator import Generator
-from gecp_torch.generator.hub import HubNetwork
+from gecp_engine.decoding import Codec, EncoderDecoderConfig, Spacing, TextVocabulary
+from gecp_torch import is_encoder_decoder, load_encoder_decoder
+from gecp_torch.encoder_decoder import EncoderDecoder, HubNetwork
 
 
 class TransformersOptions(Options):
@@ -32,7 +29,7 @@ class Transformers:
         model, tokenizer, unknown = load_encoder_decoder(job.source, finished=True)
         network = HubNetwork(model)
         vocabulary = TextVocabulary(tokenizer, unknown, job.toolkit, options.spacing)
-        description = Description(
+        description = EncoderDecoderConfig(
             backbone=job.source,
             shape=None,
             unknown=vocabulary.unknown,
@@ -40,5 +37,5 @@ class Transformers:
             beam=1,
             **dict(options),
         )
-        Generator(Codec(description, vocabulary, network.config()), network).write(job.out)
+        EncoderDecoder(Codec(description, vocabulary, network.config()), network).write(job.out)
         return Imported("seq2seq")

@@ -1,6 +1,6 @@
 """Language models as correctors, and as critics of other correctors."""
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 
 @hookimpl

@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from random import Random
 
-from gecp.edits import apply_to_words
-from gecp.plugin import Language, TokenEdit, Toolkit
-from gecp.seeds import derive_seed
-from gecp_engine.memory import Memory
+from gecp.plugin import Language, TokenEdit, Toolkit, apply_to_words, derive_seed
+from gecp_engine import SentenceCache
 from gecp_llm.local import LocalModel
 
 VARIANTS = 32
@@ -18,10 +16,10 @@ Words = tuple[str, ...]
 class LmCritic:
     def __init__(self, model: str, toolkit: Toolkit) -> None:
         self._model, self._language = LocalModel(model), toolkit.language
-        self._memory: Memory[Words, bool] = Memory()
+        self._memory: SentenceCache[Words, bool] = SentenceCache()
 
     def passes(self, sentences: Sequence[Words]) -> list[bool]:
-        return self._memory.recall(sentences, lambda new: [*map(self._passes, new)])
+        return self._memory.get_or_compute(sentences, lambda new: [*map(self._passes, new)])
 
     def _passes(self, words: Words) -> bool:
         texts = [

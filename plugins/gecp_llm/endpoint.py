@@ -11,7 +11,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from gecp.errors import GecpError
+from gecp import GecpError
 from gecp_llm.options import Chat, LlmOptions
 
 KEY = "GECP_LLM_KEY"

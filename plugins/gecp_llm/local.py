@@ -6,18 +6,16 @@ from typing import Any
 import torch
 import transformers
 
-from gecp.errors import GecpError
-from gecp_engine.batches import Batching
+from gecp import GecpError
+from gecp_engine import Batching
 from gecp_llm.options import Chat
-from gecp_torch.backbone import fetch
-from gecp_torch.batching import length_mask, padded
-from gecp_torch.inference import Inference
+from gecp_torch import Inference, length_mask, load_pretrained, pad_rows
 
 
 class LocalModel:
     def __init__(self, name: str, engine: str = "torch") -> None:
         self._name = name
-        self._model, self._tokenizer = fetch(
+        self._model, self._tokenizer = load_pretrained(
             name,
             "a causal language model",
             lambda how: (
@@ -46,7 +44,7 @@ class LocalModel:
         def answer(batch: Sequence[int]) -> list[str | None]:
             rows, device = [prompts[index][::-1] for index in batch], self._model.device
             asked = max(len(tokenizer.encode(chats[index][-1]["content"])) for index in batch)
-            ids, mask = padded(rows, ends[0], device).flip(1), length_mask(rows, device).flip(1)
+            ids, mask = pad_rows(rows, ends[0], device).flip(1), length_mask(rows, device).flip(1)
             if (room := min(2 * asked + 48, self._positions - ids.shape[1])) < 1:
                 return [None] * len(batch)
             settings = transformers.GenerationConfig(
@@ -79,7 +77,7 @@ class LocalModel:
 
         def score(batch: Sequence[int]) -> list[float]:
             own = [rows[index] for index in batch]
-            ids, mask = padded(own, start, device), length_mask(own, device)
+            ids, mask = pad_rows(own, start, device), length_mask(own, device)
             with self._inference.running():
                 logits = self._model(ids[:, :-1]).logits.float()
                 chosen = logits.gather(-1, ids[:, 1:, None])[..., 0] - torch.logsumexp(logits, -1)

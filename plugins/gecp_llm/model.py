@@ -8,12 +8,10 @@ from random import Random
 
 from pydantic import BaseModel
 
-from gecp.console import log
-from gecp.errors import GecpError
-from gecp.guards import changes_negation
-from gecp.linking import groups, in_order
-from gecp.plugin import FitJob, Fitted, Sentence, TokenEdit, Toolkit
-from gecp_engine.memory import Memory
+from gecp import GecpError
+from gecp.plugin import FitJob, Fitted, Sentence, TokenEdit, Toolkit, log
+from gecp.plugin.text import changes_negation, linked_groups, sort_edits
+from gecp_engine import SentenceCache
 from gecp_llm.answers import correction
 from gecp_llm.endpoint import Endpoint
 from gecp_llm.options import Chat, LlmOptions, Requests
@@ -65,7 +63,7 @@ class LlmPredictor:
         self._description, self._kit = description, toolkit
         self.decoding = Requests(**description.options.model_dump(include={*Requests.model_fields}))
         self.faults: Counter[str] = Counter()
-        self._memory: Memory[str, str] = Memory()
+        self._memory: SentenceCache[str, str] = SentenceCache()
         self._ask: Callable[[Sequence[Chat]], list[str | None]] = self._ask_endpoint
         if description.backbone:
             from gecp_llm.local import LocalModel
@@ -77,7 +75,9 @@ class LlmPredictor:
             log.info(f"The text goes to {description.options.endpoint}.")
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
-        outputs = self._memory.recall([sentence.text for sentence in sentences], self._correct)
+        outputs = self._memory.get_or_compute(
+            [sentence.text for sentence in sentences], self._correct
+        )
         return [self._edits(*pair) for pair in zip(sentences, outputs, strict=True)]
 
     def _ask_endpoint(self, chats: Sequence[Chat]) -> list[str | None]:
@@ -112,7 +112,7 @@ class LlmPredictor:
         )
         language, edits = self._kit.language, [edit for edit in edits if not is_respacing(edit)]
         # Without a confidence, nothing is strong evidence for reversing a meaning.
-        found = groups(words, edits, language.spaced)
-        return in_order(
+        found = linked_groups(words, edits, language.spaced)
+        return sort_edits(
             [e for own in found if not changes_negation(words, own, language) for e in own]
         )

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from gecp.errors import GecpError
+from gecp import GecpError
 from gecp.plugin import Options
 
 Chat = list[dict[str, str]]

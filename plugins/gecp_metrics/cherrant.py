@@ -5,11 +5,9 @@ from collections.abc import Callable, Sequence
 
 from opencc import OpenCC
 
-from gecp.console import log
-from gecp.corpus import Example, GoldEdit
-from gecp.formats.records import NO_ERROR
-from gecp.gold import as_gold, is_annotated
-from gecp.toolkit import Toolkit
+from gecp import Example
+from gecp.plugin import Toolkit, log
+from gecp.plugin.metrics import NO_ERROR, GoldEdit, has_annotator_edits, to_gold_edits
 from gecp_metrics.spans import SpanMetric, has_official_types
 from gecp_metrics.tallies import Tally
 
@@ -25,7 +23,9 @@ class Cherrant(SpanMetric):
         # Gold edits over words cannot be compared with edits over characters.
         given = all(e.gold is not None and e.source.split() == _tokens(e.source) for e in gold)
         given = (
-            given and has_official_types(gold) and is_annotated(gold, toolkit, self._kit.aligner)
+            given
+            and has_official_types(gold)
+            and has_annotator_edits(gold, toolkit, self._kit.aligner)
         )
         self._simplify = _simplifier(gold, given)
         self._gold = list(gold if given else map(self._annotated, gold))
@@ -53,7 +53,7 @@ class Cherrant(SpanMetric):
             return ()
         aligner, words = self._kit.aligner, _tokens(target)
         alternatives = getattr(aligner, "alternatives", lambda *pair: [aligner.align(*pair)])
-        return as_gold(edit for edits in alternatives(source, words) for edit in edits)
+        return to_gold_edits(edit for edits in alternatives(source, words) for edit in edits)
 
 
 def _simplifier(gold: Sequence[Example], is_given: bool) -> Callable[[str], str]:

@@ -7,10 +7,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from gecp.corpus import Example
-from gecp.gold import HypothesisTokenizer, tokenized
-from gecp.scores import Score
-from gecp.toolkit import Toolkit
+from gecp import Example, Score
+from gecp.plugin import Toolkit
+from gecp.plugin.metrics import HypothesisTokenizer, tokenize_example
 
 ORDER = 4
 ROUNDS = 500
@@ -21,7 +20,7 @@ Row = tuple[int, ...]
 
 class Gleu:
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
-        self._gold = [tokenized(example, toolkit) for example in gold]
+        self._gold = [tokenize_example(example, toolkit) for example in gold]
         self._tokenizer = HypothesisTokenizer(gold, toolkit)
 
     def measure(self, hypotheses: Sequence[str]) -> list[NDArray[np.int64]]:

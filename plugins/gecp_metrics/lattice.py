@@ -6,7 +6,7 @@ columns, so only the nodes on a cheapest path are ever visited.
 
 from collections.abc import Callable, Sequence
 
-from gecp.errors import GecpError
+from gecp import GecpError
 
 MAX_NODES = 300_000  # about 200 MB
 

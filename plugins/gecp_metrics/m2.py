@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from gecp.corpus import Example, GoldEdit
-from gecp.edits import TokenEdit
-from gecp.gold import HypothesisTokenizer, is_annotated, with_gold
-from gecp.scores import Verdict
-from gecp.toolkit import Toolkit
+from gecp import Example
+from gecp.plugin import TokenEdit, Toolkit, Verdict
+from gecp.plugin.metrics import GoldEdit, HypothesisTokenizer, add_gold_edits, has_annotator_edits
 from gecp_metrics.maxmatch import MAX_UNCHANGED, best_edits, match_edits
 from gecp_metrics.tallies import EditMetric, Tally, made_in_full
 
@@ -17,8 +15,8 @@ class M2(EditMetric):
     name = "m2"
 
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
-        self._gold = with_gold(gold, toolkit)
-        self._official = is_annotated(gold, toolkit)
+        self._gold = add_gold_edits(gold, toolkit)
+        self._official = has_annotator_edits(gold, toolkit)
         self._tokenizer = HypothesisTokenizer(gold, toolkit, self._official)
         self._edits = "gold" if gold[0].gold is not None else toolkit.aligner_signature
 

@@ -6,8 +6,8 @@ open phrase is a state of the search instead, so the time is linear in the latti
 
 from collections.abc import Iterator, Sequence
 
-from gecp.corpus import GoldEdit
-from gecp.edits import TokenEdit
+from gecp.plugin import TokenEdit
+from gecp.plugin.metrics import GoldEdit
 from gecp_metrics.lattice import Lattice, Node, build_lattice
 
 MAX_UNCHANGED = 2  # tokens inside one phrase edit

@@ -5,11 +5,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from gecp.corpus import Example, GoldEdit
-from gecp.edits import ScoredWord
-from gecp.gold import HypothesisTokenizer, as_gold, is_annotated, with_gold
-from gecp.scores import Counts, Verdict
-from gecp.toolkit import Toolkit
+from gecp import Example, ScoredWord
+from gecp.plugin import Counts, Toolkit, Verdict
+from gecp.plugin.metrics import (
+    GoldEdit,
+    HypothesisTokenizer,
+    add_gold_edits,
+    has_annotator_edits,
+    to_gold_edits,
+)
 from gecp_metrics.tallies import EditMetric, Tally, made_in_full
 
 _FLAGS = "tok:flags"
@@ -54,8 +58,10 @@ class _TokenMetric(SpanMetric):
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
         self._kit = toolkit
         # Edits match only if they are split alike, so gecp's own are made again by this aligner.
-        is_given = is_annotated(gold, toolkit)
-        self._gold = with_gold(gold if is_given else [replace(e, gold=None) for e in gold], toolkit)
+        is_given = has_annotator_edits(gold, toolkit)
+        self._gold = add_gold_edits(
+            gold if is_given else [replace(e, gold=None) for e in gold], toolkit
+        )
         self._official = is_given and has_official_types(gold)
         self._tokenizer = HypothesisTokenizer(gold, toolkit, is_given)
         self._edits = "gold" if is_given else "aligned"
@@ -69,7 +75,7 @@ class _TokenMetric(SpanMetric):
         pairs = list(zip(sources, self._tokenizer.split(hypotheses), strict=True))
         found = zip(self._gold, pairs, self._kit.align_all(pairs), strict=True)
         return [
-            self._full_credit(example, words) or self.tallies(example, as_gold(edits))
+            self._full_credit(example, words) or self.tallies(example, to_gold_edits(edits))
             for example, (_, words), edits in found
         ]
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gecp.corpus import UNCORRECTED, Example, GoldEdit
-from gecp.scores import Counts, Score, Verdict
+from gecp import Example, Score
+from gecp.plugin import Counts, Verdict
+from gecp.plugin.metrics import UNCORRECTED, GoldEdit
 
 
 class Tally(NamedTuple):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 _RECIPES = Path(__file__).parent / "recipes"
 TRANSFORMER = _RECIPES / "csa-transformer.toml"

@@ -3,13 +3,12 @@
 from pathlib import Path
 
 from gecp.plugin import FitJob, Fitted, Toolkit
-from gecp_engine.decoding.rewriter import Rewriter
-from gecp_torch.generator.opening import export_generator, open_rewriter
-from gecp_torch.generator.options import GeneratorOptions
+from gecp_engine.decoding import Rewriter
+from gecp_torch.encoder_decoder import EncoderDecoderOptions, export_encoder_decoder, load_rewriter
 
 
 class Seq2Seq:
-    options = GeneratorOptions
+    options = EncoderDecoderOptions
     data_parallel = True
 
     def fit(self, job: FitJob) -> Fitted:
@@ -18,7 +17,7 @@ class Seq2Seq:
         return fit(job)
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> Rewriter:
-        return open_rewriter(path, toolkit, engine)
+        return load_rewriter(path, toolkit, engine)
 
     def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
-        export_generator(path, toolkit, out)
+        export_encoder_decoder(path, toolkit, out)

@@ -1,6 +1,6 @@
 """Serves correctors over HTTP: a JSON API, LanguageTool's API, and a web page."""
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 
 @hookimpl

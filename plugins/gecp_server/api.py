@@ -8,11 +8,10 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from gecp import GecpError, apply
-from gecp.catalog import catalog
-from gecp.checkpoint import Checkpoint
-from gecp.documents import Kind
-from gecp.store import open_store
-from gecp_server.batcher import Order
+from gecp.plugin import Checkpoint, catalog
+from gecp.plugin.documents import DocumentKind
+from gecp.plugin.runs import open_store
+from gecp_server.batcher import CorrectionRequest
 from gecp_server.responses import Json
 from gecp_server.service import Service
 from gecp_server.settings import RefusalError
@@ -33,7 +32,7 @@ class Question(_Model):
     """An id from /v1/models, in place of the language's default."""
     threshold: float | None = Field(None, ge=0, le=1)
     """The least confidence of an edit. By default, the checkpoint's."""
-    kind: Kind = "auto"
+    kind: DocumentKind = "auto"
     """How to read line ends and markup."""
     protect: list[_Name] = Field([], max_length=1000)
     """Words and phrases to leave alone."""
@@ -97,7 +96,7 @@ def routes(service: Service) -> APIRouter:
         else:
             served, _ = shelf.choose(question.lang, text)
         threshold = served.corrector.threshold if question.threshold is None else question.threshold
-        order = Order(
+        order = CorrectionRequest(
             served, threshold, tuple(question.protect), question.tokenized, question.typed
         )
         edits, left_out = await service.edits(text, question.kind, order)
@@ -117,7 +116,7 @@ def routes(service: Service) -> APIRouter:
         """The checkpoints that a request may name, the served ones first."""
         found = {own.id: (own.lang, own.model) for own in shelf.served}
         if not service.settings.checkpoints:
-            for row in open_store().questions().checkpoints()[: -_OFFERED - 1 : -1]:
+            for row in open_store().queries().checkpoints()[: -_OFFERED - 1 : -1]:
                 if row.lang in catalog().specs("language") and _corrects(row.path):
                     found.setdefault(row.checkpoint, (row.lang, row.model))
         defaults = {own.id for own in shelf.defaults.values()}

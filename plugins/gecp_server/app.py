@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 
 from gecp import GecpError
-from gecp.console import log
+from gecp.plugin import log
 from gecp_server import api, browsing, languagetool
 from gecp_server.guard import Guard
 from gecp_server.responses import Json, refusal

@@ -10,8 +10,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from gecp import Edit
+from gecp_server.pool import Served
 from gecp_server.settings import RefusalError
-from gecp_server.shelf import Served
 
 BATCH = 20_000  # characters, unless one request has more
 ENOUGH = 32  # requests, to start a batch without waiting
@@ -20,7 +20,7 @@ LONGEST_WAIT = 0.05  # seconds
 Edits = list[tuple[Edit, ...]]
 
 
-class Order(NamedTuple):
+class CorrectionRequest(NamedTuple):
     """What the requests of one batch share."""
 
     served: Served
@@ -32,7 +32,7 @@ class Order(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Job:
-    order: Order
+    order: CorrectionRequest
     texts: Sequence[str]
     answer: asyncio.Future[Edits]
 
@@ -49,7 +49,7 @@ class Batcher:
     def waiting(self) -> int:
         return len(self._jobs)
 
-    async def correct(self, order: Order, texts: Sequence[str]) -> Edits:
+    async def correct(self, order: CorrectionRequest, texts: Sequence[str]) -> Edits:
         if self.waiting >= self._limit:
             raise RefusalError(503, f"{self._limit} requests are waiting. Try again soon.")
         job = _Job(order, texts, asyncio.get_running_loop().create_future())

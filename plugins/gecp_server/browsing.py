@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query
 
-from gecp.store import Json, open_store
+from gecp.plugin.runs import Json, open_store
 from gecp_server.api import PROBLEMS
 from gecp_server.service import Service
 from gecp_server.settings import RefusalError
@@ -32,7 +32,7 @@ def routes(service: Service) -> APIRouter:
     def registry() -> Any:
         if service.settings.checkpoints:
             raise RefusalError(404, "With --checkpoint, the server does not show the registry.")
-        return open_store().questions()
+        return open_store().queries()
 
     @router.get("/benchmarks")
     def benchmarks() -> list[Json]:

@@ -7,9 +7,9 @@ from typing import Annotated
 import uvicorn
 from typer import Option
 
-from gecp.cli import options
-from gecp.console import log
-from gecp.errors import GecpError
+from gecp import GecpError
+from gecp.plugin import log
+from gecp.plugin.commands import EngineOption
 from gecp_server.app import create_app
 from gecp_server.settings import ServerSettings, is_loopback
 
@@ -32,7 +32,7 @@ def serve(
         int, Option(min=1, max=1_000_000, help="Characters in a request.")
     ] = 50_000,
     max_queue: Annotated[int, Option(min=1, help="Requests that may wait.")] = 256,
-    engine: options.Engine = "auto",
+    engine: EngineOption = "auto",
 ) -> None:
     token = None if no_token else os.environ.get(TOKEN, "").strip() or None
     if not (token or no_token or is_loopback(host)):

@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gecp import GecpError
-from gecp.console import log
+from gecp.plugin import log
 from gecp_server.responses import refusal
 from gecp_server.service import Service
 from gecp_server.settings import RefusalError, is_loopback

@@ -8,10 +8,9 @@ from urllib.parse import parse_qsl
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
-from gecp.documents import restored
-from gecp.documents.views import Piece, View
+from gecp.plugin.documents import Piece, View, restore_edits
 from gecp_server.api import language_name
-from gecp_server.batcher import Order
+from gecp_server.batcher import CorrectionRequest
 from gecp_server.matches import Matcher
 from gecp_server.responses import Json
 from gecp_server.service import Service
@@ -47,9 +46,9 @@ def routes(service: Service) -> APIRouter:
         view = View(pieces)
         service.require_short(view.text)
         served, confidence = shelf.choose(code, view.text)
-        edits, _ = await service.edits(view.text, "auto", Order(served))
+        edits, _ = await service.edits(view.text, "auto", CorrectionRequest(served))
         matcher = Matcher(original, pieces, served.corrector.toolkit)
-        matches = matcher.matches(restored([view], [edits])[0])
+        matches = matcher.matches(restore_edits([view], [edits])[0])
         code = _codes(service, served.lang)[0] if code == "auto" else code
         language = {"name": language_name(served.lang), "code": code}
         return Json(

@@ -9,8 +9,8 @@ from typing import Any
 import regex
 
 from gecp import Edit
-from gecp.documents.views import Piece
 from gecp.plugin import Toolkit
+from gecp.plugin.documents import Piece
 
 CONTEXT = 40  # characters on each side
 _SENTENCE = 1000  # likewise, or one endless sentence would be sent with each of its matches

@@ -6,15 +6,15 @@ from functools import partial
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from gecp import Edit
-from gecp.documents import MAX_MARKUP, Kind, restored, views_of
-from gecp_server.batcher import Batcher, Order
+from gecp.plugin.documents import MAX_MARKUP, DocumentKind, document_views, restore_edits
+from gecp_server.batcher import Batcher, CorrectionRequest
+from gecp_server.pool import ModelPool
 from gecp_server.settings import RefusalError, ServerSettings
-from gecp_server.shelf import Shelf
 
 
 class Service:
     def __init__(self, settings: ServerSettings) -> None:
-        self.settings, self.shelf = settings, Shelf(settings)
+        self.settings, self.shelf = settings, ModelPool(settings)
         self.metrics = own = CollectorRegistry()
         ProcessCollector(registry=own)
         self.requests = Counter("gecp_requests", "Answers", ["route", "status"], registry=own)
@@ -34,10 +34,14 @@ class Service:
             problem = f"The text has {len(text):,} characters, and the limit is {limit:,}."
             raise RefusalError(413, f"{problem} Send it in parts.")
 
-    async def edits(self, text: str, kind: Kind, order: Order) -> tuple[list[Edit], int]:
+    async def edits(
+        self, text: str, kind: DocumentKind, order: CorrectionRequest
+    ) -> tuple[list[Edit], int]:
         """Of a document, and how many were left out for its markup's sake."""
         self._characters.labels(order.served.lang).inc(len(text))
         spaced = order.served.corrector.toolkit.language.spaced
-        read = partial(views_of, text, "lines" if order.tokenized else kind, spaced)
+        read = partial(document_views, text, "lines" if order.tokenized else kind, spaced)
         views = await asyncio.to_thread(read) if kind in MAX_MARKUP else read()
-        return restored(views, await self._batcher.correct(order, [view.text for view in views]))
+        return restore_edits(
+            views, await self._batcher.correct(order, [view.text for view in views])
+        )

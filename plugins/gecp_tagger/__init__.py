@@ -1,6 +1,6 @@
 """The tagger: an encoder that gives each word an edit, and corrects in rounds."""
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 
 @hookimpl

@@ -4,10 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from gecp_engine.graphs.bert import bert
-from gecp_engine.graphs.builder import Graph
-from gecp_engine.graphs.weights import Weights
-from gecp_engine.sessions import Array
+from gecp_engine import Array
+from gecp_engine.graphs import Graph, Weights, bert_graph
 from gecp_tagger.parts import Parts
 from gecp_tagger.vocabulary import RIVALS, UNRELATED
 
@@ -23,7 +21,7 @@ def convert_tagger(folder: Path, parts: Parts, out: Path, int8: bool) -> None:
 
     graph = Graph(out / "slots.onnx", weights, int8)
     op = graph.op
-    states = bert(graph, parts.config, "encoder", graph.indices("wanted"), cached=True)
+    states = bert_graph(graph, parts.config, "encoder", graph.indices("wanted"), cached=True)
     query, rivals = _words(graph, states, "replacement", table, RIVALS)
     own = op("ReduceSum", op("Mul", query, graph.lookup(embeddings, graph.indices("own"))), [1])
     doubt = op("Mul", op("Sub", graph.log_sum_exp(rivals), own), weights("doubt", parts.tags.size))

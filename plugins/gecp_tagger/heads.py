@@ -6,8 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from gecp_engine.batches import Batching
-from gecp_engine.sessions import Array, Session, graph_batching, packed, places
+from gecp_engine import Array, Batching, Session, graph_batching, pack_rows, packed_positions
 from gecp_tagger.vocabulary import UNRELATED
 
 Rows = Sequence[Sequence[int]]
@@ -43,8 +42,8 @@ class GraphHeads:
         self._no_keys = count, 0, config["hidden_size"] // count
 
     def slots(self, ids: Rows, starts: Rows, own: Sequence[int], distances: Array) -> Slots:
-        feeds = packed(ids) | self.no_past(len(ids))
-        return self.read(feeds, places(ids, starts), own, distances)[0]
+        feeds = pack_rows(ids) | self.no_past(len(ids))
+        return self.read(feeds, packed_positions(ids, starts), own, distances)[0]
 
     def no_past(self, rows: int) -> dict[str, Array]:
         return dict.fromkeys(self._slots.past, np.zeros((rows, *self._no_keys), np.float32))

@@ -11,8 +11,7 @@ from gecp.plugin import FitJob
 from gecp_tagger.network import Network
 from gecp_tagger.parts import Parts
 from gecp_tagger.tags import KEEP, Tag, TagSet
-from gecp_torch.backbone import slot_states
-from gecp_torch.pairs import word_pairs
+from gecp_torch import slot_states, word_pairs
 
 WORD_WEIGHT = 0.5  # of the choice of words in the loss, beside finding the errors
 

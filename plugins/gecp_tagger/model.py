@@ -6,12 +6,11 @@ from pathlib import Path
 from pydantic import Field
 
 from gecp.plugin import FitJob, Fitted, Toolkit
-from gecp_engine import cache
-from gecp_engine.engines import choose, is_graph
+from gecp_engine import cached_graphs, choose_engine, export_graphs, is_graph
 from gecp_tagger.heads import GraphHeads
 from gecp_tagger.parts import Parts
 from gecp_tagger.predictor import TaggerPredictor
-from gecp_torch.options import LoopOptions
+from gecp_torch import LoopOptions
 
 
 class TaggerOptions(LoopOptions):
@@ -31,9 +30,9 @@ class Tagger:
         return fit(job)
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> TaggerPredictor:
-        parts, chosen = Parts.read(path, toolkit), choose(engine, path)
+        parts, chosen = Parts.read(path, toolkit), choose_engine(engine, path)
         if is_graph(chosen):
-            with cache.converted(path, chosen, partial(_convert, path, parts)) as graphs:
+            with cached_graphs(path, chosen, partial(_convert, path, parts)) as graphs:
                 heads = GraphHeads(graphs, parts.config)
                 return TaggerPredictor(parts, heads, heads if chosen == "int8" else None)
 
@@ -43,7 +42,7 @@ class Tagger:
         return TaggerPredictor(parts, TorchHeads(Network.read(path, parts), chosen))
 
     def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
-        cache.export(path, out, partial(_convert, path, Parts.read(path, toolkit)))
+        export_graphs(path, out, partial(_convert, path, Parts.read(path, toolkit)))
 
 
 def _convert(folder: Path, parts: Parts, out: Path, int8: bool) -> None:

@@ -8,11 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gecp_engine.sessions import Array
+from gecp_engine import Array
 from gecp_tagger.parts import Parts
 from gecp_tagger.tags import KEEP, REPLACE
-from gecp_torch.backbone import MaskedLanguageModel, empty_encoder
-from gecp_torch.weights import load_strictly, save_tensors
+from gecp_torch import MaskedLanguageModel, empty_encoder, load_strictly, save_tensors
 
 TUNED_WORDS = 512  # the commonest words in edits get a vector of their own
 # What a candidate's logit starts with, by its spelling's distance from the word that it replaces:

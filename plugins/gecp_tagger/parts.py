@@ -10,16 +10,14 @@ from pydantic import BaseModel
 from tokenizers import Tokenizer
 
 from gecp.plugin import Toolkit
-from gecp_engine.engines import encoder_positions, read_config
-from gecp_engine.sessions import Array
-from gecp_engine.subwords import MAX_PIECES, Subwords
+from gecp_engine import MAX_PIECES, Array, Subwords, encoder_positions, read_config
 from gecp_tagger.tags import TagSet
 from gecp_tagger.vocabulary import RIVALS, Vocabulary
 
 _CONTEXT = 16  # words on each side of a window that are read but not tagged
 
 
-class Description(BaseModel):
+class TaggerConfig(BaseModel):
     """The file `tagger.json`."""
 
     backbone: str
@@ -40,7 +38,7 @@ class Window:
 
 @dataclass(frozen=True)
 class Parts:
-    description: Description
+    description: TaggerConfig
     tags: TagSet
     subwords: Subwords
     vocabulary: Vocabulary
@@ -49,7 +47,7 @@ class Parts:
 
     @classmethod
     def read(cls, folder: Path, toolkit: Toolkit) -> "Parts":
-        description = Description.model_validate_json((folder / "tagger.json").read_bytes())
+        description = TaggerConfig.model_validate_json((folder / "tagger.json").read_bytes())
         tags = TagSet(toolkit, description.transforms)
         subwords = Subwords(
             Tokenizer.from_file(str(folder / "tokenizer.json")), description.unknown

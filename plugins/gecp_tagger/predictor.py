@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from gecp.plugin import Sentence, TokenEdit
-from gecp_engine.memory import Memory
+from gecp_engine import SentenceCache
 from gecp_tagger.heads import GraphHeads, Heads, Slots
 from gecp_tagger.parts import Parts, Window
 from gecp_tagger.proposals import Proposal, Words, confident, propose
@@ -62,7 +62,7 @@ class TaggerPredictor:
         self._parts = parts
         self._heads = heads
         self._rereading = rereading
-        self._memory: Memory[Words, list[Proposal]] = Memory()
+        self._memory: SentenceCache[Words, list[Proposal]] = SentenceCache()
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         parts, heads = self._parts, self._rereading
@@ -78,7 +78,7 @@ class TaggerPredictor:
                 [self._length(draft.words) for draft in short],
             )
         self._rounds(
-            rest, lambda own: self._memory.recall([*own.values()], self._propose), threshold
+            rest, lambda own: self._memory.get_or_compute([*own.values()], self._propose), threshold
         )
         align = parts.tags.toolkit.aligner.align
         edits = {
@@ -88,7 +88,7 @@ class TaggerPredictor:
         return [list(edits[sentence.words]) for sentence in sentences]
 
     def forget(self) -> None:
-        self._memory = Memory()
+        self._memory = SentenceCache()
 
     def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
         """Of each word's likeliest tag: its operation, and whether a word follows it."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gecp.linking import tied
 from gecp.plugin import TokenEdit
+from gecp.plugin.text import tie_confidences
 from gecp_tagger.heads import Heads, Slots
 from gecp_tagger.parts import Parts
 from gecp_tagger.tags import DELETE, KEEP, REPLACE, SWAP
@@ -71,7 +71,7 @@ def confident(
     likely = sorted(own for own in proposals if own.confidence >= PARTNER * threshold)
     edits = [TokenEdit(start, end, new, "", confidence) for start, end, new, confidence in likely]
     # Tags that touch are as often two ways to correct one error as two halves of a correction.
-    found = tied(words, edits, spaced, touching=False)
+    found = tie_confidences(words, edits, spaced, touching=False)
     return [
         Proposal(e.start, e.end, e.words, e.confidence) for e in found if e.confidence >= threshold
     ]

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gecp.alignment import changed_blocks
-from gecp_engine.engines import encoder_positions
-from gecp_engine.sessions import HIDDEN, Array, packed
+from gecp.plugin import changed_blocks
+from gecp_engine import MASKED, Array, encoder_positions, pack_rows
 from gecp_tagger.heads import GraphHeads
 from gecp_tagger.parts import Parts
 from gecp_tagger.proposals import MIN_CONFIDENCE, Proposal, Words, propose
@@ -53,7 +52,7 @@ class Rereader:
         past = past or self._heads.no_past(len(lines))
         width = next(iter(past.values())).shape[2]
 
-        seen = np.full((len(lines), 1, 1, width), HIDDEN)
+        seen = np.full((len(lines), 1, 1, width), MASKED)
         ids: list[list[int]] = [[] for _ in lines]
         positions: list[int] = []
         places, wanted = [], []
@@ -73,7 +72,7 @@ class Rereader:
                 ids[row] += cell.ids
                 positions += range(cell.position, cell.position + len(cell.ids))
 
-        parts, texts, feeds = self._parts, [*sentences.values()], packed(ids) | past
+        parts, texts, feeds = self._parts, [*sentences.values()], pack_rows(ids) | past
         feeds["positions"] = np.minimum(positions, encoder_positions(parts.config) - 1)
         feeds["bias"] = np.concatenate([seen, feeds["bias"]], -1)
         rivalry = parts.rivalry([texts[row][i] if i >= 0 else "" for row, i in places])

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from gecp.alignment import changed_blocks
-from gecp.errors import GecpError
-from gecp.plugin import Toolkit
+from gecp import GecpError
+from gecp.plugin import Toolkit, changed_blocks
 
 KEEP, DELETE, REPLACE, SWAP = range(4)
 """SWAP exchanges a word with the next. The language's transforms follow these."""

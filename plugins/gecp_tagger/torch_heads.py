@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
-from gecp_engine.engines import Engine
-from gecp_engine.sessions import Array
+from gecp_engine import Array, Engine
 from gecp_tagger.heads import Rows, Slots
 from gecp_tagger.network import Network
-from gecp_torch.backbone import slot_states
-from gecp_torch.inference import Inference
+from gecp_torch import Inference, slot_states
 
 
 class TorchHeads:

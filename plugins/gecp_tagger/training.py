@@ -5,39 +5,46 @@ from pathlib import Path
 
 import torch
 
-from gecp.errors import GecpError
+from gecp import GecpError
 from gecp.plugin import FitJob, Fitted
-from gecp_engine.subwords import Subwords
+from gecp_engine import Subwords
 from gecp_tagger.loss import Item, batch_loss, in_windows, tag_corpus
 from gecp_tagger.network import Network
-from gecp_tagger.parts import Description, Parts
+from gecp_tagger.parts import Parts, TaggerConfig
 from gecp_tagger.tags import TagSet
 from gecp_tagger.vocabulary import Vocabulary
-from gecp_torch import loop
-from gecp_torch.backbone import load_masked_model, set_dropout, train_top_layers
-from gecp_torch.pairs import dev_subwords, thin_out
+from gecp_torch import (
+    Task,
+    dev_subwords,
+    freeze_lower_layers,
+    load_masked_model,
+    seeded,
+    set_dropout,
+    subsample_clean,
+    train,
+)
 
 SCORING_PASSES = 3.2  # over dev: the rounds, and the thresholds that are tried
 
 
 def fit(job: FitJob) -> Fitted:
     options = job.options
-    with loop.seeded(job):
+    with seeded(job):
         parts, network, items = _continued(job, job.start) if job.start else fresh(job)
     parts.description.rounds = options.rounds
-    items = list(in_windows(thin_out(items, lambda item: item.tags, job), parts))
+    items = list(in_windows(subsample_clean(items, lambda item: item.tags, job), parts))
     if not items:
         raise GecpError(f"{job.train.name} has no sentences to train on. Give other data.")
-    train_top_layers(network.encoder, options.trained_layers)
+    freeze_lower_layers(network.encoder, options.trained_layers)
     set_dropout(network.encoder, options.dropout)
-    task = loop.Task(
+    task = Task(
         model=network,
         lengths=[len(parts.subwords.encode(item.words)[0]) for item in items],
         loss=lambda batch: batch_loss(parts, network, [items[index] for index in batch]),
         rate_factor=lambda name: options.head_rate if network.is_new(name) else 1.0,
         scoring_tokens=round(SCORING_PASSES * dev_subwords(job, parts.subwords.cost)),
     )
-    fitted = loop.train(task, job)
+    fitted = train(task, job)
     if job.ranks.leads:
         parts.write(job.out)
         network.write(job.out)
@@ -49,7 +56,7 @@ def fresh(job: FitJob) -> tuple[Parts, Network, list[Item]]:
     kit = job.toolkit
     name = job.backbone or kit.language.backbones["encoder"]
     backbone = load_masked_model(name)
-    description = Description(
+    description = TaggerConfig(
         backbone=name,
         transforms=list(kit.language.transforms()),
         unknown=backbone.unknown,

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
 from gecp.plugin import Toolkit
-from gecp_engine.subwords import Subwords
+from gecp_engine import Subwords
 
 _FROM_DATA = 5000  # at most so many words come from the training edits
 RIVALS = 4000  # The first words, which are the common ones, are rivals to every word.

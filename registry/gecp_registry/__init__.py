@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from gecp.hooks import Spec, hookimpl
+from gecp.plugin import Spec, hookimpl
 
 if TYPE_CHECKING:
     from gecp_registry.api import Registry
@@ -21,7 +21,7 @@ def __getattr__(name: str) -> Any:
 
 @hookimpl
 def gecp_stores() -> list[Spec]:
-    return [Spec("sql", "gecp_registry.store:SqlStore", "The registry, in SQLite or PostgreSQL")]
+    return [Spec("sql", "gecp_registry.api:Store", "The registry, in SQLite or PostgreSQL")]
 
 
 @hookimpl

@@ -5,8 +5,8 @@ import time
 
 from sqlalchemy import Connection, delete, insert, select
 
-from gecp.checkpoint import Checkpoint
-from gecp.errors import GecpError
+from gecp import GecpError
+from gecp.plugin import Checkpoint
 from gecp_registry.rows import Alias, timestamp
 from gecp_registry.selection import equal
 from gecp_registry.tables import aliases, checkpoints

@@ -5,8 +5,8 @@ from typing import Any, Unpack
 
 from sqlalchemy import Connection, Row, select, update
 
-from gecp.errors import GecpError
-from gecp.store import Best, Json, locate_checkpoint
+from gecp import GecpError
+from gecp.plugin.runs import Best, Json, locate_checkpoint
 from gecp_registry import aliases, deleting, garbage, queries, ranking, rows, schema, seeds, tables
 from gecp_registry.database import Database
 from gecp_registry.selection import Data, Filters, Selection, fingerprints
@@ -149,3 +149,10 @@ class Registry:
         if run := queries.find_run(connection, connection.scalar(maker) or ""):
             return run
         raise GecpError(f"No run in this registry made {name}, so it has no settings. Name a run.")
+
+
+class Store(SqlStore):
+    """The store that the core loads: it writes runs, and hands a server the queries."""
+
+    def queries(self) -> Registry:
+        return Registry()

@@ -11,8 +11,8 @@ from sqlalchemy import URL, Connection, Table, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.pool import NullPool
 
-from gecp.errors import GecpError
-from gecp.home import home
+from gecp import GecpError
+from gecp.plugin import home_folder
 
 _LOCK_WAIT = 120  # seconds
 _CONNECT_WAIT = 10
@@ -25,8 +25,8 @@ class Database:
         """By default, the one that `GECP_DATABASE_URL` names, or else the home folder's."""
         url = url or os.environ.get("GECP_DATABASE_URL")
         if not url:
-            home().mkdir(parents=True, exist_ok=True)
-        address = _parsed(url) if url else sqlite_url(home() / "registry.db")
+            home_folder().mkdir(parents=True, exist_ok=True)
+        address = _parsed(url) if url else sqlite_url(home_folder() / "registry.db")
         self.name = address.difference_update_query(["password", "sslpassword"]).render_as_string()
         """Its address, without any password."""
         try:

@@ -9,10 +9,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, select, update
 
-from gecp.checkpoint import MANIFEST
-from gecp.errors import GecpError
-from gecp.holding import unheld
-from gecp.home import home
+from gecp import GecpError
+from gecp.plugin import home_folder
+from gecp.plugin.runs import MANIFEST, try_lock_exclusive
 from gecp_registry import tables
 from gecp_registry.database import Database
 from gecp_registry.garbage import size_of
@@ -32,10 +31,10 @@ def delete_run(database: Database, name: str) -> Garbage:
             raise GecpError(f"Run {run.id} is running. Stop it first.")
         own = connection.execute(select(checkpoints).filter_by(run=run.id)).all()
         _require_unneeded(connection, run.id, own)
-        folder = home() / "runs" / run.id
+        folder = home_folder() / "runs" / run.id
         manifests = list(folder.rglob(MANIFEST))
         for file in manifests:  # Windows has no such locks, but deletes no file that is open.
-            if not locks.enter_context(unheld(file)) and sys.platform != "win32":
+            if not locks.enter_context(try_lock_exclusive(file)) and sys.platform != "win32":
                 raise GecpError(
                     f"A process, such as a server, has {file.parent} open. Stop it first."
                 )
@@ -50,7 +49,7 @@ def delete_run(database: Database, name: str) -> Garbage:
 
 
 def _require_unneeded(connection: Connection, run: str, own: Sequence[Row[Any]]) -> None:
-    names = {name for row in own for name in (row.id, str(home() / row.path))}
+    names = {name for row in own for name in (row.id, str(home_folder() / row.path))}
     if alias := connection.execute(select(aliases).where(aliases.c.checkpoint.in_(names))).first():
         raise GecpError(
             f"The alias {alias.name} names {alias.checkpoint}. Move it, or remove it: "

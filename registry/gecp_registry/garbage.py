@@ -9,10 +9,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select, update
 
-from gecp.checkpoint import MANIFEST
-from gecp.console import log
-from gecp.holding import unheld
-from gecp.home import home
+from gecp.plugin import home_folder, log
+from gecp.plugin.runs import MANIFEST, try_lock_exclusive
 from gecp_registry.database import Database
 from gecp_registry.ownership import status_of
 from gecp_registry.queries import stages_of
@@ -56,7 +54,11 @@ def collect(database: Database, dry_run: bool, beaten: bool, unfinished: bool) -
 def _is_stopped(run: Row[Any]) -> bool:
     """In this home folder. A colleague's run is theirs to give up."""
     is_starting = run.heartbeat is None and time.time() - run.created < _STARTING
-    return status_of(run) in _STOPPED and not is_starting and (home() / "runs" / run.id).is_dir()
+    return (
+        status_of(run) in _STOPPED
+        and not is_starting
+        and (home_folder() / "runs" / run.id).is_dir()
+    )
 
 
 def _needed(
@@ -68,7 +70,7 @@ def _needed(
     starts = {run.settings.get("from") for run in all_runs if run.id not in ended}
     for row in connection.execute(select(checkpoints)):
         is_resumable = row.run in known and row.run not in ended
-        is_start = bool({row.id, str(home() / row.path)} & starts)
+        is_start = bool({row.id, str(home_folder() / row.path)} & starts)
         # An import, or a folder from elsewhere, is to its user what a run's result is.
         if is_resumable or is_start or (row.run not in known and not beaten):
             kept.add(row.id)
@@ -78,11 +80,13 @@ def _needed(
 
 
 def _retire(row: Row[Any], dry_run: bool) -> Garbage | None:
-    folder, manifest = home() / row.path, home() / row.path / MANIFEST
-    is_ours = any(folder.resolve().is_relative_to(home() / own) for own in ("runs", "imports"))
+    folder, manifest = home_folder() / row.path, home_folder() / row.path / MANIFEST
+    is_ours = any(
+        folder.resolve().is_relative_to(home_folder() / own) for own in ("runs", "imports")
+    )
     if not (is_ours and folder.is_dir()) or folder.is_symlink():
         return None
-    with unheld(manifest) if manifest.is_file() else nullcontext(True) as is_free:
+    with try_lock_exclusive(manifest) if manifest.is_file() else nullcontext(True) as is_free:
         if not is_free:
             log.info(f"Keeping {row.id}, which a process may have open.")
             return None
@@ -96,7 +100,7 @@ def _retire(row: Row[Any], dry_run: bool) -> Garbage | None:
 
 def _leftovers(connection: Connection, run: Row[Any]) -> Iterator[Garbage]:
     """What only a resume would read."""
-    folder = home() / "runs" / run.id
+    folder = home_folder() / "runs" / run.id
     if not folder.is_dir():
         return
     stages = stages_of(connection, run.id)

@@ -10,8 +10,8 @@ from typing import Any
 import psutil
 from sqlalchemy import Connection, Row, select, update
 
-from gecp.console import log
-from gecp.errors import GecpError
+from gecp import GecpError
+from gecp.plugin import log
 from gecp_registry.database import Database
 from gecp_registry.tables import runs
 

@@ -7,9 +7,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, exists, select
 
-from gecp.home import home
-from gecp.settings import flattened
-from gecp.store import Cycle, Json, named_id
+from gecp.plugin import Cycle, home_folder
+from gecp.plugin.runs import Json, flatten_settings, run_id_of_name
 from gecp_registry.ownership import status_of
 from gecp_registry.rows import CheckpointRow, CorpusRow, Difference, Relative, RunRow, timestamp
 from gecp_registry.selection import Conditions, Selection, equal
@@ -30,7 +29,9 @@ _DATA_KEYS = "text", "train", "tune", "dev"
 
 def find_run(connection: Connection, run: str) -> Row[Any] | None:
     """By its id, or else its name."""
-    found = (connection.execute(select(runs).filter_by(id=key)) for key in (run, named_id(run)))
+    found = (
+        connection.execute(select(runs).filter_by(id=key)) for key in (run, run_id_of_name(run))
+    )
     return next(filter(None, (result.first() for result in found)), None)
 
 
@@ -121,7 +122,7 @@ def lineage(connection: Connection, checkpoint: str) -> list[Relative]:
 
 def comparable_settings(run: Row[Any]) -> Json:
     """Flat, and with each corpus as its name and fingerprint, so that its folder does not count."""
-    flat = {k: v for k, v in flattened(run.settings).items() if k not in _DATA_KEYS}
+    flat = {k: v for k, v in flatten_settings(run.settings).items() if k not in _DATA_KEYS}
     named = [f"{name.partition(':')[2]}@{own}" for name, own in run.fingerprints.items()]
     given = {key: run.settings.get(key) or [] for key in _DATA_KEYS}
     sizes = {key: 1 if isinstance(own, str) else len(own) for key, own in given.items()}
@@ -168,7 +169,14 @@ def _checkpoints(connection: Connection, *conditions: ColumnElement[bool]) -> li
     query = select(checkpoints).where(*conditions).order_by(checkpoints.c.created)
     return [
         CheckpointRow(
-            r.id, home() / r.path, r.lang, r.model, r.run, r.parent, names[r.id], bool(r.removed)
+            r.id,
+            home_folder() / r.path,
+            r.lang,
+            r.model,
+            r.run,
+            r.parent,
+            names[r.id],
+            bool(r.removed),
         )
         for r in connection.execute(query)
     ]

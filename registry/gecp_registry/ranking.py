@@ -8,11 +8,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, and_, case, func, select
 
-from gecp.catalog import catalog
-from gecp.console import log
-from gecp.errors import GecpError
-from gecp.home import home
-from gecp.store import Best
+from gecp import GecpError
+from gecp.plugin import catalog, home_folder, log
+from gecp.plugin.runs import Best
 from gecp_registry.rows import BenchmarkRow, Entry
 from gecp_registry.selection import Conditions, Selection, equal
 from gecp_registry.tables import benchmarks, checkpoints, corpora, evaluations, runs, standings
@@ -99,7 +97,7 @@ def best(connection: Connection, wanted: Selection, usable: bool = False) -> Bes
                 break
     return Best(
         checkpoint=leader.id,
-        path=home() / leader.path,
+        path=home_folder() / leader.path,
         run=leader.run,
         model=leader.model,
         value=leader.value,
@@ -177,4 +175,6 @@ def _warn_once(message: str) -> None:
 def _obstacle(checkpoint: Row[Any]) -> str | None:
     if checkpoint.model not in catalog().specs("model"):
         return f"its model {checkpoint.model!r} is not installed"
-    return None if (home() / checkpoint.path).is_dir() else "its folder is not on this machine"
+    return (
+        None if (home_folder() / checkpoint.path).is_dir() else "its folder is not on this machine"
+    )

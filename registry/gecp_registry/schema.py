@@ -5,10 +5,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, MetaData, func, inspect, select, text
 
-from gecp.atomic import publishing
-from gecp.console import log
-from gecp.errors import GecpError
-from gecp.home import home
+from gecp import GecpError
+from gecp.plugin import atomic_write, home_folder, log
 from gecp_registry.database import Database, sqlite_url
 from gecp_registry.tables import metadata
 
@@ -79,10 +77,10 @@ def copy(source: Connection, target: Database, revision: str) -> int:
 
 def _back_up(connection: Connection, revision: str) -> Path:
     """As a SQLite registry, which the earlier gecp can open or copy into PostgreSQL."""
-    file = home() / "backups" / f"registry-{revision}-{time.strftime('%Y%m%d-%H%M%S')}.db"
+    file = home_folder() / "backups" / f"registry-{revision}-{time.strftime('%Y%m%d-%H%M%S')}.db"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with publishing(file) as draft:
+        with atomic_write(file) as draft:
             copy(connection, Database(sqlite_url(draft)), revision)
     except (OSError, GecpError) as error:
         cause = getattr(error, "strerror", None) or getattr(error.__cause__, "orig", error)

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from gecp.store import Json
+from gecp.plugin.runs import Json
 from gecp_registry.queries import comparable_settings
 from gecp_registry.ranking import leaderboard
 from gecp_registry.rows import BenchmarkRow, SeedGroup

@@ -7,10 +7,8 @@ from typing import Any, TypedDict
 
 from sqlalchemy import ColumnElement, Connection, exists, func, or_, select
 
-from gecp.corpus import Corpus
-from gecp.datasets import is_dataset
-from gecp.errors import GecpError
-from gecp.formats import data_paths, read_corpus
+from gecp import Corpus, GecpError, read_corpus
+from gecp.plugin.runs import data_paths, is_dataset
 from gecp_registry.tables import benchmarks, checkpoints, corpora, runs, trained_on
 
 Data = str | Path | Corpus

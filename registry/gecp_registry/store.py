@@ -9,12 +9,9 @@ from pathlib import Path
 
 from sqlalchemy import Connection, insert, select, update
 
-from gecp.checkpoint import Checkpoint, CorpusNote
-from gecp.corpus import Corpus
-from gecp.errors import GecpError
-from gecp.home import home
-from gecp.scores import Score
-from gecp.store import Best, Cycle, Json, RunRecord
+from gecp import Corpus, GecpError, Score
+from gecp.plugin import Checkpoint, Cycle, home_folder
+from gecp.plugin.runs import Best, CorpusNote, Json, RunRecord
 from gecp_registry import queries, ranking, standings, tables
 from gecp_registry.aliases import find_alias
 from gecp_registry.database import insert_once
@@ -86,7 +83,9 @@ class SqlStore:
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         manifest, path = checkpoint.manifest, checkpoint.path
-        stored = (path.relative_to(home()) if path.is_relative_to(home()) else path).as_posix()
+        stored = (
+            path.relative_to(home_folder()) if path.is_relative_to(home_folder()) else path
+        ).as_posix()
         with self.database.writing() as connection:
             insert_once(
                 connection,
@@ -103,7 +102,9 @@ class SqlStore:
                     f"The registry knows other weights as {checkpoint.id}. Give {path} another "
                     "id in its gecp.json."
                 )
-            if known.removed or not (home() / known.path).is_dir():  # The user has it elsewhere.
+            if (
+                known.removed or not (home_folder() / known.path).is_dir()
+            ):  # The user has it elsewhere.
                 connection.execute(
                     update(checkpoints).where(this).values(path=stored, removed=None)
                 )
@@ -142,15 +143,10 @@ class SqlStore:
             ) is not None:
                 standings.promote(connection, benchmark, lang)
 
-    def reigning(self, lang: str) -> Best | None:
+    def current_best(self, lang: str) -> Best | None:
         with self.database.reading() as connection:
             is_scored = lang in ranking.scored_languages(connection)
             return ranking.best(connection, Selection(lang)) if is_scored else None
-
-    def questions(self) -> object:
-        from gecp_registry.api import Registry
-
-        return Registry()
 
     def locate(self, name: str, lang: str | None = None) -> Path | None:
         with self.database.reading() as connection:
@@ -162,7 +158,7 @@ class SqlStore:
                 f"`gecp registry gc` has removed {name}, or its run was deleted. Choose another, "
                 "or give a copy's folder."
             )
-        return None if row is None else home() / row.path
+        return None if row is None else home_folder() / row.path
 
     def best(
         self,

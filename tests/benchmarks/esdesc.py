@@ -10,7 +10,7 @@ import argparse
 import time
 
 import gecp
-from gecp.scoring import Benchmark
+from gecp.evaluation.benchmark import Benchmark
 from gecp_engine.decoding.rewriter import Rewriter
 from gecp_esdesc.predictor import SpanPredictor
 

@@ -11,9 +11,9 @@ from bisect import bisect_left, bisect_right
 from pathlib import Path
 
 import gecp
-from gecp.formats import read_text
+from gecp.corpora.reading import read_text
+from gecp.evaluation.benchmark import Benchmark
 from gecp.plugin import TokenEdit, Toolkit
-from gecp.scoring import Benchmark
 
 CLEAN = 2000  # sentences, evenly spread
 JFLEG = [f"jfleg/test.{part}" for part in ("src", "ref0", "ref1", "ref2", "ref3")]

@@ -1,9 +1,9 @@
 import pytest
 
 import gecp
-from gecp.imports import without
 from gecp.plugin import TokenEdit, Toolkit
 from gecp_en import dictionary, errant_aligner
+from gecp_en.hidden_imports import hidden_module
 from gecp_en.inflection import TAGS, inflect
 from support.dictionary import corrector
 
@@ -107,7 +107,7 @@ class Untyped:
 
 
 def test_the_dictionary_reads_as_its_library_does():
-    with without("spacy"):
+    with hidden_module("spacy"):
         import lemminflect
 
     overridden = [

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from gecp import read_corpus
-from gecp.formats import read_text
+from gecp.corpora.reading import read_text
 from gecp.plugin import Toolkit
 
 pytestmark = pytest.mark.parametrize("lang", ["en", "zh"])

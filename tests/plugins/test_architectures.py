@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gecp
-from gecp.catalog import catalog
+from gecp.extensions.catalog import catalog
 from support import by_heart
 
 MODELS = ["tagger", "seq2seq", "esdesc"]
@@ -109,7 +109,7 @@ def test_its_recipes_run_at_tiny_size(backbone, encoder_decoders, pairs, write, 
 def test_each_defence_trains_it(trained, pairs, model, method):
     data = {"start": trained(model, "en"), "train": pairs["en"], "dev": pairs["en"]}
     run = gecp.train(method=method, settings={"steps": 2, f"{method}.sizes": [1, 2]}, **data)
-    weights = {gecp.store.find_checkpoint(cycle.checkpoint).digest for cycle in run.cycles}
+    weights = {gecp.plugin.find_checkpoint(cycle.checkpoint).digest for cycle in run.cycles}
     assert len(weights) == len(run.cycles) == 3
 
 

@@ -149,7 +149,7 @@ def test_adversarial_training_adds_attacked_pairs_for_each_size(train_dictionary
     run = train_dictionary(method="adversarial", settings={"adversarial.sizes": [1, 2]})
     assert [cycle.phase for cycle in run.cycles] == ["base", "size 1", "size 2"]
     assert run.dev.value == max(cycle.value for cycle in run.cycles[1:])
-    stages = read_state(gecp.store.find_checkpoint(run.cycles[1].checkpoint).path)["stages"]
+    stages = read_state(gecp.plugin.find_checkpoint(run.cycles[1].checkpoint).path)["stages"]
     added = [pair for pair in stages["size-1"] if pair not in stages["train"]]
     assert added
     assert {target for _, target in added} <= {target for _, target in stages["train"]}

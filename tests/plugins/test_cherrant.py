@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gecp
-from gecp.edits import apply_to_words
 from gecp.plugin import Toolkit
+from gecp.text.edits import apply_to_words
 from gecp_zh.cherrant_costs import Costs
 from gecp_zh.cherrant_paths import Paths
 

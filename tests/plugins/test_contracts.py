@@ -5,7 +5,7 @@ import pytest
 
 import gecp
 from gecp import testing
-from gecp.catalog import catalog
+from gecp.extensions.catalog import catalog
 from support import by_heart
 
 NEEDS_A_DOWNLOAD = {"errant", "detection", "pkuseg"}

@@ -116,7 +116,7 @@ def test_a_spent_budget_ends_the_cycles(train_dictionary):
 
 
 def pairs_of(run, cycle):
-    folder = gecp.store.find_checkpoint(run.cycles[cycle].checkpoint).path
+    folder = gecp.plugin.find_checkpoint(run.cycles[cycle].checkpoint).path
     return [tuple(pair) for pair in read_state(folder)["stages"].get(f"cycle-{cycle}/fit", [])]
 
 

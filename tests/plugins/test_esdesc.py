@@ -11,7 +11,7 @@ from gecp.plugin import LevenshteinAligner, Toolkit
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.decoding.rewriter import Rewriter
 from gecp_engine.decoding.values import Hypothesis
-from gecp_esdesc.marks import find_span, in_groups, span_lesson
+from gecp_esdesc.marks import encode_spans, find_span, in_groups
 from gecp_esdesc.spans import gold_flags, runs, sampled_flags
 from gecp_torch.pairs import Pair
 from support import by_heart
@@ -48,7 +48,7 @@ def test_the_corrected_spans_give_the_target(codec, source, target, seed):
     spans = runs(gold_flags(pair) | sampled_flags(len(source), Random(seed)))
     rebuilt, position = [], 0
     for group in in_groups(codec, spans):
-        _, output = span_lesson(codec, pair, group)
+        _, output = encode_spans(codec, pair, group)
         for number, (start, end) in enumerate(group):
             first, last = find_span(codec, output, number)
             rebuilt += encode(source[position:start]) + output[first:last]

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 import gecp
-from gecp.edits import apply_to_words
 from gecp.plugin import Toolkit
 from gecp.testing import ImporterContract
+from gecp.text.edits import apply_to_words
 from gecp_engine.decoding.codec import Codec
-from gecp_engine.decoding.reading import read
-from gecp_engine.decoding.text import TextVocabulary
+from gecp_engine.decoding.extraction import extract_edits
+from gecp_engine.decoding.text_vocabulary import TextVocabulary
 from gecp_engine.decoding.vocabulary import Vocabulary
 from gecp_gector.labels import KEEP, Labels
 
@@ -200,7 +200,7 @@ def vocabulary(request, backbone):
 
 
 def edits_for(vocabulary, words, ids):
-    found = read(words, ids, [0.0] * (len(ids) + 1), vocabulary, KIT)
+    found = extract_edits(words, ids, [0.0] * (len(ids) + 1), vocabulary, KIT)
     assert len(found.probabilities) == len(words)
     return found.edits
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from opencc import OpenCC
 
 import gecp
-from gecp.catalog import catalog
-from gecp.formats.writing import write_corpus
+from gecp.corpora.writing import write_corpus
+from gecp.extensions.catalog import catalog
 from gecp.plugin import Spec, Toolkit
 
 CHINESE = "我们 我门 这个 问题 很 复杂 讨论 了 的 在 2023 年 PDF 3.5 ， 明天 头发".split()

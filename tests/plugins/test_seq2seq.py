@@ -11,14 +11,14 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 import gecp
-from gecp.checkpoint import checksums
+from gecp.checkpoints.checkpoint import checksums
 from gecp.plugin import Toolkit
 from gecp_engine.decoding.codec import Codec
-from gecp_engine.decoding.search import search
+from gecp_engine.decoding.search import beam_search
 from gecp_engine.decoding.values import Decoding, Source
-from gecp_torch.generator.generator import Generator, read_network
-from gecp_torch.generator.opening import open_rewriter
-from gecp_torch.generator.options import GeneratorOptions
+from gecp_torch.encoder_decoder.loading import load_rewriter
+from gecp_torch.encoder_decoder.model import EncoderDecoder, read_network
+from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
 from support import EXACT_ENGINES, NETWORKS
 
 every_network = pytest.mark.parametrize("name", NETWORKS)
@@ -26,7 +26,7 @@ every_network = pytest.mark.parametrize("name", NETWORKS)
 
 def read_generator(path):
     codec = Codec.read(path, Toolkit.create("en"))
-    return Generator(codec, read_network(path, codec.description.shape).eval())
+    return EncoderDecoder(codec, read_network(path, codec.description.shape).eval())
 
 
 def sources_of(generator, *texts):
@@ -46,10 +46,10 @@ def test_search_gives_the_probabilities_of_teacher_forcing(seq2seqs, name, engin
     """So the cache, its reordering and the padding change nothing."""
     generator = read_generator(seq2seqs(name))
     sources = sources_of(generator, "I go to school .", "We like three cat very much", "He")
-    rewriter = open_rewriter(seq2seqs(name), Toolkit.create("en"), engine)
+    rewriter = load_rewriter(seq2seqs(name), Toolkit.create("en"), engine)
     rewriter.decoding = Decoding(beam=4)
     found = rewriter.generate(sources, count=3)
-    loss = generator.teacher(GeneratorOptions(sampled_subwords=0), [])
+    loss = generator.teacher(EncoderDecoderOptions(sampled_subwords=0), [])
     generator.network.eval()
     for source, hypotheses in zip(sources, found, strict=True):
         assert len({hypothesis.ids for hypothesis in hypotheses}) == 3
@@ -63,7 +63,7 @@ def test_search_gives_the_probabilities_of_teacher_forcing(seq2seqs, name, engin
 def test_a_sampled_vocabulary_of_every_subword_gives_the_full_loss(seq2seqs, name):
     generator = read_generator(seq2seqs(name))
     network, sources = generator.network, sources_of(generator, "She go home .")
-    network.prepare(GeneratorOptions())
+    network.prepare(EncoderDecoderOptions())
     assert name == "bert" or network._scale is not None
     network.eval()
     tokens, subset = torch.tensor([[2, 7, 9]]), torch.arange(generator.codec.vocabulary.size)
@@ -76,7 +76,7 @@ def test_greedy_decoding_equals_that_of_transformers(seq2seqs, name):
     generator = read_generator(seq2seqs(name))
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(seq2seqs(name))
     first = generator.codec.first
-    rewriter = open_rewriter(seq2seqs(name), Toolkit.create("en"), "reference")
+    rewriter = load_rewriter(seq2seqs(name), Toolkit.create("en"), "reference")
     for source in sources_of(generator, "She go home .", "They like a tree in school ."):
         ((ours,),) = rewriter.generate([source])
         theirs = model.generate(
@@ -114,7 +114,7 @@ def test_a_wide_beam_finds_the_best_outputs(seed):
     def score(ids):
         return sum(network.table[a, b].item() for a, b in zip((1, *ids), ids, strict=False))
 
-    (found,) = search(network, [Source((1,), (0,))], [1], 0, [4], Decoding(beam=64), count=3)
+    (found,) = beam_search(network, [Source((1,), (0,))], [1], 0, [4], Decoding(beam=64), count=3)
     expected = sorted(map(score, outputs), reverse=True)[:3]
     assert [hypothesis.score for hypothesis in found] == pytest.approx(expected)
 

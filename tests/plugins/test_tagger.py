@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import gecp
-from gecp.checkpoint import checksums
+from gecp.checkpoints.checkpoint import checksums
 from gecp.plugin import Checkpoint, Toolkit
 from gecp_tagger.heads import GraphHeads
 from gecp_tagger.parts import Parts
@@ -35,7 +35,9 @@ def test_special_tokens_in_text_are_text(taggers):
 def test_a_changed_file_is_refused_in_one_line(
     taggers, tmp_path, cli, write, monkeypatch, name, block
 ):
-    monkeypatch.setattr("gecp.checkpoint._BLOCK", block)  # a larger file is checked while it loads
+    monkeypatch.setattr(
+        "gecp.checkpoints.checkpoint._BLOCK", block
+    )  # a larger file is checked while it loads
     copy = shutil.copytree(taggers["en"], tmp_path / "copy")
     (copy / name).write_bytes((copy / name).read_bytes()[:-9] + b"\0" * 8)
     result = cli("correct", write("in.txt", "Hi.\n"), "--checkpoint", copy)
@@ -58,7 +60,7 @@ def test_weights_that_do_not_fit_the_labels_are_refused(taggers, tmp_path):
 def test_labels_stay_fixed_across_cycles(taggers, write):
     data = write("new.tsv", [("He is teacher.", "He is zebra teacher.")])
     run = gecp.train(start=taggers["en"], method="csa", train=data, dev=data, settings={"steps": 2})
-    last = gecp.store.find_checkpoint(run.cycles[-1].checkpoint)
+    last = gecp.plugin.find_checkpoint(run.cycles[-1].checkpoint)
     assert len(run.cycles) == 3
     labels = Checkpoint.open(taggers["en"]).manifest.files["labels.json"]
     assert last.manifest.files["labels.json"] == labels

@@ -4,9 +4,9 @@ import secrets
 import pytest
 from sqlalchemy import create_engine, make_url
 
-from gecp.checkpoint import Checkpoint, CorpusNote, Manifest
-from gecp.corpus import Corpus, Example
-from gecp.scores import Score
+from gecp.checkpoints.checkpoint import Checkpoint, CorpusNote, Manifest
+from gecp.corpora.corpus import Corpus, Example
+from gecp.corpora.scores import Score
 from gecp_registry.store import SqlStore
 
 

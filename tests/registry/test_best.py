@@ -35,33 +35,37 @@ def test_a_weak_run_on_a_new_dev_set_leaves_best_alone(cli, train_dictionary, wr
 def test_a_run_that_beats_best_takes_over_and_a_tie_does_not(train_dictionary, write):
     old = train_dictionary()
     tie = train_dictionary(dev=write("mine.tsv", MINE))
-    assert (tie.rivals[0].value, gecp.best().checkpoint) == (tie.dev.value, old.checkpoint)
+    assert (tie.baselines[0].value, gecp.best().checkpoint) == (tie.dev.value, old.checkpoint)
     harder = write("harder.tsv", HARDER)
     new = train_dictionary(train=harder, dev=harder)
     assert (gecp.best().checkpoint, gecp.best().data) == (new.checkpoint, "harder.tsv")
     assert new.verdict == f"`best` is now {new.checkpoint}."
-    assert gecp.resume(new.id).rivals == new.rivals
+    assert gecp.resume(new.id).baselines == new.baselines
 
 
 def test_doing_nothing_on_a_dev_set_without_errors_wins_nothing(train_dictionary, write):
     old = train_dictionary()
     clean = write("clean.tsv", [("They go out.", "They go out.")])
     idle = train_dictionary(dev=clean, settings={"dictionary.learns": 0})
-    assert (idle.dev.value, idle.rivals[0].value, gecp.best().checkpoint) == (1, 0, old.checkpoint)
+    assert (idle.dev.value, idle.baselines[0].value, gecp.best().checkpoint) == (
+        1,
+        0,
+        old.checkpoint,
+    )
 
 
 def test_a_run_on_the_deciding_dev_set_still_names_the_best_before_it(train_dictionary):
     weak = train_dictionary(settings={"dictionary.learns": 1})
-    (rival,) = train_dictionary().rivals
-    assert (rival.checkpoint, rival.value) == (weak.checkpoint, weak.dev.value)
-    assert "trained on 7 of these" in rival.note
+    (baseline,) = train_dictionary().baselines
+    assert (baseline.checkpoint, baseline.value) == (weak.checkpoint, weak.dev.value)
+    assert "trained on 7 of these" in baseline.note
 
 
 def test_training_that_does_harm_shows_both_scores(train_dictionary, write):
     base = train_dictionary()
     noisy = write("noisy.tsv", [("He is out.", "He is in.")])
     run = train_dictionary(start=base.checkpoint, train=noisy, dev=write("mine.tsv", MINE))
-    assert run.to_json()["rivals"] == [
+    assert run.to_json()["baselines"] == [
         {"checkpoint": base.checkpoint, "roles": ("best", "from"), "value": 1, "note": ""}
     ]
     assert (run.dev.value < 1, gecp.best().checkpoint) == (True, base.checkpoint)
@@ -81,7 +85,7 @@ def test_a_best_that_cannot_be_scored_stays_and_says_why(
         monkeypatch.setattr(Dictionary, "load", lambda *a: 1 / 0 if a[1] == old.path else load(*a))
     run = train_dictionary(train=[harder, pairs["en"]], dev=harder)
     reason = {"folder": "not there", "remote": "another machine", "fault": "ZeroDivision"}[cause]
-    assert (run.rivals[0].value, reason in run.rivals[0].note) == (None, True)
+    assert (run.baselines[0].value, reason in run.baselines[0].note) == (None, True)
     assert gecp.best().checkpoint == old.checkpoint
     assert f"gecp evaluate {run.checkpoint}" in run.verdict
     gecp.evaluate(run.checkpoint, pairs["en"])

@@ -15,9 +15,9 @@ import gecp.plugin
 import gecp.testing
 import gecp_csa
 import gecp_registry
-from gecp.catalog import catalog
 from gecp.cli import build_app, main
-from gecp.settings import Settings
+from gecp.extensions.catalog import catalog
+from gecp.training.settings import Settings
 from gecp_engine.decoding.values import Decoding
 from gecp_server.app import create_app
 from gecp_server.settings import ServerSettings

@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
-from gecp.catalog import catalog
 from gecp.cli.repeats import refuse_repeats
-from gecp.console import printable
-from gecp.errors import GecpError
+from gecp.extensions.catalog import catalog
+from gecp.system.console import escape_controls
+from gecp.system.errors import GecpError
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
@@ -49,7 +49,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _fail(message: str) -> None:
-    print(f"Error: {printable(message)}", file=sys.stderr)
+    print(f"Error: {escape_controls(message)}", file=sys.stderr)
     raise SystemExit(2)
 
 

@@ -8,10 +8,11 @@ from typer import Argument, Option
 
 import gecp
 from gecp.cli import options
+from gecp.cli.options import named_files
 from gecp.cli.output import percent, print_fields, print_json, print_table, print_text
-from gecp.formats import Reading
-from gecp.formats.writing import check_destination, write_corpus
-from gecp.settings import parse_overrides
+from gecp.corpora.reading import Reading
+from gecp.corpora.writing import check_destination, write_corpus
+from gecp.system.options import parse_overrides
 
 Data = Annotated[str, Option("--data", metavar="DATA", help=options.DATA_HELP)]
 Seed = Annotated[int, Option(help="One seed gives one set.")]
@@ -31,14 +32,14 @@ def attack(
     name: Annotated[str, Option("--attack", help="Such as mapping, synonym or backtranslation.")],
     data: Data,
     out: Annotated[Path, Option(metavar="FILE", help="The attacked data: .m2 or .jsonl.")],
-    lang: options.Lang = None,
+    lang: options.LangOption = None,
     victim: Annotated[str, Option(metavar="REF", help="Whose weak spots to attack.")] = "best",
     count: Annotated[int | None, Option(help="Exactly so many changes in a sentence.")] = None,
     seed: Seed = 0,
     random: Random = False,
     train: Train = None,
     assignments: Settings = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
     **reading: Unpack[Reading],
 ) -> None:
     settings = parse_overrides(assignments or ())
@@ -63,7 +64,7 @@ def attack(
 def robustness(
     refs: Annotated[list[str], Argument(metavar="REF...", help="Ids or folders, or best.")],
     data: Data,
-    lang: options.Lang = None,
+    lang: options.LangOption = None,
     attacks: Annotated[
         list[str] | None,
         Option("--attack", help="Repeat it. Default: the language's, and atk-1 to 3."),
@@ -81,9 +82,9 @@ def robustness(
     train: Train = None,
     assignments: Settings = None,
     metric: options.Metric = None,
-    engine: options.Engine = "auto",
+    engine: options.EngineOption = "auto",
     critic: options.Critic = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
     **reading: Unpack[Reading],
 ) -> None:
     reports = gecp.robustness(
@@ -106,17 +107,6 @@ def robustness(
     else:
         _print_scores(reports)
         _print_examples(reports)
-
-
-def named_files(files: Sequence[str]) -> dict[str, str]:
-    named: dict[str, str] = {}
-    for given in files:
-        name, equals, file = given.partition("=")
-        if not equals or Path(given).exists():
-            name, file = Path(given).stem, given
-        if named.setdefault(name, file) != file:
-            raise gecp.GecpError(f"Two files are called {name}. Name them as in --file NAME=FILE.")
-    return named
 
 
 def _print_scores(reports: Sequence[gecp.Robustness]) -> None:

@@ -12,16 +12,16 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 import gecp
+from gecp.checkpoints.store import open_store
 from gecp.cli import correct_views as views
 from gecp.cli import options
 from gecp.cli.output import print_json, print_json_list
 from gecp.cli.streaming import Lines, bare_chunks, corrected_lines
-from gecp.console import log
-from gecp.documents import Kind
-from gecp.documents.kinds import kind_of
-from gecp.formats.textfile import TextFile, opened
-from gecp.store import open_store
-from gecp.toolkit import guess_language
+from gecp.correction.documents.api import DocumentKind
+from gecp.correction.documents.kinds import kind_of
+from gecp.system.console import log
+from gecp.system.textfile import TextFile, opened
+from gecp.text.toolkit import guess_language
 
 _DOCUMENTS = "Documents"
 
@@ -37,13 +37,13 @@ def correct(
     files: Annotated[
         list[str] | None, Argument(help="Text files, or - for standard input.")
     ] = None,
-    lang: options.Lang = None,
+    lang: options.LangOption = None,
     checkpoint: options.Checkpoint = "best",
     tokenized: Annotated[
         bool, Option("--tokenized", help="The input is split by spaces, and the output will be.")
     ] = False,
     threshold: options.Threshold = None,
-    engine: options.Engine = "auto",
+    engine: options.EngineOption = "auto",
     critic: options.Critic = None,
     beam: options.Beam = None,
     nbest: Annotated[
@@ -55,7 +55,8 @@ def correct(
     ] = None,
     format: Annotated[Format, Option(help="How to print the result.")] = Format.text,
     kind: Annotated[
-        Kind, Option("--as", help="How to read line ends and markup.", rich_help_panel=_DOCUMENTS)
+        DocumentKind,
+        Option("--as", help="How to read line ends and markup.", rich_help_panel=_DOCUMENTS),
     ] = "auto",
     in_place: Annotated[
         bool, Option("--in-place", help="Write the files anew.", rich_help_panel=_DOCUMENTS)
@@ -69,7 +70,7 @@ def correct(
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
     encoding: options.Encoding = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
 ) -> None:
     names = list(dict.fromkeys(files or ["-"]))
     is_plain = format is Format.text and not json
@@ -142,7 +143,7 @@ def correct(
 
 def _language_of(source: TextFile) -> str | None:
     """Where the registry has several languages, the text's script chooses."""
-    known = open_store().questions().languages()
+    known = open_store().queries().languages()
     guess = guess_language(line for _, line in source.lines()) if known[1:] else None
     return guess if guess in known else None
 

@@ -5,17 +5,17 @@ import sys
 from pathlib import Path
 from typing import BinaryIO
 
-from gecp.atomic import publishing
-from gecp.cli.output import as_data, print_text
+from gecp.cli.output import escape_on_terminal, print_text
 from gecp.cli.streaming import Lines
-from gecp.console import log, printable
-from gecp.corpus import Example
-from gecp.edits import Correction
-from gecp.errors import GecpError
-from gecp.formats.m2 import format_m2
-from gecp.formats.textfile import TextFile
-from gecp.gold import with_gold
-from gecp.toolkit import Toolkit
+from gecp.corpora.corpus import Example
+from gecp.corpora.formats.m2 import format_m2
+from gecp.corpora.gold import add_gold_edits
+from gecp.system.atomic import atomic_write
+from gecp.system.console import escape_controls, log
+from gecp.system.errors import GecpError
+from gecp.system.textfile import TextFile
+from gecp.text.edits import Correction
+from gecp.text.toolkit import Toolkit
 
 _COLOURS = {"-": "\x1b[31m", "+": "\x1b[32m"}
 _MARK, _UNMARK, _RESET = "\x1b[7m", "\x1b[27m", "\x1b[0m"
@@ -61,7 +61,7 @@ def rewrite(source: TextFile, lines: Lines) -> None:
     target = source.path.resolve()
     before = _version(target)
     try:
-        with publishing(target) as draft:
+        with atomic_write(target) as draft:
             with draft.open("wb") as out:
                 edits = write_text(source, lines, out)
             if not edits:
@@ -90,7 +90,7 @@ def print_findings(source: TextFile, lines: Lines) -> None:
 def print_m2(lines: Lines, toolkit: Toolkit, tokenized: bool) -> None:
     for _, correction, _ in lines:
         pair = Example("", correction.source, (correction.corrected,), tokenized)
-        print(as_data(format_m2(with_gold([pair], toolkit, typed=True)[0])), end="")
+        print(escape_on_terminal(format_m2(add_gold_edits([pair], toolkit, typed=True)[0])), end="")
 
 
 def print_diff(source: TextFile, lines: Lines, color: bool | None) -> None:
@@ -102,7 +102,7 @@ def print_diff(source: TextFile, lines: Lines, color: bool | None) -> None:
             print_text(f"{header}@@ -{number} +{number} @@")
             header = ""
             for sign, text in zip("-+", (correction.source, correction.corrected), strict=True):
-                shown = _coloured(correction, sign) if color else sign + as_data(text)
+                shown = _coloured(correction, sign) if color else sign + escape_on_terminal(text)
                 print(
                     shown,
                     end=end
@@ -115,7 +115,7 @@ def _coloured(correction: Correction, sign: str) -> str:
     pieces, at = [_COLOURS[sign], sign], 0
     for edit in correction.edits:
         changed = edit.replacement if sign == "+" else correction.source[edit.start : edit.end]
-        pieces += [printable(correction.source[at : edit.start]), _MARK]
-        pieces += [printable(changed), _UNMARK]
+        pieces += [escape_controls(correction.source[at : edit.start]), _MARK]
+        pieces += [escape_controls(changed), _UNMARK]
         at = edit.end
-    return "".join([*pieces, printable(correction.source[at:]), _RESET])
+    return "".join([*pieces, escape_controls(correction.source[at:]), _RESET])

@@ -7,17 +7,17 @@ from typing import Annotated, Unpack
 
 from typer import Argument, Option, Typer, confirm
 
-from gecp.api import toolkit_for
-from gecp.catalog import catalog
 from gecp.cli import options
 from gecp.cli.output import print_fields, print_json, print_table
-from gecp.console import log
-from gecp.datasets import find_dataset
-from gecp.errors import GecpError
-from gecp.formats import Reading, read_corpus, read_text
-from gecp.formats.writing import check_destination, write_corpus
-from gecp.noise import Noise
-from gecp.toolkit import Toolkit
+from gecp.corpora.datasets import find_dataset
+from gecp.corpora.reading import Reading, read_corpus, read_text
+from gecp.corpora.writing import check_destination, write_corpus
+from gecp.evaluation.api import toolkit_for
+from gecp.extensions.catalog import catalog
+from gecp.system.console import log
+from gecp.system.errors import GecpError
+from gecp.text.toolkit import Toolkit
+from gecp.training.noise.pairs import Noise
 
 app = Typer(no_args_is_help=True)
 
@@ -29,7 +29,7 @@ To = Annotated[str | None, Option(help="The layout to write, where --out does no
 
 
 @app.command("list")
-def list_datasets(lang: options.Lang = None, json: options.Json = False) -> None:
+def list_datasets(lang: options.LangOption = None, json: options.JsonFlag = False) -> None:
     """List the public data sets that gecp knows by name."""
     found = [
         {"name": name, "summary": catalog().specs("dataset")[name].summary}
@@ -58,10 +58,10 @@ def get(
     ] = None,
     url: Annotated[str | None, Option(help="Download the archive from here instead.")] = None,
     accept: Annotated[bool, Option("--accept", "--yes", help="Accept the terms.")] = False,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
 ) -> None:
     """Fetch a public data set, so that its name works as DATA."""
-    from gecp.datasets.fetching import fetch  # archives and HTTP are slow to import
+    from gecp.corpora.archives import fetch
 
     dataset = find_dataset(name)
     log.info(f"Licence: {dataset.licence}.\nCite: {dataset.citation}.")
@@ -82,8 +82,8 @@ def _asked_to_accept() -> bool:
 @options.reads_data
 def stats(
     data: Data,
-    lang: options.Lang = None,
-    json: options.Json = False,
+    lang: options.LangOption = None,
+    json: options.JsonFlag = False,
     **reading: Unpack[Reading],
 ) -> None:
     """Count a corpus's sentences, and give its fingerprint."""
@@ -98,10 +98,10 @@ def convert(
     data: Data,
     out: Out,
     to: To = None,
-    lang: options.Lang = None,
+    lang: options.LangOption = None,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
     **reading: Unpack[Reading],
 ) -> None:
     """Write a corpus in another layout. M2 gets its edits from the language's aligner."""
@@ -128,7 +128,7 @@ def noise(
     to: To = None,
     tokenized: options.Tokenized = None,
     encoding: options.Encoding = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
 ) -> None:
     """Turn clean text into training pairs, with the language's typical mistakes."""
     check_destination(out, to, inputs=[text, fit])

@@ -6,26 +6,26 @@ from typing import Annotated
 from typer import Option
 
 import gecp
-from gecp.api import analyze_detector
 from gecp.cli import options
-from gecp.cli.output import as_data, print_json_list
+from gecp.cli.output import escape_on_terminal, print_json_list
 from gecp.cli.score_views import Views
 from gecp.cli.streaming import bare_chunks
-from gecp.formats.textfile import opened
+from gecp.evaluation.api import analyze_detector
+from gecp.system.textfile import opened
 
 
 def detect(
     file: options.TextFile = "-",
-    lang: options.Lang = None,
+    lang: options.LangOption = None,
     checkpoint: options.Checkpoint = "best",
     gold: Annotated[
         str | None, Option(metavar="DATA", help="Score the detector on this corpus instead.")
     ] = None,
     tokenized: Annotated[bool, Option("--tokenized", help="The input is split by spaces.")] = False,
     threshold: options.Threshold = None,
-    engine: options.Engine = "auto",
+    engine: options.EngineOption = "auto",
     encoding: options.Encoding = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
 ) -> None:
     if gold:
         if file != "-":
@@ -50,4 +50,4 @@ def detect(
             return
         for text, words in lines:
             marks = (gecp.Edit(word.start, word.end, f"[{word.text}]") for word in words)
-            print(as_data(gecp.apply(text, marks).replace("][", "")))
+            print(escape_on_terminal(gecp.apply(text, marks).replace("][", "")))

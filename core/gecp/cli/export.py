@@ -13,8 +13,8 @@ from gecp.cli.output import print_fields, print_json
 def export(
     ref: Annotated[str, Argument(help="A checkpoint's id or folder, or best.")],
     out: Annotated[Path, Option(metavar="DIR", help="A new folder.")],
-    lang: options.Lang = None,
-    json: options.Json = False,
+    lang: options.LangOption = None,
+    json: options.JsonFlag = False,
 ) -> None:
     exported = gecp.export(ref, out, lang)
     (print_json if json else print_fields)({"checkpoint": exported.id, "path": exported.path})

@@ -7,8 +7,8 @@ from typer import Argument, Option
 import gecp
 from gecp.cli import options
 from gecp.cli.output import print_fields, print_json
-from gecp.console import log
-from gecp.settings import parse_overrides
+from gecp.system.console import log
+from gecp.system.options import parse_overrides
 
 Text = str | None
 
@@ -29,7 +29,7 @@ def import_checkpoint(
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting of the importer.")
     ] = None,
     tokenizer: options.Tokenizer = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
 ) -> None:
     flags = {"dictionary": dictionary, "codes": codes, "verbs": verbs}
     flags |= {"backbone": backbone, "prefix": prefix}

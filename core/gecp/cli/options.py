@@ -1,26 +1,28 @@
 """The options that several commands share."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from gecp.settings import parse_overrides
+import gecp
+from gecp.system.options import parse_overrides
 
 DATA_HELP = "A data set's name; M2, TSV, CSV or JSON Lines; or SOURCE,REFERENCE."
 _FILES = "Reading files (detected unless given)"
 
-Json = Annotated[bool, Option("--json", help="Print one JSON value.")]
-Lang = Annotated[str | None, Option(help="The language, such as en or zh.")]
+JsonFlag = Annotated[bool, Option("--json", help="Print one JSON value.")]
+LangOption = Annotated[str | None, Option(help="The language, such as en or zh.")]
 Tokenizer = Annotated[str | None, Option(help="Replace the language's tokenizer.")]
 Aligner = Annotated[str | None, Option(help="Replace the language's aligner.")]
 Metric = Annotated[str | None, Option(help="Replace the default metric.")]
 Threshold = Annotated[
     float | None, Option(min=0, max=1, help="The least confidence of an edit. Default: as tuned.")
 ]
-Engine = Annotated[str, Option(help="auto, int8, float32, torch or reference.")]
+EngineOption = Annotated[str, Option(help="auto, int8, float32, torch or reference.")]
 Critic = Annotated[
     str | None,
     Option(metavar="LM", help="Keep only the corrections that this language model passes."),
@@ -86,3 +88,14 @@ def reads_data(command: Command) -> Command:
 
 def decoding(beam: int | None, assignments: list[str] | None) -> dict[str, Any]:
     return ({} if beam is None else {"beam": beam}) | parse_overrides(assignments or ())
+
+
+def named_files(files: Sequence[str]) -> dict[str, str]:
+    named: dict[str, str] = {}
+    for given in files:
+        name, equals, file = given.partition("=")
+        if not equals or Path(given).exists():
+            name, file = Path(given).stem, given
+        if named.setdefault(name, file) != file:
+            raise gecp.GecpError(f"Two files are called {name}. Name them as in --file NAME=FILE.")
+    return named

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
-from gecp.console import CONTROLS, printable
-from gecp.store import Cycle
+from gecp.checkpoints.store import Cycle
+from gecp.system.console import CONTROLS, escape_controls
 
 
 def print_json(value: object) -> None:
@@ -30,15 +30,15 @@ def _as_json(value: object) -> str:
 
 def print_text(text: str, end: str = "\n") -> None:
     """Print for a person to read."""
-    print(printable(text), end=end)
+    print(escape_controls(text), end=end)
 
 
-def as_data(text: str) -> str:
+def escape_on_terminal(text: str) -> str:
     """Output that programs read stays exact, unless it goes straight to a terminal."""
-    return printable(text) if sys.stdout.isatty() else text
+    return escape_controls(text) if sys.stdout.isatty() else text
 
 
-def as_text(value: object) -> object:
+def escape_formula(value: object) -> object:
     """A CSV cell that no spreadsheet runs as a formula."""
     is_formula = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
     return f"'{value}" if is_formula else value
@@ -69,7 +69,7 @@ def print_fields(fields: dict[str, object]) -> None:
 
 
 def _cell(value: object) -> str:
-    return "-" if value is None else printable(str(value)).replace("\n", "\\n")
+    return "-" if value is None else escape_controls(str(value)).replace("\n", "\\n")
 
 
 def print_cycles(cycles: Sequence[Cycle], best: str | None) -> None:

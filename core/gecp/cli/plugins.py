@@ -8,11 +8,11 @@ from typing import Annotated
 
 from typer import Argument, Context, Exit, Option, Typer
 
-from gecp import installing, scaffold
-from gecp.catalog import OWN, PluginInfo, catalog
 from gecp.cli import options
 from gecp.cli.output import print_json, print_table
-from gecp.console import log
+from gecp.extensions import installing, scaffold
+from gecp.extensions.catalog import GECP_PACKAGE, PluginInfo, catalog
+from gecp.system.console import log
 
 app = Typer()
 
@@ -23,7 +23,7 @@ def plugins(
     check: Annotated[
         bool, Option("--check", help="Import all that outside plugins provide. A fault exits 1.")
     ] = False,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
 ) -> None:
     if context.invoked_subcommand:
         return
@@ -31,7 +31,7 @@ def plugins(
     if check:
         found = [
             own
-            if own.package == OWN
+            if own.package == GECP_PACKAGE
             else replace(own, error=" ".join(catalog().faults(own)) or None)
             for own in found
         ]

@@ -3,7 +3,7 @@
 from copy import copy
 from typing import Any
 
-from gecp.errors import GecpError
+from gecp.system.errors import GecpError
 
 
 def refuse_repeats(command: Any) -> None:

@@ -6,12 +6,12 @@ from typing import Annotated, Unpack
 from typer import Argument, Option
 
 import gecp
-from gecp.analysis import RESAMPLES
-from gecp.api import evaluate_in_full
 from gecp.cli import options
 from gecp.cli.output import percent, print_fields, print_json
 from gecp.cli.score_views import Views
-from gecp.formats import Reading
+from gecp.corpora.reading import Reading
+from gecp.evaluation.analysis import RESAMPLES
+from gecp.evaluation.api import evaluate_in_full
 
 Gold = Annotated[str, Option(metavar="DATA", help=options.DATA_HELP)]
 ByType = Annotated[bool, Option("--by-type", help="Add precision and recall by error type.")]
@@ -32,7 +32,7 @@ def score(
         ),
     ],
     metric: options.Metric = None,
-    lang: options.Lang = None,
+    lang: options.LangOption = None,
     by_type: ByType = False,
     sentences: Sentences = False,
     interval: Interval = False,
@@ -41,7 +41,7 @@ def score(
     hyp_encoding: HypEncoding = None,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
     **reading: Unpack[Reading],
 ) -> None:
     corpus = gecp.read_corpus(gold, **reading)
@@ -63,13 +63,13 @@ def compare(
     gold: Gold,
     hyp: Annotated[list[str], Option(metavar="FILE", help="Give it twice: system A, then B.")],
     metric: options.Metric = None,
-    lang: options.Lang = None,
+    lang: options.LangOption = None,
     resamples: Resamples = RESAMPLES,
     seed: Seed = 0,
     hyp_encoding: HypEncoding = None,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
     **reading: Unpack[Reading],
 ) -> None:
     if len(hyp) != 2:
@@ -105,9 +105,9 @@ def evaluate(
     ref: Annotated[str, Argument(help="A checkpoint's id or folder, or best.")],
     data: Annotated[str, Option("--data", metavar="DATA", help=options.DATA_HELP)],
     metric: options.Metric = None,
-    lang: options.Lang = None,
+    lang: options.LangOption = None,
     threshold: options.Threshold = None,
-    engine: options.Engine = "auto",
+    engine: options.EngineOption = "auto",
     critic: options.Critic = None,
     beam: options.Beam = None,
     assignments: options.Decoding = None,
@@ -116,7 +116,7 @@ def evaluate(
     interval: Interval = False,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
     **reading: Unpack[Reading],
 ) -> None:
     corpus = gecp.read_corpus(data, **reading)

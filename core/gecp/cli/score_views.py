@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from gecp.analysis import Analysis
+from gecp.checkpoints.store import Json
 from gecp.cli.output import percent, print_json, print_table, print_text
-from gecp.store import Json
+from gecp.evaluation.analysis import Analysis
 
 _COUNTS = ("precision", "recall", "tp", "fp", "fn")
 _OUTCOMES = {"tp": "hit", "fp": "false alarm", "fn": "miss"}

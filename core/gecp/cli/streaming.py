@@ -7,13 +7,18 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from gecp.console import progress
-from gecp.corrector import Corrector
-from gecp.documents import MAX_MARKUP, Kind, correct_document, require_within_limit
-from gecp.documents.wrapping import runs_on
-from gecp.edits import Correction, Edit, apply
-from gecp.errors import GecpError
-from gecp.formats.textfile import TextFile
+from gecp.correction.corrector import Corrector
+from gecp.correction.documents.api import (
+    MAX_MARKUP,
+    DocumentKind,
+    correct_document,
+    require_within_limit,
+)
+from gecp.correction.documents.wrapping import runs_on
+from gecp.system.console import progress
+from gecp.system.errors import GecpError
+from gecp.system.textfile import TextFile
+from gecp.text.edits import Correction, Edit, apply
 
 # A chunk is full at either. A larger one holds more sentences of each length, for fuller batches.
 LINES, CHARACTERS = 2048, 400_000
@@ -28,7 +33,9 @@ class Line(NamedTuple):
 Lines = Iterator[Line]
 
 
-def corrected_lines(corrector: Corrector, source: TextFile, kind: Kind | None, **how: Any) -> Lines:
+def corrected_lines(
+    corrector: Corrector, source: TextFile, kind: DocumentKind | None, **how: Any
+) -> Lines:
     """Without a kind, each line is a tokenized sentence. `how` is for `Corrector.correct`."""
     number = 0
     for chunk in _chunks(source, kind or "lines"):
@@ -56,7 +63,7 @@ def _naming(source: TextFile) -> Iterator[None]:
         raise GecpError(f"{source.name}: {error}") from error
 
 
-def _chunks(source: TextFile, kind: Kind) -> Iterator[list[str]]:
+def _chunks(source: TextFile, kind: DocumentKind) -> Iterator[list[str]]:
     """Some lines at a time, with their ends. A bad line is refused before the first."""
     total, done, lines = sum(map(len, source.raw_lines())), 0, 0
     with _naming(source):
@@ -71,7 +78,7 @@ def _chunks(source: TextFile, kind: Kind) -> Iterator[list[str]]:
                 report(done / total, f"{lines:,} lines")
 
 
-def _filled(lines: Iterator[str], kind: Kind) -> Iterator[list[str]]:
+def _filled(lines: Iterator[str], kind: DocumentKind) -> Iterator[list[str]]:
     """The first chunks are small, so that output starts soon. They end between sentences, unless
     none ends for as long again."""
     chunk: list[str] = []

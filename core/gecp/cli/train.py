@@ -11,9 +11,9 @@ from typer import Argument, Option
 import gecp
 from gecp.cli import options
 from gecp.cli.output import percent, print_cycles, print_fields, print_json, print_table, print_text
-from gecp.formats import Reading
-from gecp.ranks import join
-from gecp.settings import parse_overrides
+from gecp.corpora.reading import Reading
+from gecp.system.options import parse_overrides
+from gecp.training.api import join_ranks
 
 Text = str | None
 Texts = list[str] | None
@@ -23,7 +23,7 @@ _ROLES = {"best": "best before it", "from": "--from"}
 
 @options.reads_data
 def train(
-    lang: options.Lang = None,
+    lang: options.LangOption = None,
     method: Annotated[
         Text, Option(help="supervised (the default), csa, adversarial or gradient.")
     ] = None,
@@ -45,7 +45,7 @@ def train(
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
     metric: options.Metric = None,
-    json: options.Json = False,
+    json: options.JsonFlag = False,
     **reading: Unpack[Reading],
 ) -> None:
     flags = {"metric": metric, "licence": licence, **reading}
@@ -73,13 +73,13 @@ def train(
 
 def resume(
     run: Annotated[str, Argument(help="An id or a name from `gecp registry runs`.")],
-    json: options.Json = False,
+    json: options.JsonFlag = False,
 ) -> None:
     _report(gecp.resume(run), json)
 
 
 def _report(run: gecp.Run, json: bool) -> None:
-    if not join().leads:
+    if not join_ranks().leads:
         return
     if json:
         print_json(run.to_json())
@@ -92,7 +92,7 @@ def _report(run: gecp.Run, json: bool) -> None:
         print_text(f"- {source}\n+ {corrected}", end="\n\n")
     dev = f"{run.dev.metric} {percent(run.dev.value)}"
     print_fields({"run": run.id, "checkpoint": run.checkpoint, "path": run.path, "dev": dev})
-    if run.rivals:
+    if run.baselines:
         print()
         rows = [
             [
@@ -101,7 +101,7 @@ def _report(run: gecp.Run, json: bool) -> None:
                 percent(own.value),
                 own.note,
             ]
-            for own in run.rivals
+            for own in run.baselines
         ]
         result = [run.checkpoint, "this run", percent(run.dev.value), ""]
         print_table(["checkpoint", "is", "dev", ""], [result, *rows])

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis.strategies import SearchStrategy
 
-from gecp.catalog import catalog
-from gecp.corpus import Corpus
-from gecp.formats import read_corpus
-from gecp.hooks import Spec
-from gecp.toolkit import Toolkit
+from gecp.corpora.corpus import Corpus
+from gecp.corpora.reading import read_corpus
+from gecp.extensions.catalog import catalog
+from gecp.extensions.hooks import Spec
+from gecp.text.toolkit import Toolkit
 
 Value = TypeVar("Value")
 

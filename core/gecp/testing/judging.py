@@ -7,12 +7,12 @@ from typing import Any
 import pytest
 
 import gecp
-from gecp.attacks.projection import collide
-from gecp.corpus import Corpus
-from gecp.gold import with_gold
+from gecp.corpora.corpus import Corpus
+from gecp.corpora.gold import add_gold_edits
+from gecp.evaluation.attacks.projection import collide
 from gecp.testing.contract import Contract
 from gecp.testing.text import check_edits
-from gecp.toolkit import Toolkit
+from gecp.text.toolkit import Toolkit
 
 
 class AttackerContract(Contract):
@@ -33,7 +33,7 @@ class AttackerContract(Contract):
             for _ in range(2)
         )
         assert first.perturbations == second.perturbations
-        examples = list(with_gold(list(corpus), toolkit))
+        examples = list(add_gold_edits(list(corpus), toolkit))
         for number, edits in first.perturbations.items():
             check_edits(examples[number].source.split(), edits)
             gold = [edit for own_edits in examples[number].gold or () for edit in own_edits]

@@ -7,13 +7,13 @@ from typing import Any
 import pytest
 
 import gecp
-from gecp.catalog import catalog
-from gecp.checkpoint import Checkpoint
-from gecp.edits import Sentence
-from gecp.protocols import FitJob, Fitted
+from gecp.checkpoints.checkpoint import Checkpoint
+from gecp.extensions.catalog import catalog
 from gecp.testing.contract import AWKWARD, Contract
 from gecp.testing.text import check_edits
-from gecp.toolkit import Toolkit
+from gecp.text.edits import Sentence
+from gecp.text.toolkit import Toolkit
+from gecp.training.protocols import FitJob, Fitted
 
 _PICKLES = (".pt", ".pth", ".pkl", ".pickle", ".th", ".ckpt")
 

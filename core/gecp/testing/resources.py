@@ -6,10 +6,10 @@ from typing import Any
 import pytest
 
 from gecp.cli import main
-from gecp.datasets import Dataset
-from gecp.runs.setup import resolve
-from gecp.settings import gather
+from gecp.corpora.datasets import Dataset
 from gecp.testing.contract import Contract
+from gecp.training.settings import merge_settings
+from gecp.training.setup import resolve_settings
 
 
 class DatasetContract(Contract):
@@ -30,8 +30,10 @@ class RecipeContract(Contract):
         data = dict.fromkeys(("train", "tune", "dev", "text"), str(pairs_file))
         text = pairs_file.with_name("text.txt")
         text.write_text("".join(f"{right}\n" for _, right in self.pairs), "utf-8")
-        setup = resolve(gather(self.name, data | {"lang": self.lang, "text": str(text)}, {}))
-        assert resolve(setup.to_json()).settings == setup.settings
+        setup = resolve_settings(
+            merge_settings(self.name, data | {"lang": self.lang, "text": str(text)}, {})
+        )
+        assert resolve_settings(setup.to_json()).settings == setup.settings
 
 
 class CommandContract(Contract):

@@ -11,10 +11,10 @@ import regex
 from hypothesis import strategies as st
 
 import gecp
-from gecp.edits import TokenEdit, apply_to_words
-from gecp.protocols import Tokenizer
 from gecp.testing.contract import AWKWARD, Contract, for_all
-from gecp.toolkit import Toolkit
+from gecp.text.edits import TokenEdit, apply_to_words
+from gecp.text.protocols import Tokenizer
+from gecp.text.toolkit import Toolkit
 
 
 class TokenizerContract(Contract):

@@ -7,11 +7,17 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from gecp.cli import options
-from gecp.cli.attack import named_files
-from gecp.cli.output import percent, print_json, print_table
-from gecp.errors import GecpError
-from gecp.settings import each_once, parse_overrides
+from gecp import GecpError
+from gecp.plugin.commands import (
+    JsonFlag,
+    LangOption,
+    named_files,
+    parse_overrides,
+    percent,
+    print_json,
+    print_table,
+    unique_pairs,
+)
 from gecp_csa.studies import running
 from gecp_csa.studies.summary import MEASURES, Measure, Result
 from gecp_csa.studies.variants import NAMED, Settings, named
@@ -23,7 +29,7 @@ _VARIANTS = f"{', '.join(NAMED)}; a method; or 'NAME KEY=VALUE...'. Default: sel
 
 
 def study(
-    lang: options.Lang = None,
+    lang: LangOption = None,
     variants: Annotated[Texts, Option("--variant", help=_VARIANTS)] = None,
     sweeps: Annotated[
         Texts, Option("--sweep", metavar="KEY=A,B", help="Such as csa.p=2,3.")
@@ -48,15 +54,15 @@ def study(
     ] = None,
     attack_train: Annotated[Text, Option(metavar="DATA", help="For attacks to learn from.")] = None,
     against: Annotated[Text, Option(help="Default: the control, or else the base.")] = None,
-    json: options.Json = False,
+    json: JsonFlag = False,
 ) -> None:
     flags: dict[str, Any] = {"lang": lang, "from": start, "model": model, "backbone": backbone}
     flags |= {"train": train, "tune": tune, "dev": dev}
     results = running.study(
         {key: value for key, value in flags.items() if value} | parse_overrides(assignments or ()),
-        each_once("--variant", map(_variant, variants or ())),
+        unique_pairs("--variant", map(_variant, variants or ())),
         recipe=recipe,
-        sweeps=each_once("--sweep", map(_sweep, sweeps or ())),
+        sweeps=unique_pairs("--sweep", map(_sweep, sweeps or ())),
         seeds=seeds,
         against=against,
         data=data,

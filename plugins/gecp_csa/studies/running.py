@@ -8,13 +8,16 @@ from statistics import fmean
 from typing import Any
 
 import gecp
-from gecp.attacks.api import check_attacks
-from gecp.catalog import catalog
-from gecp.console import log
-from gecp.errors import unknown
-from gecp.runs.setup import check_settings, resolve
-from gecp.settings import flattened, gather
-from gecp.store import find_checkpoint, named_id, open_store
+from gecp.plugin import catalog, find_checkpoint, log, unknown_name_error
+from gecp.plugin.attacks import check_attacks
+from gecp.plugin.runs import (
+    check_settings,
+    flatten_settings,
+    merge_settings,
+    open_store,
+    resolve_settings,
+    run_id_of_name,
+)
 from gecp_csa.sets import improvement_per_score
 from gecp_csa.studies.summary import MEASURES, Result, Summariser
 from gecp_csa.studies.variants import BASE, Settings, expand, is_control, pacemaker, point_of
@@ -36,7 +39,9 @@ def study(
     attack_train: str | Path | None = None,
 ) -> list[Result]:
     """`settings` are those of `gecp train`, with dotted keys. Without `data`, it scores on dev."""
-    common = flattened(gather(recipe, {}, {k: _plain(v) for k, v in settings.items()}))
+    common = flatten_settings(
+        merge_settings(recipe, {}, {k: _plain(v) for k, v in settings.items()})
+    )
     compared = expand(variants, sweeps or {})
     _check(common, compared, seeds, against)
     start = find_checkpoint(common["from"], common.get("lang")) if "from" in common else None
@@ -89,10 +94,10 @@ def _check(
     if seeds < 1:
         raise gecp.GecpError("A study needs one seed or more.")
     if against not in (None, BASE, *compared):
-        raise unknown("variant", str(against), [BASE, *compared])
+        raise unknown_name_error("variant", str(against), [BASE, *compared])
     for title, own in compared.items():
         pace = {"csa.steps_of": pacemaker(title, compared)} if is_control(own) else {}
-        check_settings(gather(None, {}, common | own | pace))
+        check_settings(merge_settings(None, {}, common | own | pace))
 
 
 def _used(settings: Settings) -> Settings:
@@ -105,12 +110,14 @@ def _run(title: str, settings: Settings) -> gecp.Run:
     log.info(f"Study: {title}.")
     log.disabled, was_disabled = True, log.disabled  # The run itself gives these notices.
     try:
-        setup = resolve(gather(None, {}, settings))
+        setup = resolve_settings(merge_settings(None, {}, settings))
     finally:
         log.disabled = was_disabled
-    given = {key: value for key, value in flattened(setup.to_json()).items() if key in settings}
+    given = {
+        key: value for key, value in flatten_settings(setup.to_json()).items() if key in settings
+    }
     identity = json.dumps([given, setup.data.fingerprints], sort_keys=True)
-    name = f"study {named_id(identity)}"
+    name = f"study {run_id_of_name(identity)}"
     return gecp.train(name=name, settings=settings)
 
 

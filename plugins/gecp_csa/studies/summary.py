@@ -7,7 +7,7 @@ from functools import cache
 from statistics import fmean, stdev
 
 from gecp import Analysis, Robustness
-from gecp.analysis import RESAMPLES, bootstrap_test
+from gecp.plugin.metrics import RESAMPLES, bootstrap_test
 
 MEASURES = "clean", "reprojected", "paper"
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from gecp.catalog import catalog
-from gecp.errors import GecpError, unknown
+from gecp import GecpError
+from gecp.plugin import catalog, unknown_name_error
 
 Settings = dict[str, Any]
 
@@ -49,7 +49,7 @@ def named(name: str) -> Settings:
     """One of `NAMED`, or a method with its defaults."""
     methods = {method: {"method": method} for method in catalog().specs("trainer")}
     if name not in (known := methods | NAMED):
-        raise unknown("variant", name, known)
+        raise unknown_name_error("variant", name, known)
     return dict(known[name])
 
 

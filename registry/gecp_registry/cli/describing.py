@@ -5,10 +5,19 @@ from typing import Annotated
 import tomli_w
 from typer import Argument, Typer
 
-from gecp.cli import options
-from gecp.cli.output import percent, print_cycles, print_fields, print_json, print_table, print_text
-from gecp.console import clock, log
-from gecp.store import Cycle, Json
+from gecp.plugin import Cycle, log
+from gecp.plugin.commands import (
+    JsonFlag,
+    LangOption,
+    format_duration,
+    percent,
+    print_cycles,
+    print_fields,
+    print_json,
+    print_table,
+    print_text,
+)
+from gecp.plugin.runs import Json
 from gecp_registry import rows
 from gecp_registry.api import Registry
 from gecp_registry.cli.output import Csv, plain, print_rows
@@ -21,16 +30,14 @@ Name = Annotated[
 
 
 @app.command()
-def show(name: Name, lang: options.Lang = None, json: options.Json = False) -> None:
+def show(name: Name, lang: LangOption = None, json: JsonFlag = False) -> None:
     """Show a run's cycles and settings, or a checkpoint's lineage and scores."""
     found = Registry().show(name, lang)
     (print_json if json else _print_run if "stages" in found else _print_checkpoint)(found)
 
 
 @app.command()
-def lineage(
-    name: Name, lang: options.Lang = None, json: options.Json = False, csv: Csv = False
-) -> None:
+def lineage(name: Name, lang: LangOption = None, json: JsonFlag = False, csv: Csv = False) -> None:
     """Show what a checkpoint was trained from, and all that was trained from it."""
     found = Registry().lineage(name, lang)
     first = found[0].generation
@@ -46,8 +53,8 @@ def lineage(
 def diff(
     first: Name,
     second: Name,
-    lang: options.Lang = None,
-    json: options.Json = False,
+    lang: LangOption = None,
+    json: JsonFlag = False,
     csv: Csv = False,
 ) -> None:
     """Show the settings and data in which two runs differ."""
@@ -59,7 +66,9 @@ def diff(
 
 def _print_run(run: Json) -> None:
     keys = ["run", "name", "status", "created", "checkpoint", "remark", "error"]
-    print_fields({key: run[key] for key in keys if run[key]} | {"time": clock(run["seconds"])})
+    print_fields(
+        {key: run[key] for key in keys if run[key]} | {"time": format_duration(run["seconds"])}
+    )
     if run["cycles"]:
         print()
         print_cycles([Cycle(**cycle) for cycle in run["cycles"]], run["checkpoint"])

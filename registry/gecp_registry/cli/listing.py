@@ -6,9 +6,15 @@ from typing import Annotated, Unpack
 
 from typer import Option, Typer
 
-from gecp.cli import options
-from gecp.cli.output import percent, print_fields, print_json
-from gecp.console import clock, log
+from gecp.plugin import log
+from gecp.plugin.commands import (
+    JsonFlag,
+    format_duration,
+    percent,
+    print_fields,
+    print_json,
+    with_options,
+)
 from gecp_registry import rows
 from gecp_registry.api import Registry
 from gecp_registry.cli.output import Csv, plain, print_rows
@@ -35,11 +41,11 @@ def filtered(command: Callable[..., None]) -> Callable[..., None]:
         name: Annotated[kind | None, Option(help=text, rich_help_panel="Filters")]
         for name, (kind, text) in _FILTERS.items()
     }
-    return app.command()(options.with_options(command, filters))
+    return app.command()(with_options(command, filters))
 
 
 @filtered
-def best(json: options.Json = False, **filters: Unpack[Filters]) -> None:
+def best(json: JsonFlag = False, **filters: Unpack[Filters]) -> None:
     """Name the leading checkpoint on one benchmark: by default, the one that decides best."""
     found = Registry().best(**filters)
     fields = asdict(found)
@@ -55,7 +61,7 @@ def best(json: options.Json = False, **filters: Unpack[Filters]) -> None:
 def leaderboard(
     seeds: Annotated[bool, Option("--seeds", help="Mean and spread over runs' seeds.")] = False,
     limit: Annotated[int | None, Option(min=1, help="Only so many.")] = None,
-    json: options.Json = False,
+    json: JsonFlag = False,
     csv: Csv = False,
     **filters: Unpack[Filters],
 ) -> None:
@@ -85,7 +91,7 @@ def leaderboard(
 
 
 @filtered
-def benchmarks(json: options.Json = False, csv: Csv = False, **filters: Unpack[Filters]) -> None:
+def benchmarks(json: JsonFlag = False, csv: Csv = False, **filters: Unpack[Filters]) -> None:
     """List what has been scored on, in the order in which `best` prefers it."""
     columns = plain("benchmark", "lang", "data", "metric")
     columns |= {"role": lambda row: "dev" if row.dev else "test", "signature": None}
@@ -95,13 +101,16 @@ def benchmarks(json: options.Json = False, csv: Csv = False, **filters: Unpack[F
 @filtered
 def runs(
     status: Annotated[str | None, Option(help="Such as finished or interrupted.")] = None,
-    json: options.Json = False,
+    json: JsonFlag = False,
     csv: Csv = False,
     **filters: Unpack[Filters],
 ) -> None:
     """List the runs, oldest first."""
     columns = plain("run", "status", "lang", "model", "method", "created")
-    columns |= {"time": lambda run: clock(run.seconds), "dev": lambda run: percent(run.value)}
+    columns |= {
+        "time": lambda run: format_duration(run.seconds),
+        "dev": lambda run: percent(run.value),
+    }
     columns["name"] = lambda run: run.name or ""
     print_rows(rows.RunRow, Registry().runs(status=status, **filters), json, csv, columns)
 
@@ -109,7 +118,7 @@ def runs(
 @filtered
 def checkpoints(
     removed: Annotated[bool, Option("--removed", help="Also those that gc took.")] = False,
-    json: options.Json = False,
+    json: JsonFlag = False,
     csv: Csv = False,
     **filters: Unpack[Filters],
 ) -> None:

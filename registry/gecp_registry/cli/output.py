@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from gecp.cli.output import as_data, as_text, print_json, print_table
-from gecp.errors import GecpError
+from gecp import GecpError
+from gecp.plugin.commands import escape_formula, escape_on_terminal, print_json, print_table
 
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
 Columns = Mapping[str, Callable[[Any], object] | None]
@@ -42,5 +42,5 @@ def plain(*titles: str) -> dict[str, Any]:
 
 def _cell(value: object) -> object:
     if isinstance(value, dict | list | tuple | bool):
-        return as_data(json.dumps(value, ensure_ascii=False))
-    return as_text(as_data(value) if isinstance(value, str) else value)
+        return escape_on_terminal(json.dumps(value, ensure_ascii=False))
+    return escape_formula(escape_on_terminal(value) if isinstance(value, str) else value)

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from gecp.cli import options
-from gecp.cli.output import print_fields, print_json
-from gecp.console import log
-from gecp.errors import GecpError
+from gecp import GecpError
+from gecp.plugin import log
+from gecp.plugin.commands import JsonFlag, LangOption, print_fields, print_json
 from gecp_registry import garbage, rows, schema
 from gecp_registry.api import Registry
 from gecp_registry.cli.output import Csv, plain, print_rows
@@ -21,8 +20,8 @@ def alias(
     name: Annotated[str | None, Argument(help="Such as production. Without it, list all.")] = None,
     ref: Annotated[str | None, Argument(help="The checkpoint to point it at.")] = None,
     remove: Annotated[bool, Option("--remove", help="Remove the alias.")] = False,
-    lang: options.Lang = None,
-    json: options.Json = False,
+    lang: LangOption = None,
+    json: JsonFlag = False,
     csv: Csv = False,
 ) -> None:
     """Name a checkpoint. An alias works wherever an id does, and each language has its own."""
@@ -41,7 +40,7 @@ def alias(
 
 
 @app.command()
-def corpora(json: options.Json = False, csv: Csv = False) -> None:
+def corpora(json: JsonFlag = False, csv: Csv = False) -> None:
     """List the data that was trained or scored on, with its licences."""
     columns = plain("name", "fingerprint", "sentences", "licence")
     print_rows(rows.CorpusRow, Registry().corpora(), json, csv, columns)
@@ -65,7 +64,7 @@ def gc(
     unfinished: Annotated[
         bool, Option("--unfinished", help="Also give up failed and interrupted runs.")
     ] = False,
-    json: options.Json = False,
+    json: JsonFlag = False,
     csv: Csv = False,
 ) -> None:
     """Free disk. No best, aliased or in-use checkpoint goes, and all records stay."""
@@ -80,7 +79,7 @@ def gc(
 
 @app.command()
 def delete(
-    run: Annotated[str, Argument(help="A run's id or name.")], json: options.Json = False
+    run: Annotated[str, Argument(help="A run's id or name.")], json: JsonFlag = False
 ) -> None:
     """Delete a run for good, with its folder, its checkpoints and their scores."""
     registry = Registry()
@@ -91,7 +90,7 @@ def delete(
 
 
 @app.command()
-def upgrade(json: options.Json = False) -> None:
+def upgrade(json: JsonFlag = False) -> None:
     """Back the registry up and migrate it, as any command does that finds an older schema."""
     backup = schema.upgrade(Database())
     (print_json if json else print_fields)({"schema": schema.SCHEMA, "backup": backup})

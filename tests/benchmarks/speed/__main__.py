@@ -15,7 +15,7 @@ import correcting
 import footprint
 import learning
 
-from gecp.store import find_checkpoint
+from gecp.checkpoints.lookup import find_checkpoint
 
 TABLES = {
     "tagger": correcting.tagger,

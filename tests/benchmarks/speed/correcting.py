@@ -9,8 +9,8 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 import gecp
-from gecp.passages import Passage, sentences_of
-from gecp.scoring import Benchmark
+from gecp.correction.passages import Passage, sentences_of
+from gecp.evaluation.benchmark import Benchmark
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.engines import read_config
 from gecp_engine.sessions import Session, cores

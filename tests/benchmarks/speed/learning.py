@@ -5,7 +5,7 @@ import time
 from unittest import mock
 
 import gecp
-from gecp.formats.m2 import format_m2
+from gecp.corpora.formats.m2 import format_m2
 from gecp.plugin import Fitted
 
 PAIRS = 1000  # for training, and as many for dev, evenly spread over W&I

@@ -1,1 +1,0 @@
-"""Attacked sets, and what a corrector does with them. The attackers are plugins."""

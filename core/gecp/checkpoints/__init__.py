@@ -1,0 +1,1 @@
+"""Layer 5: checkpoints on disk, and the interface of the registry that records them."""

@@ -1,0 +1,1 @@
+"""The readers of each file layout. `gecp.corpora.reading` chooses among them."""

@@ -1,0 +1,65 @@
+"""What all layouts share: how fields become an example, and how tokenized text is recognised."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gecp.corpora.corpus import Example
+
+MAX_SENTENCE = 10_000  # characters
+NO_ERROR = "没有错误"
+NOT_ANNOTATED = "无法标注"
+
+ID_NAMES = frozenset({"id", "idx", "index", "no", "number", "#", "sid", "编号", "序号"})
+SOURCE_NAMES = frozenset(
+    "source src input original incorrect erroneous wrong sentence text original_text before "
+    "orig bad ungrammatical uncorrected learner "
+    "原句 原文 源句 病句 错句 错误句子 句子 修改前 错误句".split()
+)
+REFERENCE_NAMES = frozenset(
+    "target targets tgt trg reference references ref output correct corrected correction "
+    "corrections correct_text gold after right fixed good grammatical edited revised "
+    "正句 正确句 改句 目标句 改正 修改 修改后 正确句子 参考 参考答案".split()
+)
+
+_APART = re.compile(r"\s[.,!?;:，。！？；：、](?!\S)|\s(?:n't|'s)(?!\S)")
+_ATTACHED = re.compile(r"[^\W\d_](?:[,!?;](?!\S)|\.$|\.\s(?=[A-Z])|n't|[，。！？；：、])")
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """What the user says of a table: each column by its name, or by its number from 1."""
+
+    source: str | None = None
+    references: tuple[str, ...] = ()
+    header: bool | None = None
+    """Whether the first row names the columns. None leaves that to the content."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.references if self.source is None else (self.source, *self.references)
+
+
+def column_name(header: str) -> str:
+    """A header as the name sets have it: `Reference 2` and `source_sentence` lose their tails."""
+    name = re.sub(r"[\s-]+", "_", header.strip().strip('"').lower())
+    if name not in SOURCE_NAMES | REFERENCE_NAMES:
+        name = re.sub(r"_?\d+$|(?<=.)_(?:sentence|text)$", "", name)
+    return "id" if name.endswith("_id") else name
+
+
+def make_example(name: str, source: str, references: Iterable[str]) -> Example:
+    """A blank reference is no reference, and MuCGEC's two markers are never target sentences."""
+    source = source.strip()
+    given = (reference.strip() for reference in references)
+    kept = (source if r == NO_ERROR else r for r in given if r and r != NOT_ANNOTATED)
+    return Example(name, source, tuple(kept))
+
+
+def looks_tokenized(texts: Iterable[str]) -> bool:
+    """Whether punctuation stands apart from words, over all the texts."""
+    apart = attached = 0
+    for text in texts:
+        apart += len(_APART.findall(text))
+        attached += len(_ATTACHED.findall(text))
+    return apart > 3 * attached

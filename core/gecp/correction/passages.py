@@ -1,0 +1,69 @@
+"""Texts as the sentences that a model reads, and the model's answers back on those texts."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import TypeVar
+
+import regex
+
+from gecp.correction.inputs import ModelInput
+from gecp.system.errors import GecpError
+from gecp.text.codespans import merge_code_tokens
+from gecp.text.edits import Sentence
+from gecp.text.toolkit import Toolkit
+
+MAX_TEXT = 1_000_000  # characters in one text
+_LINE = regex.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    normal: str
+    """The text without its writer's conventions. It has the same offsets."""
+    tokenized: bool
+    sentences: list[ModelInput]
+    document: str = ""
+    """What the text is a part of. It shows the conventions that the text itself does not."""
+
+    @classmethod
+    def split(
+        cls, text: str, tokenized: bool, toolkit: Toolkit, repairing: bool, document: str = ""
+    ) -> "Passage":
+        if len(text) > MAX_TEXT:
+            raise GecpError(
+                f"A text has {len(text):,} characters, and the limit is {MAX_TEXT:,}. "
+                "Split it into paragraphs."
+            )
+        language, normal = toolkit.language, toolkit.normalize(text)
+        tokens = merge_code_tokens(normal, toolkit.tokens(normal, tokenized))
+        ends = []
+        for line in _LINE.finditer(normal):
+            if not (tokenized and language.spaced):
+                ends += [line.start() + end for end in language.sentence_ends(line[0])]
+            ends.append(line.end())
+        cuts = [bisect_left(tokens, end, key=lambda token: token.start) for end in ends]
+        sentences = [
+            ModelInput.of(normal, tokens[start:end], tokenized, toolkit, repairing)
+            for start, end in pairwise([0, *cuts])
+            if start < end
+        ]
+        return cls(text, normal, tokenized, sentences, document)
+
+
+def sentences_of(passages: Sequence[Passage]) -> list[Sentence]:
+    return [own.sentence for passage in passages for own in passage.sentences]
+
+
+def by_passage(
+    passages: Sequence[Passage], answers: Iterable[Answer]
+) -> Iterator[tuple[Passage, list[tuple[ModelInput, Answer]]]]:
+    """Each passage, with each of its sentences beside the answer for it."""
+    remaining = iter(answers)
+    for passage in passages:
+        own = islice(remaining, len(passage.sentences))
+        yield passage, list(zip(passage.sentences, own, strict=True))

@@ -1,0 +1,1 @@
+"""Layer 7: benchmarks, analyses, significance tests and attacks."""

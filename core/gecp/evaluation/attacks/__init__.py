@@ -1,0 +1,1 @@
+"""Builds attacked sets, and scores correctors on them. The attackers are plugins."""

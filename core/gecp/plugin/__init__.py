@@ -1,0 +1,79 @@
+"""The public API for writing a plugin."""
+
+from gecp.checkpoints.checkpoint import Checkpoint
+from gecp.checkpoints.lookup import find_checkpoint
+from gecp.checkpoints.store import Cycle
+from gecp.corpora.datasets import Dataset
+from gecp.corpora.scores import Counts, Verdict
+from gecp.correction.protocols import Critic, Predictor
+from gecp.evaluation.protocols import Attacker, Metric, Target
+from gecp.extensions.catalog import catalog
+from gecp.extensions.hooks import Spec, hookimpl
+from gecp.system.atomic import atomic_write
+from gecp.system.console import log
+from gecp.system.errors import unknown_name_error
+from gecp.system.home import home_folder
+from gecp.system.options import Options
+from gecp.system.ranks import Ranks
+from gecp.system.seeds import derive_seed
+from gecp.system.textfile import TextFile
+from gecp.text.alignment import LevenshteinAligner, changed_blocks
+from gecp.text.conventions import Convention, QuotationMarks
+from gecp.text.edits import Sentence, Token, TokenEdit, apply_to_words
+from gecp.text.language import Language, NoiseRule
+from gecp.text.protocols import Aligner, Tokenizer
+from gecp.text.tokenizers import PatternTokenizer
+from gecp.text.toolkit import Toolkit
+from gecp.training.context import Context, Outcome, Scored, Trainer
+from gecp.training.protocols import FitJob, Fitted, Imported, Importer, ImportJob, Model
+from gecp.training.supervised import train_supervised
+
+__all__ = [
+    "Aligner",
+    "Attacker",
+    "Checkpoint",
+    "Context",
+    "Convention",
+    "Counts",
+    "Critic",
+    "Cycle",
+    "Dataset",
+    "FitJob",
+    "Fitted",
+    "ImportJob",
+    "Imported",
+    "Importer",
+    "Language",
+    "LevenshteinAligner",
+    "Metric",
+    "Model",
+    "NoiseRule",
+    "Options",
+    "Outcome",
+    "PatternTokenizer",
+    "Predictor",
+    "QuotationMarks",
+    "Ranks",
+    "Scored",
+    "Sentence",
+    "Spec",
+    "Target",
+    "TextFile",
+    "Token",
+    "TokenEdit",
+    "Tokenizer",
+    "Toolkit",
+    "Trainer",
+    "Verdict",
+    "apply_to_words",
+    "atomic_write",
+    "catalog",
+    "changed_blocks",
+    "derive_seed",
+    "find_checkpoint",
+    "home_folder",
+    "hookimpl",
+    "log",
+    "train_supervised",
+    "unknown_name_error",
+]

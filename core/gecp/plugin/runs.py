@@ -1,0 +1,32 @@
+"""Helpers for plugins that store runs, query them, or plan several of them."""
+
+from gecp.checkpoints.checkpoint import MANIFEST, CorpusNote
+from gecp.checkpoints.lookup import locate_checkpoint
+from gecp.checkpoints.store import Best, Json, RunRecord, RunStore, open_store, run_id_of_name
+from gecp.corpora.datasets import is_dataset
+from gecp.corpora.reading import data_paths
+from gecp.system.jsonfiles import read_json
+from gecp.system.locks import try_lock_exclusive
+from gecp.system.options import flatten_settings
+from gecp.training.settings import merge_settings
+from gecp.training.setup import check_settings, resolve_settings
+
+__all__ = [
+    "MANIFEST",
+    "Best",
+    "CorpusNote",
+    "Json",
+    "RunRecord",
+    "RunStore",
+    "check_settings",
+    "data_paths",
+    "flatten_settings",
+    "is_dataset",
+    "locate_checkpoint",
+    "merge_settings",
+    "open_store",
+    "read_json",
+    "resolve_settings",
+    "run_id_of_name",
+    "try_lock_exclusive",
+]

@@ -1,1 +1,0 @@
-"""A run: resolved settings, and named stages that can be replayed."""

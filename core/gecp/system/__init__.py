@@ -1,0 +1,1 @@
+"""Layer 1: files, the home folder, logging, errors, seeds, options and ranks."""

@@ -1,0 +1,26 @@
+"""The JSON files that gecp keeps for itself, in runs' folders and in its caches."""
+
+import json
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import TypeAdapter
+
+from gecp.system.atomic import atomic_write
+from gecp.system.errors import GecpError
+
+Content = TypeVar("Content")
+
+
+def write_json(file: Path, value: object) -> None:
+    with atomic_write(file) as draft:
+        draft.write_text(json.dumps(value), "ascii")
+
+
+def read_json(file: Path, kind: type[Content], advice: str) -> Content:
+    """The file's content as a value of `kind`. `advice` is what to do if the file is damaged."""
+    try:
+        return TypeAdapter(kind).validate_python(json.loads(file.read_bytes()))
+    except (ValueError, RecursionError, FileNotFoundError) as error:
+        problem = "damaged" if file.exists() else "missing"
+        raise GecpError(f"{file} is {problem}. {advice}") from error

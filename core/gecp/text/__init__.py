@@ -1,0 +1,1 @@
+"""Layer 3: tokens, edits, alignment, spacing, protected spans and languages."""

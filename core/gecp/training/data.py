@@ -1,0 +1,152 @@
+"""Opens the corpora of a run, fills in those that are missing, and says what it did."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+
+from gecp.checkpoints.checkpoint import CorpusNote
+from gecp.checkpoints.overlap import hash_sentences, sentence_key, warn_of_overlap
+from gecp.corpora.corpus import Corpus, Example
+from gecp.corpora.reading import read_corpus, read_text
+from gecp.system.console import log
+from gecp.system.errors import GecpError
+from gecp.system.seeds import derive_seed
+from gecp.text.language import Language
+from gecp.training.noise.pairs import Noise
+from gecp.training.settings import NoiseOptions, Settings
+from gecp.training.synthetic import noised, sample
+
+HELD_OUT = 500  # at most, and at most a tenth, of the training pairs serve as dev without --dev
+STARTER_LICENCE = "MIT"
+BACKTRANSLATION = "backtranslation"
+
+
+@dataclass(frozen=True)
+class RunData:
+    train: Corpus
+    """The real pairs or, without any, the synthetic ones."""
+    pretrain: Corpus | None
+    """Synthetic pairs, when there are real ones too."""
+    to_back_translate: Corpus | None
+    """Clean text, of which a reverse model is to make more synthetic pairs."""
+    tune: Corpus | None
+    dev: Corpus
+    notes: tuple[CorpusNote, ...]
+    """Every corpus that the run learns from."""
+    fingerprints: dict[str, str]
+    seen: bytes
+    """A hash of each training sentence."""
+
+
+def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
+    """`seen` is what the checkpoint that the run starts from has trained on."""
+
+    def pairs(data: str) -> Corpus:
+        return read_corpus(data, **settings.reading)
+
+    given = [pairs(data) for data in settings.train]
+    texts = [read_text(path, encoding=settings.encoding) for path in settings.text]
+    tune = pairs(settings.tune) if settings.tune else None
+    dev = pairs(settings.dev) if settings.dev else None
+    for corpus in filter(None, [*given, *texts, tune]):
+        if settings.licence and corpus.licence == "unknown":
+            corpus.licence = settings.licence
+    if not given and not texts:
+        texts = [_starter_text(language)]
+    if not given and not dev and language.starter and (language.starter / "dev.tsv").is_file():
+        dev = _starter(read_corpus(language.starter / "dev.tsv"), f"{language.code}-starter-dev")
+        log.info(f"No --dev: selecting on the {dev.stats.sentences} model-written starter pairs.")
+
+    learned = [*texts, *given, *filter(None, [tune])]
+    named = [*learned, *filter(None, [dev])]
+    fingerprints = {
+        f"{n}:{corpus.name}": corpus.stats.fingerprint for n, corpus in enumerate(named)
+    }
+    notes = tuple(dict.fromkeys(map(CorpusNote.of, learned)))
+
+    real = Corpus.joined([_trainable(corpus) for corpus in given]) if given else None
+    tune = tune and _trainable(tune)
+    text, kinds = Corpus.joined(texts), dict.fromkeys(settings.noise.kinds)
+    if not real and (needy := sorted(kinds.keys() & {"fitted", BACKTRANSLATION})):
+        raise GecpError(f"The noise {needy[0]!r} learns from corrected pairs. Add --train.")
+    if settings.reverse and BACKTRANSLATION in kinds:
+        raise GecpError("A reverse run takes no back-translation. Change noise.kinds.")
+    if not (texts or settings.noise.in_pairs) and settings.noise.kinds != NoiseOptions().kinds:
+        log.warning("There is no --text to put noise into, so noise.kinds has no effect.")
+    if dev is None:
+        dev, held = _hold_out(real or text, settings.seed)
+        text = _without(text, held)
+        real, tune = real and _without(real, held), tune and _without(tune, held)
+        if real is None:
+            noise = Noise(language.code, settings.noise.rate, next(iter(kinds)), dev)
+            dev = noise.pairs(dev, 1, settings.seed)
+    text = sample(text, real, settings)
+    seen = hash_sentences(Corpus.joined([c for c in (real, text, tune) if c]), seen)
+    warn_of_overlap(seen, dev)
+    by_rule = [kind for kind in kinds if kind != BACKTRANSLATION]
+    synthetic, real = noised(text if texts else None, real, by_rule, settings)
+    train = real or synthetic
+    assert train
+    if settings.reverse:
+        train, dev = train.reversed(), dev.reversed()
+        synthetic, tune = synthetic and synthetic.reversed(), tune and tune.reversed()
+    reversible = text if texts and BACKTRANSLATION in kinds else None
+    return RunData(
+        train, synthetic if real else None, reversible, tune, dev, notes, fingerprints, seen
+    )
+
+
+def _starter_text(language: Language) -> Corpus:
+    if language.starter is None:
+        raise GecpError(
+            f"The language {language.code!r} has no starter corpus. "
+            "Give corrected pairs with --train, or clean text with --text."
+        )
+    text = _starter(read_text(language.starter / "text.txt"), f"{language.code}-starter-text")
+    log.info(
+        f"No --train or --text: using the starter corpus, {text.stats.sentences:,} model-written "
+        "sentences with synthetic mistakes. It teaches everyday slips only.\n"
+        "For a real corrector, add a real corpus: --train train.tsv --dev dev.tsv "
+        "(source<TAB>correction lines, M2, CSV or JSON Lines)."
+    )
+    return text
+
+
+def _starter(corpus: Corpus, name: str) -> Corpus:
+    return Corpus(name, corpus.__iter__, STARTER_LICENCE)
+
+
+def _trainable(corpus: Corpus) -> Corpus:
+    def read() -> Iterator[Example]:
+        for example in corpus:
+            references = tuple(filter(None, example.references))
+            if example.source and references:
+                yield Example(example.id, example.source, references, example.tokenized)
+
+    kept = sum(1 for _ in read())
+    if not kept:
+        raise GecpError(f"{corpus.name} has no pair with both a source and a target to train on.")
+    if left_out := corpus.stats.sentences - kept:
+        log.warning(
+            f"{corpus.name}: leaving out {left_out:,} pair(s) with an empty source or target."
+        )
+    return Corpus(corpus.name, read, corpus.licence)
+
+
+def _hold_out(corpus: Corpus, seed: int) -> tuple[Corpus, set[str]]:
+    """A dev set drawn by source text, so that no copy of its sentences stays in training."""
+    sources = {sentence_key(example.source) for example in corpus}
+    if len(sources) < 2:
+        raise GecpError(f"{corpus.name} has too few sentences to hold any out. Add --dev.")
+    size = min(HELD_OUT, ceil(len(sources) / 10))
+    held = set(heapq.nsmallest(size, sources, key=lambda source: derive_seed(seed, source)))
+    dev = Corpus.of(
+        f"{corpus.name} (held out)", (e for e in corpus if sentence_key(e.source) in held)
+    )
+    log.info(f"No --dev: holding out {dev.stats.sentences:,} training sentence(s) to select on.")
+    return dev, held
+
+
+def _without(corpus: Corpus, held: set[str]) -> Corpus:
+    return corpus.where(lambda example: sentence_key(example.source) not in held)

@@ -1,0 +1,1 @@
+"""Adds synthetic errors to clean text, to make training pairs."""

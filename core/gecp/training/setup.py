@@ -1,0 +1,161 @@
+"""Resolves a run's settings into components and corpora, before anything is trained."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from gecp.checkpoints.checkpoint import Checkpoint
+from gecp.checkpoints.lookup import find_checkpoint
+from gecp.checkpoints.overlap import read_seen
+from gecp.checkpoints.store import Json, open_store
+from gecp.evaluation.benchmark import Benchmark
+from gecp.extensions.catalog import catalog
+from gecp.system.console import log
+from gecp.system.errors import GecpError
+from gecp.system.home import home_folder
+from gecp.system.options import Options, validate_options
+from gecp.text.toolkit import Toolkit
+from gecp.training.data import BACKTRANSLATION, RunData, open_data
+from gecp.training.protocols import Model
+from gecp.training.settings import Settings, absolute_data_paths
+
+DEFAULT_MODEL = "tagger"
+STARTER_BUDGET = 600.0  # seconds, for a run that names neither data nor a length
+REVERSE = "reverse"  # the stage that trains the model for back-translation
+
+
+@dataclass(frozen=True)
+class Architecture:
+    name: str
+    model: Model
+    options: Options
+
+    @classmethod
+    def load(cls, name: str, lang: str | None, values: object) -> "Architecture":
+        model: Model = catalog().load("model", name, lang)()
+        return cls(name, model, validate_options(model.options, values, name))
+
+    def changed(self, settings: Mapping[str, Any], section: str = "") -> "Architecture":
+        values = self.options.model_dump() | dict(settings)
+        return replace(
+            self, options=validate_options(self.model.options, values, section or self.name)
+        )
+
+
+@dataclass(frozen=True)
+class Setup:
+    settings: Settings
+    toolkit: Toolkit
+    start: Checkpoint | None
+    architecture: Architecture
+    by_stage: dict[str, Architecture]
+    """For the stages that train another model, or with other settings."""
+    trainer_options: Options
+    data: RunData
+    benchmark: Benchmark
+
+    def to_json(self) -> Json:
+        """The settings with every default filled in. They resolve to this set-up again."""
+        values = self.settings.model_dump(mode="json", by_alias=True, exclude_none=True)
+        models = filter(None, [self.by_stage.get(REVERSE), self.architecture])
+        sections = {model.name: model.options for model in models}
+        for name, options in (sections | {self.settings.method: self.trainer_options}).items():
+            values[name] = options.model_dump(mode="json", exclude_none=True)
+        return values
+
+
+def check_settings(values: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    """The run's own settings, and the sections of models and trainers. It reads no data."""
+    kinds = {name: kind for kind in ("model", "trainer") for name in catalog().specs(kind)}
+    sections = {key: value for key, value in values.items() if key in kinds}
+    settings = validate_options(Settings, {k: v for k, v in values.items() if k not in kinds})
+    catalog().find("trainer", settings.method)
+    for name, own in sections.items():
+        validate_options(catalog().load(kinds[name], name).options, own, name)
+    return settings, sections
+
+
+def resolve_settings(values: dict[str, Any]) -> Setup:
+    settings, sections = check_settings(values)
+    start = find_checkpoint(settings.start, settings.lang) if settings.start else None
+    settings = _with_defaults(_continuing(settings, start) if start else settings)
+    toolkit = Toolkit.create(settings.lang, settings.tokenizer, settings.aligner)
+
+    trainer = catalog().load("trainer", settings.method)()
+    trainer_options = validate_options(
+        trainer.options, sections.pop(settings.method, {}), settings.method
+    )
+    name = settings.model or DEFAULT_MODEL
+    architecture = Architecture.load(name, settings.lang, sections.get(name, {}))
+    by_stage: dict[str, Architecture] = {}
+    for stage, changes in settings.stages.items():
+        by_stage[stage] = architecture.changed(changes, f"stages.{stage}")
+    if BACKTRANSLATION in settings.noise.kinds:
+        name = settings.noise.model
+        by_stage[REVERSE] = Architecture.load(name, settings.lang, sections.get(name, {}))
+    for used in (architecture, *by_stage.values()):
+        sections.pop(used.name, None)
+    for name in sections:
+        kind = "model" if name in catalog().specs("model") else "trainer"
+        log.warning(f"This run does not use the {kind} {name!r}, so its settings have no effect.")
+
+    data = open_data(settings, toolkit.language, read_seen(start.path) if start else b"")
+    benchmark = Benchmark(data.dev, toolkit, settings.metric)
+    return Setup(
+        settings=settings,
+        toolkit=toolkit,
+        start=start,
+        architecture=architecture,
+        by_stage=by_stage,
+        trainer_options=trainer_options,
+        data=data,
+        benchmark=benchmark,
+    )
+
+
+def _continuing(settings: Settings, start: Checkpoint) -> Settings:
+    """A run that goes on from a checkpoint keeps its language, architecture and tokens."""
+    manifest = start.manifest
+    if manifest.exported:
+        raise GecpError(f"An export cannot be trained. Use --from {manifest.parent}.")
+    fixed = {"lang": manifest.lang, "model": manifest.model, "tokenizer": manifest.tokenizer}
+    for key, value in {**fixed, "backbone": None}.items():
+        if getattr(settings, key) not in (None, value):
+            raise GecpError(
+                f"--from takes its {key} from checkpoint {start.id}. Leave out --{key}."
+            )
+    aligner = settings.aligner or manifest.aligner
+    # An id stays right when the home folder moves.
+    is_at_home = (
+        start.path.is_relative_to(home_folder()) and open_store().locate(start.id) == start.path
+    )
+    return settings.model_copy(
+        update={
+            **fixed,
+            "aligner": aligner,
+            "caution": settings.caution or manifest.caution,
+            "reverse": settings.reverse or manifest.reverse,
+            "start": start.id if is_at_home else str(start.path),
+        }
+    )
+
+
+def _with_defaults(settings: Settings) -> Settings:
+    """Fill in the defaults, and make paths absolute so that a resume works from any folder."""
+    if settings.lang is None:
+        known = ", ".join(catalog().specs("language"))
+        raise GecpError(f"Name the language with --lang. Choose from: {known}.")
+    here = Path.cwd()
+    update: dict[str, Any] = {
+        "model": settings.model or DEFAULT_MODEL,
+        "train": tuple(absolute_data_paths(data, here) for data in settings.train),
+        "text": tuple(absolute_data_paths(data, here) for data in settings.text),
+        "tune": settings.tune and absolute_data_paths(settings.tune, here),
+        "dev": settings.dev and absolute_data_paths(settings.dev, here),
+    }
+    if settings.backbone and Path(settings.backbone).is_dir():
+        update["backbone"] = str(Path(settings.backbone).resolve())
+    if not any((settings.train, settings.text, settings.budget, settings.steps, settings.plan)):
+        update["budget"] = STARTER_BUDGET
+    return settings.model_copy(update=update)

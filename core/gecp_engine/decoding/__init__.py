@@ -1,0 +1,5 @@
+"""Decoding with any encoder-decoder: its vocabulary, its search, and its output as edits."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

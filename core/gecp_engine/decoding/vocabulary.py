@@ -1,0 +1,132 @@
+"""Words to subwords and back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+from gecp.system.errors import GecpError
+from gecp.text.alignment import changed_blocks
+from gecp_engine.subwords import forms, framing
+
+MAX_PIECES = 16  # A longer word is read as unknown, and so is never edited.
+NO_WORD = "\ufffd"
+
+
+class Vocabulary:
+    def __init__(self, tokenizer: Tokenizer, unknown: int | None, spaced: bool) -> None:
+        self.opening, self.closing = framing(tokenizer)
+        if unknown is None or not self.closing:
+            raise GecpError(
+                "The backbone's tokenizer lacks an unknown token or an end token. "
+                "Give another --backbone."
+            )
+        self.tokenizer = tokenizer
+        self.unknown = unknown
+        self._is_wordpiece = isinstance(tokenizer.model, models.WordPiece)
+        if self._is_wordpiece and spaced:  # or `n't` would come back as three words
+            tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+        added = tokenizer.get_added_tokens_decoder()
+        self._special = {index for index, token in added.items() if token.special}
+        self.pieces = lru_cache(maxsize=200_000)(self._pieces)
+
+    @classmethod
+    def learn(cls, words: Iterable[str], size: int, spaced: bool) -> "Vocabulary":
+        """Byte-pair encoding over bytes, so that every character can be written."""
+        tokenizer = Tokenizer(models.BPE())
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        tokenizer.decoder = decoders.ByteLevel()
+        trainer = trainers.BpeTrainer(
+            vocab_size=size,
+            special_tokens=["<unk>", "<s>", "</s>"],
+            initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+            show_progress=False,
+        )
+        tokenizer.train_from_iterator((f" {next(forms(word))}" for word in words), trainer)
+        tokenizer.post_processor = processors.TemplateProcessing(
+            single="<s> $A </s>", special_tokens=[("<s>", 1), ("</s>", 2)]
+        )
+        return cls(tokenizer, 0, spaced)
+
+    @property
+    def size(self) -> int:
+        return int(self.tokenizer.get_vocab_size())
+
+    @property
+    def end(self) -> int:
+        return self.closing[0]
+
+    def cost(self, word: str) -> int:
+        return len(self.pieces(word))
+
+    def knows(self, word: str) -> bool:
+        return self.unknown not in self.pieces(word)
+
+    def encode(self, words: Iterable[str]) -> list[int]:
+        return [piece for word in words for piece in self.pieces(word)]
+
+    def prompted(self, prefix: str, words: Sequence[str]) -> tuple[list[int], int]:
+        """The subwords of a prompt and a sentence, and how many are the prompt's."""
+        return self.encode([*prefix.split(), *words]), len(self.encode(prefix.split()))
+
+    def written(self, words: Sequence[str], ids: Sequence[int]) -> Iterator[tuple[str, int]]:
+        """Each word of the output, with the position of its first subword.
+
+        A word whose subwords were copied is the source's text, whatever the tokenizer made of it.
+        """
+        old: list[str] = []
+        sizes: dict[int, tuple[str, int]] = {}  # by its first group: a source word, and its groups
+        for word in words:
+            pieces = self.pieces(word)
+            groups = [str(pieces[start:end]) for start, end in self.groups(pieces)]
+            sizes[len(old)] = word, len(groups)
+            old += groups
+        ranges = list(self.groups(ids))
+        new = [str(tuple(ids[start:end])) for start, end in ranges]
+
+        origins: list[int] = []  # for each new group, the old one that it copies, or -1
+        position = 0
+        for block in changed_blocks(old, new):
+            origins += [*range(position, block.start), *[-1] * len(block.words)]
+            position = block.end
+        origins += range(position, len(old))
+
+        index = 0
+        while index < len(new):
+            origin, (start, end) = origins[index], ranges[index]
+            word, size = sizes.get(origin, ("", 0))
+            if not size or origins[index : index + size] != list(range(origin, origin + size)):
+                word, size = self.word(ids[start:end]) or NO_WORD, 1
+            yield word, start
+            index += size
+
+    def groups(self, ids: Sequence[int]) -> Iterator[tuple[int, int]]:
+        """The range of each word in `ids`."""
+        starts = [i for i, piece in enumerate(ids) if not i or self._starts_word(piece)]
+        return pairwise([*starts, len(ids)])
+
+    def word(self, ids: Sequence[int]) -> str | None:
+        """The text of one group, or None if it is no word."""
+        if not all(map(self._is_text, ids)):
+            return None
+        text: str = self.tokenizer.decode(list(ids)).strip()
+        is_fragment = self._is_wordpiece and not self._starts_word(ids[0])
+        is_word = text and text.isprintable() and not {" ", NO_WORD} & set(text)
+        return text if is_word and not is_fragment else None
+
+    def _is_text(self, piece: int) -> bool:
+        return piece < self.size and piece not in self._special
+
+    def _starts_word(self, piece: int) -> bool:
+        if not self._is_text(piece):
+            return True
+        token = str(self.tokenizer.id_to_token(piece))
+        return not token.startswith("##") if self._is_wordpiece else token[0] in "Ġ▁"
+
+    def _pieces(self, word: str) -> tuple[int, ...]:
+        for form in forms(word):
+            ids = self.tokenizer.encode(f" {form}", add_special_tokens=False).ids
+            if 0 < len(ids) <= MAX_PIECES and self._special.isdisjoint(ids):
+                return tuple(ids)
+        return (self.unknown,)

@@ -1,0 +1,90 @@
+"""Converts a network once, and keeps the graphs of the latest few."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from gecp.checkpoints.checkpoint import MANIFEST
+from gecp.system.atomic import sync_tree
+from gecp.system.console import log
+from gecp.system.errors import GecpError
+from gecp.system.home import home_folder
+from gecp_engine.engines import EXPORTED, Engine, choose_engine
+
+FORMAT = 1  # Raise it when the graphs change. Exports in an older one must still run.
+KEPT = 6
+
+Convert = Callable[[Path, bool], None]
+"""Writes graphs into a folder; the flag says whether in int8."""
+
+
+@contextmanager
+def cached_graphs(folder: Path, engine: Engine, convert: Convert) -> Iterator[Path]:
+    """The folder of graphs for the network in `folder`. Open them within the block."""
+    if (folder / EXPORTED).is_dir():
+        if int((folder / EXPORTED / "format").read_bytes()) > FORMAT:
+            raise GecpError(f"{folder} was exported by a later gecp. Upgrade gecp.")
+        yield folder / EXPORTED
+        return
+    root = home_folder() / "cache" / "graphs"
+    entry = root / _key(folder, engine)
+    try:
+        if not entry.is_dir():
+            _add(entry, engine, convert)
+    except OSError as error:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as spare:
+            convert(Path(spare), engine == "int8")  # If it fails here too, the cache was no cause.
+            log.warning(
+                f"{root} cannot be written ({error.strerror or error}), so the model is converted "
+                "again each time. Set GECP_HOME to a folder with free space."
+            )
+            yield Path(spare)
+        return
+    with suppress(OSError):  # a home that is only read
+        os.utime(entry)
+    yield entry
+
+
+def export_graphs(folder: Path, out: Path, convert: Convert) -> None:
+    """Copy a network's description and tokenizer, with int8 graphs in place of its weights."""
+    engine = choose_engine("int8", folder)
+    out.mkdir(exist_ok=True)
+    for file in folder.glob("*.json"):
+        if file.name != MANIFEST:
+            shutil.copyfile(file, out / file.name)
+    with cached_graphs(folder, engine, convert) as graphs:
+        (out / EXPORTED).mkdir()
+        for file in graphs.iterdir():
+            shutil.copyfile(file, out / EXPORTED / file.name)
+    (out / EXPORTED / "format").write_text(f"{FORMAT}\n", "ascii")
+
+
+def _key(folder: Path, engine: Engine) -> str:
+    """A stage is scored before it has a manifest, so the key is the weights' file itself."""
+    file = (folder / "model.safetensors").stat()
+    identity = FORMAT, engine, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
+    return hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
+
+
+def _add(entry: Path, engine: Engine, convert: Convert) -> None:
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileNotFoundError):  # another process is tidying too
+        entries = sorted(entry.parent.iterdir(), key=lambda path: -path.stat().st_mtime_ns)
+        for old in entries[KEPT - 1 :]:
+            doomed = old.rename(old.with_name(f".{old.name}"))  # never half an entry
+            shutil.rmtree(doomed, ignore_errors=True)
+    draft = Path(tempfile.mkdtemp(prefix=".", dir=entry.parent))
+    try:
+        convert(draft, engine == "int8")
+        sync_tree(draft)
+        draft.chmod(entry.parent.stat().st_mode & 0o777)
+        draft.rename(entry)
+    except OSError:
+        if not entry.is_dir():  # or another process was first
+            raise
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

@@ -1,0 +1,21 @@
+"""Converts whichever encoder-decoder a folder holds."""
+
+from pathlib import Path
+
+from tokenizers.models import BPE
+
+from gecp_engine.decoding.codec import Codec
+from gecp_engine.graphs.bart import convert_bart
+from gecp_engine.graphs.transformer import convert_transformer
+from gecp_engine.graphs.weights import Weights
+
+
+def convert_encoder_decoder(folder: Path, codec: Codec, out: Path, int8: bool) -> None:
+    weights = Weights(folder)
+    if shape := codec.description.shape:
+        convert_transformer(weights, codec.config, shape, out, int8)
+    else:
+        # The first subwords of BPE are the commonest, unless span marks follow the last.
+        screened = isinstance(codec.vocabulary.tokenizer.model, BPE) and not codec.description.marks
+        convert_bart(weights, codec.config, screened, out, int8)
+    weights.close()

@@ -1,0 +1,5 @@
+"""Encoder-decoders in torch, for the architectures that generate text."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

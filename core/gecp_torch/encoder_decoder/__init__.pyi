@@ -1,0 +1,16 @@
+from .fairseq import FairseqTransformer
+from .hub import HubNetwork
+from .loading import export_encoder_decoder, load_rewriter
+from .model import EncoderDecoder, SubwordPair, encode_pair
+from .options import EncoderDecoderOptions
+
+__all__ = [
+    "EncoderDecoder",
+    "EncoderDecoderOptions",
+    "FairseqTransformer",
+    "HubNetwork",
+    "SubwordPair",
+    "encode_pair",
+    "export_encoder_decoder",
+    "load_rewriter",
+]

@@ -1,0 +1,182 @@
+"""gecp's own encoder-decoder: from scratch, fused with BERT, or with BERT as its encoder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from gecp_engine.decoding.values import Source, TransformerConfig
+from gecp_torch.backbone import (
+    MaskedLanguageModel,
+    encoder_states,
+    freeze_lower_layers,
+    set_dropout,
+)
+from gecp_torch.batching import length_mask, pad_rows
+from gecp_torch.encoder_decoder.copying import Copier, Draft, first_costs, next_costs
+from gecp_torch.encoder_decoder.layers import DecoderLayer, Keys, Layer, sinusoids
+from gecp_torch.encoder_decoder.network import Network, State
+from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
+from gecp_torch.weights import save_tensors
+
+SIZES = {  # base and big are those of Vaswani et al. (2017)
+    "tiny": {"width": 32, "heads": 2, "inner": 64, "encoders": 1, "decoders": 1},
+    "small": {"width": 256, "heads": 4, "inner": 1024, "encoders": 3, "decoders": 3},
+    "base": {"width": 512, "heads": 8, "inner": 2048, "encoders": 6, "decoders": 6},
+    "big": {"width": 1024, "heads": 16, "inner": 4096, "encoders": 6, "decoders": 6},
+}
+
+
+@dataclass
+class _State:
+    mask: Tensor
+    keys: list[Tensor]
+    """For each decoder layer, those of the source."""
+    fused: list[Tensor]
+    draft: Draft
+    costs: Tensor
+    """After each token of the latest step."""
+    past: list[Tensor] = field(default_factory=list)
+
+    def select(self, rows: Tensor, same_sources: bool) -> None:
+        self.costs, self.past = self.costs[rows], [keys[rows] for keys in self.past]
+        if not same_sources:
+            self.mask, self.draft = self.mask[rows], Draft(*(part[rows] for part in self.draft))
+            self.keys, self.fused = ([k[rows] for k in own] for own in (self.keys, self.fused))
+
+    def forget(self, count: int) -> None:
+        self.costs, self.past = self.costs[:, :-count], [k[..., :-count, :] for k in self.past]
+
+
+class Transformer(Network):
+    def __init__(self, shape: TransformerConfig, bert: Any = None) -> None:
+        super().__init__()
+        self.shape, self.bert, width = shape, bert, shape.width
+        sizes = width, shape.heads, shape.inner
+        fused = bert.config.hidden_size if shape.bert == "fused" else None
+        self.decoders = nn.ModuleList(DecoderLayer(*sizes, fused) for _ in range(shape.decoders))
+        self.copier = Copier(width, shape.subwords) if shape.copying else None
+        self.dropout = nn.Dropout(0)
+        self.bias = nn.Parameter(torch.zeros(shape.subwords))
+        if shape.bert == "encoder":
+            narrow = bert.get_input_embeddings().embedding_dim
+            self.reader = nn.Sequential(nn.LayerNorm(narrow), nn.Linear(narrow, width))
+            self.head = nn.Sequential(nn.Linear(width, narrow), nn.GELU(), nn.LayerNorm(narrow))
+        else:
+            self.embedding = nn.Embedding(shape.subwords, width)
+            nn.init.normal_(self.embedding.weight, std=width**-0.5)
+            self.encoders = nn.ModuleList(Layer(*sizes, fused) for _ in range(shape.encoders))
+            self.encoder_norm = nn.LayerNorm(width)
+            self.head = nn.Sequential(nn.LayerNorm(width))
+
+    def start_from(self, backbone: MaskedLanguageModel) -> None:
+        """Make the decoder begin as the backbone's masked-word head, applied at the cursor."""
+        backbone.copy_head(self.head[0], self.head[2])
+        if backbone.bias is not None:
+            self.bias.data[: len(backbone.bias)] = backbone.bias
+        nn.init.constant_(self.reader.get_parameter("0.weight"), 0.1)
+        for layer in self.decoders:
+            assert isinstance(layer, DecoderLayer)
+            layer.silence()
+
+    def write(self, folder: Path) -> None:
+        if self.bert is not None:
+            (folder / "config.json").write_text(self.bert.config.to_json_string(), encoding="utf-8")
+        save_tensors(self.state_dict(), folder / "model.safetensors")
+
+    def prepare(self, options: EncoderDecoderOptions) -> bool:
+        set_dropout(self, options.dropout)
+        if self.shape.bert == "fused":
+            set_dropout(self.bert.requires_grad_(False), 0)
+        elif self.shape.bert == "encoder":
+            freeze_lower_layers(self.bert, options.trained_layers)
+            self.bert.get_input_embeddings().requires_grad_(options.train_embeddings)
+        return self._table.requires_grad
+
+    def is_new(self, parameter: str) -> bool:
+        return not parameter.startswith(("bert.", "head."))
+
+    def config(self) -> dict[str, Any]:
+        return {} if self.bert is None else dict(self.bert.config.to_dict())
+
+    def start(self, sources: Sequence[Source]) -> State:
+        rows = [source.ids for source in sources]
+        mask = length_mask(rows, self.device)[:, None, None]
+        ids = pad_rows(rows, 0, self.device)
+        pretrained = None if self.bert is None else encoder_states(self.bert, rows)
+
+        def fused(layer: Any) -> Keys | None:
+            return (layer.fused.keys(pretrained), mask) if layer.fused else None
+
+        if pretrained is not None and self.shape.bert == "encoder":
+            memory = pretrained
+        else:
+            memory = self._embed(ids, 0)
+            for layer in self.encoders:
+                assert isinstance(layer, Layer)
+                keys = layer.attention.keys(layer.norm(memory))
+                memory = layer(memory, (keys, mask), fused(layer))
+            memory = self.encoder_norm(memory)
+
+        drafts = [source.draft for source in sources]
+        places = pad_rows(drafts, 0, self.device)
+        states = memory.take_along_dim(places[..., None], 1)
+        draft = Draft(ids.gather(1, places), length_mask(drafts, self.device), states)
+        crossing: list[Any] = [layer.rest for layer in self.decoders]
+        return _State(
+            mask=mask,
+            keys=[layer.attention.keys(memory) for layer in crossing],
+            fused=[found[0] for found in map(fused, crossing) if found],
+            draft=draft,
+            costs=first_costs(draft)[:, None],
+        )
+
+    def step(self, state: State, tokens: Tensor, subset: Tensor | None = None) -> Tensor:
+        assert isinstance(state, _State)
+        states = self._embed(tokens, state.past[0].shape[3] if state.past else 0)
+        if self.copier:
+            state.costs = costs = _follow(state, tokens)
+            states = states + self.copier.hint(state.draft, costs, tokens)
+        past, state.past = state.past, []
+        for n, layer in enumerate(self.decoders):
+            fused = (state.fused[n], state.mask) if state.fused else None
+            states, own = layer(
+                states, past[n] if past else None, (state.keys[n], state.mask), fused
+            )
+            state.past.append(own)
+
+        chosen = slice(None) if subset is None else subset
+        logits: Tensor = (self.head(states) @ self._table[chosen].T).float() + self.bias[chosen]
+        if not self.copier:
+            return logits.log_softmax(-1)
+        mixed: Tensor = self.copier(states, logits, subset, state.draft, costs)
+        return mixed
+
+    @property
+    def _table(self) -> Tensor:
+        is_warm = self.shape.bert == "encoder"
+        table: Tensor = (self.bert.get_input_embeddings() if is_warm else self.embedding).weight
+        return table
+
+    def _embed(self, tokens: Tensor, position: int) -> Tensor:
+        width, states = self.shape.width, nn.functional.embedding(tokens, self._table)
+        places = sinusoids(position, tokens.shape[1], width, tokens.device)
+        if self.shape.bert == "encoder":  # faintly, so that the state at the cursor dominates
+            states = self.reader(states) + 0.1 * places
+        else:
+            states = states * width**0.5 + places
+        result: Tensor = self.dropout(states)
+        return result
+
+
+def _follow(state: _State, tokens: Tensor) -> Tensor:
+    """The costs after each token. The decoder's first token is no output, and costs nothing."""
+    rows, costs = [], state.costs[:, -1]
+    for index, token in enumerate(tokens.unbind(1)):
+        if index or state.past:
+            costs = next_costs(costs, state.draft, token)
+        rows.append(costs)
+    return torch.stack(rows, 1)

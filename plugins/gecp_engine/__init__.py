@@ -1,1 +1,0 @@
-"""What architectures share in correcting. It needs no torch."""

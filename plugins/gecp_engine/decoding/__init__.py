@@ -1,1 +1,0 @@
-"""Decoding with any encoder-decoder: its vocabulary, its search, and its output as edits."""

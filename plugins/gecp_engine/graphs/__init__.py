@@ -1,1 +1,0 @@
-"""Networks as ONNX graphs, written straight from their weights."""

@@ -1,1 +1,0 @@
-"""An encoder-decoder with its vocabulary, for the architectures that write text."""
