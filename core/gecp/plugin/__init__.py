@@ -2,11 +2,23 @@
 
 from gecp.checkpoints.checkpoint import Checkpoint
 from gecp.checkpoints.lookup import find_checkpoint
+from gecp.checkpoints.protocols import Exports
 from gecp.checkpoints.store import Cycle
 from gecp.corpora.datasets import Dataset
 from gecp.corpora.scores import Counts, Verdict
-from gecp.correction.protocols import Critic, Predictor
-from gecp.evaluation.protocols import Attacker, Metric, Target
+from gecp.correction.protocols import (
+    Caches,
+    CountsFaults,
+    Critic,
+    Detects,
+    FindsMisses,
+    GivesAlternatives,
+    GivesProbabilities,
+    HasDecoding,
+    IsRemote,
+    Predictor,
+)
+from gecp.evaluation.protocols import Attacker, Explains, MeasuresFlags, Metric, Target
 from gecp.extensions.catalog import catalog
 from gecp.extensions.hooks import Spec, hookimpl
 from gecp.system.atomic import atomic_write
@@ -25,26 +37,46 @@ from gecp.text.protocols import Aligner, Tokenizer
 from gecp.text.tokenizers import PatternTokenizer
 from gecp.text.toolkit import Toolkit
 from gecp.training.context import Context, Outcome, Scored, Trainer
-from gecp.training.protocols import FitJob, Fitted, Imported, Importer, ImportJob, Model
+from gecp.training.protocols import (
+    DataParallel,
+    FitJob,
+    Fitted,
+    Imported,
+    Importer,
+    ImportJob,
+    Model,
+)
 from gecp.training.supervised import train_supervised
 
 __all__ = [
     "Aligner",
     "Attacker",
+    "Caches",
     "Checkpoint",
     "Context",
     "Convention",
     "Counts",
+    "CountsFaults",
     "Critic",
     "Cycle",
+    "DataParallel",
     "Dataset",
+    "Detects",
+    "Explains",
+    "Exports",
+    "FindsMisses",
     "FitJob",
     "Fitted",
+    "GivesAlternatives",
+    "GivesProbabilities",
+    "HasDecoding",
     "ImportJob",
     "Imported",
     "Importer",
+    "IsRemote",
     "Language",
     "LevenshteinAligner",
+    "MeasuresFlags",
     "Metric",
     "Model",
     "NoiseRule",
