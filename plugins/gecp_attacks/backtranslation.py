@@ -22,40 +22,51 @@ from gecp.plugin.attacks import MAX_BEAM, correct_examples
 
 
 class BackTranslationOptions(Options):
+    """The settings of the `backtranslation` attack."""
+
     checkpoint: str | None = None
-    """A model that was trained with `reverse`. Without one, such a run is made, once."""
+    """This names a checkpoint that was trained with `reverse=true`. Without one, the attack trains
+    a reverse model once and reuses it."""
     train: str | None = None
-    """That run's corrected pairs. By default, the language's starter data."""
+    """The reverse model trains on these corrected pairs. The default is the language's starter
+    data."""
     budget: str = "10m"
+    """The reverse model trains for at most this long."""
     recipe: str | None = None
-    """More settings for that run."""
+    """This recipe gives further settings for training the reverse model."""
     beam: int = Field(5, ge=1, le=MAX_BEAM)
+    """The noisy beam search keeps this many hypotheses."""
     beta: float = Field(6, ge=0)
+    """This is the paper's beta, the scale of the random penalty in the beam search."""
 
 
-def is_writable(edit: TokenEdit, words: Sequence[str], kit: Toolkit) -> bool:
-    """Noise also glues subwords into what nobody writes, such as `Genrogen` or `,,`,
-    and puts capitals in mid-sentence."""
+def is_plausible(edit: TokenEdit, words: Sequence[str], toolkit: Toolkit) -> bool:
+    """Tell whether a person could have made this error. The noisy beam also joins subwords into
+    tokens that nobody writes, such as `Genrogen` or `,,`, and capitalises words in mid-sentence."""
     old = "".join(words[edit.start : edit.end])
 
     def fits(word: str) -> bool:
-        is_typo = kit.language.spaced and OSA.distance(word, old) <= min(2, len(old) // 3)
-        is_known = not word.isalpha() or word in words or kit.language.is_common(word)
+        is_typo = toolkit.language.spaced and OSA.distance(word, old) <= min(2, len(old) // 3)
+        is_known = not word.isalpha() or word in words or toolkit.language.is_common(word)
         is_stray_capital = edit.start and word != word.lower() and old == old.lower()
         return (is_typo or is_known) and not (is_stray_capital and word not in words)
 
-    tokens = [token for word in edit.words for token in kit.words(word)]
-    return all(map(fits, tokens)) and (not kit.language.spaced or len(tokens) == len(edit.words))
+    tokens = [token for word in edit.words for token in toolkit.words(word)]
+    return all(map(fits, tokens)) and (
+        not toolkit.language.spaced or len(tokens) == len(edit.words)
+    )
 
 
 class BackTranslation:
+    """Corrupts sentences with a seq2seq model that was trained from corrections to sources."""
+
     options = BackTranslationOptions
     guided = False
 
     def __init__(self, options: BackTranslationOptions, toolkit: Toolkit) -> None:
-        self._options, self._kit = options, toolkit
+        self._options, self._toolkit = options, toolkit
         lang = toolkit.language.code
-        self._model = find_checkpoint(options.checkpoint or self._trained(lang), lang)
+        self._model = find_checkpoint(options.checkpoint or _reverse_model(options, lang), lang)
         if not self._model.manifest.reverse:
             raise gecp.GecpError(
                 f"Checkpoint {self._model.id} corrects mistakes, and does not make them. Train one "
@@ -65,36 +76,30 @@ class BackTranslation:
     def attack(self, targets: Sequence[Target]) -> list[list[TokenEdit]]:
         seed = derive_seed(*(target.rng.getrandbits(32) for target in targets[:1]))
         decoding = {"beam": self._options.beam, "noise": self._options.beta, "seed": seed}
-        model, joiner = gecp.Corrector.open(self._model, decoding=decoding), " " * self._spaced
-        sources = [gecp.Example("", joiner.join(t.words), (), self._spaced) for t in targets]
+        model = gecp.Corrector.open(self._model, decoding=decoding)
+        spaced = self._toolkit.language.spaced
+        sources = [gecp.Example("", (" " * spaced).join(t.words), (), spaced) for t in targets]
         outputs = correct_examples(model, sources, "backtranslation", None, threshold=0)
         model.warn_of_faults()
-        found = []
-        for target, text in zip(targets, outputs, strict=True):
-            edits = self._kit.aligner.align(target.words, target.split(text))
-            kept = [
-                e for e in edits if target.allows(e) and is_writable(e, target.words, self._kit)
-            ]
-            found.append(kept[: target.count])
-        return found
+        return list(map(self._perturbations, targets, outputs))
 
-    @property
-    def _spaced(self) -> bool:
-        return self._kit.language.spaced
+    def _perturbations(self, target: Target, output: str) -> list[TokenEdit]:
+        words, toolkit = target.words, self._toolkit
+        edits = filter(target.allows, toolkit.aligner.align(words, target.split(output)))
+        return [edit for edit in edits if is_plausible(edit, words, toolkit)][: target.count]
 
-    def _trained(self, lang: str) -> str:
-        """The checkpoint of a finished run on the same data and budget, or of a new one."""
-        options = self._options
-        data = [gecp.read_corpus(options.train).stats.fingerprint] if options.train else []
-        arguments: dict[str, Any] = {"budget": options.budget, "recipe": options.recipe}
-        note = home_folder() / "attacks" / f"reverse-{derive_seed(lang, *data, repr(arguments)):x}"
-        known = note.read_text("utf-8") if note.is_file() else None
-        with suppress(gecp.GecpError):  # It may have been removed.
-            if known:
-                return find_checkpoint(known).id
-        log.info(f"backtranslation: training a reverse model, once, for up to {options.budget}.")
-        arguments |= {"train": options.train or (), "settings": {"reverse": True}}
-        run = gecp.train(lang, model="seq2seq", **arguments)
-        note.parent.mkdir(exist_ok=True)
-        note.write_text(run.checkpoint, "utf-8")
-        return run.checkpoint
+
+def _reverse_model(options: BackTranslationOptions, lang: str) -> str:
+    """Return the id of a reverse model for this data and budget, training one if there is none."""
+    data = [gecp.read_corpus(options.train).stats.fingerprint] if options.train else []
+    arguments: dict[str, Any] = {"budget": options.budget, "recipe": options.recipe}
+    id_file = home_folder() / "attacks" / f"reverse-{derive_seed(lang, *data, repr(arguments)):x}"
+    with suppress(gecp.GecpError):  # The checkpoint may have been removed.
+        if id_file.is_file() and (checkpoint := id_file.read_text("utf-8")):
+            return find_checkpoint(checkpoint).id
+    log.info(f"backtranslation: training a reverse model, once, for up to {options.budget}.")
+    arguments |= {"train": options.train or (), "settings": {"reverse": True}}
+    run = gecp.train(lang, model="seq2seq", **arguments)
+    id_file.parent.mkdir(exist_ok=True)
+    id_file.write_text(run.checkpoint, "utf-8")
+    return run.checkpoint

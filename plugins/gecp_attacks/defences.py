@@ -1,23 +1,14 @@
-"""The defences that CSA is compared with. Each post-trains a base, once for each size."""
+"""The defences that CSA is compared with. Each post-trains a base model once per attack size."""
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from random import Random
 from typing import Annotated, TypeVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 import gecp
-from gecp.plugin import (
-    Attacker,
-    Context,
-    Cycle,
-    Options,
-    Outcome,
-    Scored,
-    derive_seed,
-    train_supervised,
-)
+from gecp.plugin import Context, Cycle, Options, Outcome, Scored, derive_seed, train_supervised
 from gecp.plugin.attacks import apply_perturbations, perturb
 from gecp_attacks.mapping import Mapping, MappingOptions
 
@@ -26,58 +17,54 @@ _AS_LIST = BeforeValidator(lambda value: value if isinstance(value, list | tuple
 
 
 class DefenceOptions(Options):
+    """The settings that both defences have."""
+
     sentences: int = Field(3000, ge=1)
-    """How many training pairs the defence is made from."""
+    """The defence trains on a random sample of this many training pairs."""
     base_share: float = Field(0.7, gt=0, lt=1)
-    """Under a budget, the share of it that trains the base model."""
+    """Under a budget, this share of it trains the base model."""
 
 
 class AdversarialOptions(DefenceOptions):
-    sizes: Annotated[tuple[Annotated[int, Field(ge=1)], ...], _AS_LIST, Field(min_length=1)] = (2,)
-    """Perturbations in a sentence. Each is tried, and dev chooses."""
+    """The settings of the `adversarial` method."""
+
+    sizes: Annotated[tuple[PositiveInt, ...], _AS_LIST, Field(min_length=1)] = (2,)
+    """These are the numbers of perturbations per sentence to try. The dev score picks one."""
 
 
 class GradientOptions(DefenceOptions):
-    sizes: Annotated[tuple[Annotated[float, Field(gt=0)], ...], _AS_LIST, Field(min_length=1)] = (
-        0.1,
-    )
-    """The norm of the perturbation, tau. Each is tried, and dev chooses."""
+    """The settings of the `gradient` method."""
+
+    sizes: Annotated[tuple[PositiveFloat, ...], _AS_LIST, Field(min_length=1)] = (0.1,)
+    """These are the perturbation norms (the paper's tau) to try. The dev score picks one."""
     mix: float = Field(0.5, gt=0, le=1)
-    """The perturbed loss's share of the whole, gamma."""
+    """This is the paper's gamma: loss = (1 - mix) * clean loss + mix * perturbed loss."""
 
 
 class Adversarial:
-    """Adds pairs that the mapping attack has spoiled where the base is least sure."""
+    """Trains on pairs that the mapping attack has perturbed where the base is least confident."""
 
     options = AdversarialOptions
 
     def run(self, context: Context) -> Outcome:
-        base, sample, kit = _base(context), _sample(context), context.toolkit
-        attacker: Callable[[], Attacker] = cache(
-            lambda: Mapping(MappingOptions(), kit, context.data.train)
-        )
+        base, sample, toolkit = _base(context), _sample(context), context.toolkit
+        attacker = cache(lambda: Mapping(MappingOptions(), toolkit, context.data.train))
 
         def pairs(count: int) -> list[gecp.Example]:
             victim = partial(gecp.Corrector.open, base.checkpoint)
-            found = perturb(sample, attacker(), kit, victim, count, context.seed)
-            return [
-                *sample,
-                *(
-                    apply_perturbations(e, own, kit)
-                    for e, own in zip(sample, found, strict=True)
-                    if own
-                ),
-            ]
+            perturbations = perturb(sample, attacker(), toolkit, victim, count, context.seed)
+            both = zip(sample, perturbations, strict=True)
+            return sample + [apply_perturbations(e, edits, toolkit) for e, edits in both if edits]
 
         def fit(name: str, count: int, seconds: float | None) -> Scored:
             corpus = gecp.Corpus("ordinary and attacked pairs", cache(partial(pairs, count)))
             return context.fit_and_score(name, base.checkpoint, corpus, seconds, post_training=True)
 
-        return _search(context, base, context.options.sizes, fit)
+        return _search_sizes(context, base, context.options.sizes, fit)
 
 
 class Gradient:
-    """Appendix D of the paper: mixes in the loss with embeddings moved along their gradient."""
+    """Adds the loss on embeddings that were moved along their gradient (the paper's Appendix D)."""
 
     options = GradientOptions
 
@@ -87,12 +74,12 @@ class Gradient:
         base, corpus = _base(context), gecp.Corpus.of("ordinary pairs", _sample(context))
 
         def fit(name: str, size: float, seconds: float | None) -> Scored:
-            own = {"perturbation": size, "perturbed_share": options.mix}
+            settings = {"perturbation": size, "perturbed_share": options.mix}
             return context.fit_and_score(
-                name, base.checkpoint, corpus, seconds, post_training=True, settings=own
+                name, base.checkpoint, corpus, seconds, post_training=True, settings=settings
             )
 
-        return _search(context, base, options.sizes, fit)
+        return _search_sizes(context, base, options.sizes, fit)
 
 
 def _base(context: Context) -> Scored:
@@ -107,21 +94,20 @@ def _sample(context: Context) -> list[gecp.Example]:
     return Random(derive_seed(context.seed, "defence")).sample(pairs, size)
 
 
-def _search(
+def _search_sizes(
     context: Context,
     base: Scored,
     sizes: Iterable[Size],
     fit: Callable[[str, Size, float | None], Scored],
 ) -> Outcome:
+    """Post-train the base once for each size, and return the model with the best dev score."""
     context.record(Cycle(0, "base", None, None, base.score.value, base.checkpoint.id))
-    tried, found = list(dict.fromkeys(sizes)), {}
-    for number, size in enumerate(tried, 1):
-        own = fit(f"size-{number}", size, context.time_left(1 / (len(tried) - number + 1)))
-        context.record(
-            Cycle(number, f"size {size}", None, None, own.score.value, own.checkpoint.id)
-        )
-        found[size] = own
-    size = max(found, key=lambda size: found[size].score.value)
-    change = 100 * (found[size].score.value - base.score.value)
-    remark = f"Size {size} is best on dev, {change:+.2f} against the base. "
-    return Outcome(found[size], remark + "`gecp robustness` shows what it buys under attack.")
+    distinct, models = list(dict.fromkeys(sizes)), dict[Size, Scored]()
+    for n, size in enumerate(distinct, 1):
+        seconds = context.time_left(1 / (len(distinct) - n + 1))
+        models[size] = model = fit(f"size-{n}", size, seconds)
+        context.record(Cycle(n, f"size {size}", None, None, model.score.value, model.checkpoint.id))
+    size = max(models, key=lambda size: models[size].score.value)
+    gain = 100 * (models[size].score.value - base.score.value)
+    remark = f"Size {size} is best on dev, {gain:+.2f} against the base. "
+    return Outcome(models[size], remark + "`gecp robustness` shows what it buys under attack.")

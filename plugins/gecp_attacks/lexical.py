@@ -1,19 +1,21 @@
-"""Attacks from a language's lexicon, or from the user's own table."""
+"""Replaces words by related words from a language's lexicon, or from the user's table."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
 from gecp import GecpError
 from gecp.plugin import Target, TextFile, TokenEdit, Toolkit
-from gecp_attacks.substitution import Substitution, SubstitutionOptions
+from gecp_attacks.substitution import Substitution, SubstitutionOptions, as_edits
 
-MAX_SUBSTITUTES = 10  # of a word's entries in a table count: its first
+MAX_SUBSTITUTES = 10
+"""Only a word's first N entries in a table are used."""
 
 
 class LexicalOptions(SubstitutionOptions):
+    """The settings of the `synonym`, `antonym` and `homophone` attacks."""
+
     table: str | None = None
-    """A file that stands in for the language's lexicon."""
+    """This file of words and their substitutes replaces the language's lexicon."""
 
 
 class Lexical(Substitution):
@@ -30,12 +32,12 @@ class Lexical(Substitution):
             )
 
     def substitutes(self, target: Target, start: int, end: int) -> list[TokenEdit]:
-        language, words = self._kit.language, target.words
+        language, words = self._toolkit.language, target.words
         if self._table is None:
             return as_edits(language.related(self.relation, words, start, end), target, start, end)
         entries = (self._table.get(key) for key in language.lemmas("".join(words[start:end])))
-        found = (language.refit(new, words, start) for new in next(filter(None, entries), ()))
-        return as_edits(filter(None, found), target, start, end)
+        inflected = (language.refit(new, words, start) for new in next(filter(None, entries), ()))
+        return as_edits(filter(None, inflected), target, start, end)
 
 
 class Synonym(Lexical):
@@ -50,29 +52,23 @@ class Homophone(Lexical):
     relation = "homophone"
 
 
-def as_edits(texts: Iterable[str], target: Target, start: int, end: int) -> list[TokenEdit]:
-    return [TokenEdit(start, end, tuple(target.split(text))) for text in texts]
-
-
 def read_table(path: Path) -> dict[str, list[str]]:
-    """Lines of a word and its substitutes, with tabs between them; or PPDB's own."""
+    """Read a PPDB file, or tab-separated lines of a word and its substitutes."""
     file, table = TextFile.open(path), defaultdict[str, list[str]](list)
     for number, line in file.lines():
         fields = line.split("|||")[1:3] if "|||" in line else line.split("\t")
         cells = [_unquoted(cell.strip()) for cell in fields if cell.strip()]
         if cells and (len(cells) == 1 or not fields[0].strip()):
-            raise file.error(
-                number, "expected a word, a tab, and its substitutes with tabs between."
-            )
+            raise file.error(number, "expected a word, a tab, and its tab-separated substitutes.")
         for new in cells[1:]:
-            own = table[cells[0].lower()]
-            if len(own) < MAX_SUBSTITUTES and new not in own:
-                own.append(new)
+            substitutes = table[cells[0].lower()]
+            if len(substitutes) < MAX_SUBSTITUTES and new not in substitutes:
+                substitutes.append(new)
     if not table:
         raise GecpError(f"{path} has no entries. Give lines of a word, a tab and a substitute.")
     return dict(table)
 
 
 def _unquoted(cell: str) -> str:
-    """A spreadsheet may put every cell in quotation marks."""
+    """Remove the quotation marks that a spreadsheet may put around every cell."""
     return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell

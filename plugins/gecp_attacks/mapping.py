@@ -1,4 +1,4 @@
-"""Mapping and rules: a good-to-poor map from a corpus, and rules for the words outside it."""
+"""The paper's "mapping and rules" attack: errors seen in a corpus, and rules for other words."""
 
 from collections import Counter, defaultdict
 
@@ -7,27 +7,31 @@ from pydantic import Field
 from gecp import Corpus, GecpError, read_corpus
 from gecp.plugin import Options, Target, TokenEdit, Toolkit, log
 from gecp.plugin.attacks import MAX_PHRASE, Noise, extract_errors, read_text, sample_pairs
-from gecp_attacks.lexical import as_edits
-from gecp_attacks.substitution import Substitution, SubstitutionOptions
+from gecp_attacks.substitution import Substitution, SubstitutionOptions, as_edits
 
-MIN_SHARE = 0.03  # of a phrase's mistakes, for an entry not to be rare
+MIN_SHARE = 0.03
+"""An error is dropped if it makes up less than this share of a phrase's errors."""
 _STARTER_COPIES = 4
 
 Words = tuple[str, ...]
-_Mistakes = dict[Words, Counter[Words]]
-_latest: dict[tuple[str, Toolkit], _Mistakes] = {}
-"""A report makes four sets from one corpus, and aligning it is most of their time."""
+_ErrorCounts = dict[Words, Counter[Words]]
+_last_counts: dict[tuple[str, Toolkit], _ErrorCounts] = {}
+"""The counts of the latest corpus are cached, since a report makes four attacked sets from one
+corpus and aligning it takes most of their time."""
 
 
 class MappingOptions(SubstitutionOptions):
+    """The settings of the `mapping` attack."""
+
     train: str | None = None
-    """The corrected pairs to learn from. By default, the language's starter data."""
+    """The map is learned from these corrected pairs. The default is the language's starter data."""
     min_count: int = Field(default=2, ge=1)
-    """An entry that was seen less often is dropped."""
+    """An error is dropped from the map if the corpus has it fewer times than this."""
 
 
 class Mapping(Substitution):
     options: type[Options] = MappingOptions
+    by_token = True
 
     def __init__(
         self, options: MappingOptions, toolkit: Toolkit, corpus: Corpus | None = None
@@ -35,37 +39,33 @@ class Mapping(Substitution):
         super().__init__(options, toolkit)
         corpus = corpus or (read_corpus(options.train) if options.train else _starter(toolkit))
         key = corpus.stats.fingerprint, toolkit
-        if key not in _latest:
-            _latest.clear()
-            _latest[key] = _mistakes(corpus, toolkit)
-        self._map = {
-            good: kept
-            for good, ways in _latest[key].items()
-            if (kept := _common(ways, options.min_count))
-        }
+        if key not in _last_counts:
+            _last_counts.clear()
+            _last_counts[key] = _count_errors(corpus, toolkit)
+        counts = _last_counts[key].items()
+        self._map = {good: _frequent(errors, options.min_count) for good, errors in counts}
         log.info(f"mapping: {sum(map(len, self._map.values())):,} mistakes from {corpus.name}.")
 
-    def units(self, target: Target) -> list[tuple[int, int]]:
-        return [(at, at + 1) for at in range(len(target.words))]
-
     def substitutes(self, target: Target, start: int, end: int) -> list[TokenEdit]:
-        words, language = target.words, self._kit.language
+        words, language = target.words, self._toolkit.language
         joiner = " " * language.spaced
-        found = [
+        edits = [
             edit
             for last in range(end, min(start + MAX_PHRASE, len(words)) + 1)
             for poor in self._map.get(self._key(words[start:last]), ())
             for edit in as_edits([joiner.join(poor)], target, start, last)
         ]
-        rules = [] if found else language.related("slip", words, start, end)
-        return found or as_edits(rules, target, start, end)
+        rules = [] if edits else language.related("slip", words, start, end)
+        return edits or as_edits(rules, target, start, end)
 
     def _key(self, words: Words) -> Words:
-        """The map is in the language's tokens, which an unspaced benchmark's need not be."""
-        return words if self._kit.language.spaced else tuple(self._kit.words("".join(words)))
+        """Split words into the map's tokens, which a benchmark without spaces may not use."""
+        return (
+            words if self._toolkit.language.spaced else tuple(self._toolkit.words("".join(words)))
+        )
 
 
-def _mistakes(corpus: Corpus, toolkit: Toolkit) -> _Mistakes:
+def _count_errors(corpus: Corpus, toolkit: Toolkit) -> _ErrorCounts:
     counts = defaultdict[Words, Counter[Words]](Counter)
     for right, wrong in sample_pairs(corpus, toolkit):
         for good, poor, _ in extract_errors(right, wrong, toolkit):
@@ -76,8 +76,9 @@ def _mistakes(corpus: Corpus, toolkit: Toolkit) -> _Mistakes:
     return counts
 
 
-def _common(ways: Counter[Words], least: int) -> list[Words]:
-    return [poor for poor, n in ways.most_common() if n >= max(least, MIN_SHARE * ways.total())]
+def _frequent(errors: Counter[Words], min_count: int) -> list[Words]:
+    cutoff = max(min_count, MIN_SHARE * errors.total())
+    return [poor for poor, count in errors.most_common() if count >= cutoff]
 
 
 def _starter(toolkit: Toolkit) -> Corpus:

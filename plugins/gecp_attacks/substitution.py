@@ -1,6 +1,6 @@
-"""What the discrete attacks share (section 4.1.3 of the paper): sampling, and when to stop."""
+"""The sampling and the stop rule that all discrete attacks share (the paper's section 4.1.3)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pydantic import Field
@@ -8,31 +8,41 @@ from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from gecp.plugin import Options, Target, TokenEdit, Toolkit, apply_to_words
 
-STEPS_BEYOND = 3  # The attack ends after so many steps that leave the sentence further than zeta.
+STEPS_BEYOND = 3
+"""An attack stops after N steps that leave the edit distance above `zeta`."""
 
 
 class SubstitutionOptions(Options):
+    """The settings that all discrete attacks have."""
+
     zeta: float = Field(default=0.1, gt=0, le=1)
-    """The edit distance, as a share of the sentence, from which the attack begins to stop."""
+    """The attack begins to stop once the edit distance exceeds this share of the sentence."""
     share: float | None = Field(default=None, gt=0, le=1)
-    """Attack this share of the words, at random, with no victim and no stop rule."""
+    """If set, this share of the words is attacked at random, with no victim and no stop rule."""
     delete: bool = False
-    """Whether a word that has no substitute is deleted."""
+    """If true, a word that has no substitute is deleted."""
 
 
 class Substitution:
+    """The base class of attacks that replace one word at a time."""
+
     options: type[Options] = SubstitutionOptions
+    by_token = False
+    """Whether each token is attacked alone, even where several tokens form one word."""
 
     def __init__(self, options: SubstitutionOptions, toolkit: Toolkit) -> None:
-        self._options, self._kit = options, toolkit
+        self._options, self._toolkit = options, toolkit
         self.guided = options.share is None
 
     def substitutes(self, target: Target, start: int, end: int) -> list[TokenEdit]:
-        """The ways to spoil the word that the tokens `start` to `end` form."""
+        """Return the candidate perturbations of the word in `target.words[start:end]`."""
         raise NotImplementedError
 
     def units(self, target: Target) -> list[tuple[int, int]]:
-        return self._kit.language.word_spans(target.words)
+        """Return the token spans that can be attacked."""
+        if self.by_token:
+            return [(at, at + 1) for at in range(len(target.words))]
+        return self._toolkit.language.word_spans(target.words)
 
     def attack(self, targets: Sequence[Target]) -> list[list[TokenEdit]]:
         return [sorted(self._attack(t), key=lambda edit: (edit.start, edit.end)) for t in targets]
@@ -41,44 +51,49 @@ class Substitution:
         options, words, rng = self._options, target.words, target.rng
         units = {at: unit for unit in self.units(target) for at in range(*unit)}
         chosen = list(dict.fromkeys(units[at] for at in target.positions))
-        wanted = target.count
-        if options.share and not wanted:
-            real = {unit for unit in units.values() if words[unit[0]].isalpha()}
-            chosen, wanted = [u for u in chosen if u in real], round(options.share * len(real))
+        count = target.count
+        if options.share and not count:
+            alpha = {unit for unit in units.values() if words[unit[0]].isalpha()}
+            chosen, count = [u for u in chosen if u in alpha], round(options.share * len(alpha))
 
         def distance(edits: Sequence[TokenEdit]) -> float:
-            spoiled = "".join(apply_to_words(words, edits))
-            return Levenshtein.normalized_distance("".join(words), spoiled)
+            attacked = "".join(apply_to_words(words, edits))
+            return Levenshtein.normalized_distance("".join(words), attacked)
 
-        done: list[TokenEdit] = []
+        applied: list[TokenEdit] = []
         beyond = 0
         for start, end in chosen:
-            if len(done) == wanted or (wanted is None and beyond == STEPS_BEYOND):
+            if len(applied) == count or (count is None and beyond == STEPS_BEYOND):
                 break
-            if offered := list(self._possible(target, start, end, done)):
-                # Equations 4 and 5: weighted sampling, by the distance that each would bring.
-                weights = (max(distance([*done, edit]), options.zeta) for edit in offered)
+            if candidates := list(self._candidates(target, start, end, applied)):
+                # Equations 4 and 5: sample a candidate, weighted by the resulting edit distance.
+                weights = (max(distance([*applied, edit]), options.zeta) for edit in candidates)
                 keys = [rng.random() ** (1 / weight) for weight in weights]
-                done.append(offered[keys.index(max(keys))])
-                beyond += distance(done) > options.zeta
-        return done
+                applied.append(candidates[keys.index(max(keys))])
+                beyond += distance(applied) > options.zeta
+        return applied
 
-    def _possible(
-        self, target: Target, start: int, end: int, done: Sequence[TokenEdit]
+    def _candidates(
+        self, target: Target, start: int, end: int, applied: Sequence[TokenEdit]
     ) -> Iterator[TokenEdit]:
-        offered = self.substitutes(target, start, end)
-        if not offered and self._options.delete and target.words[start].isalpha():
-            offered = [TokenEdit(start, end, ())]
-        for edit in dict.fromkeys(_trimmed(target.words, each) for each in offered):
+        candidates = self.substitutes(target, start, end)
+        if not candidates and self._options.delete and target.words[start].isalpha():
+            candidates = [TokenEdit(start, end, ())]
+        for edit in dict.fromkeys(_trimmed(target.words, each) for each in candidates):
             is_change = edit.words or edit.start < edit.end
-            is_apart = all(_are_apart(edit, other) for other in done)
+            is_apart = all(_are_apart(edit, other) for other in applied)
             is_possible = is_change and is_apart and target.allows(edit)
-            if is_possible and apply_to_words(target.words, [*done, edit]):
+            if is_possible and apply_to_words(target.words, [*applied, edit]):
                 yield edit
 
 
+def as_edits(texts: Iterable[str], target: Target, start: int, end: int) -> list[TokenEdit]:
+    """Return an edit for each text, which puts it in place of `target.words[start:end]`."""
+    return [TokenEdit(start, end, tuple(target.split(text))) for text in texts]
+
+
 def _trimmed(words: Sequence[str], edit: TokenEdit) -> TokenEdit:
-    """Without the tokens that it keeps."""
+    """Return the edit without the unchanged tokens at its start and end."""
     old = tuple(words[edit.start : edit.end])
     head = Prefix.similarity(old, edit.words)
     tail = Postfix.similarity(old[head:], edit.words[head:])
@@ -87,6 +102,7 @@ def _trimmed(words: Sequence[str], edit: TokenEdit) -> TokenEdit:
 
 
 def _are_apart(one: TokenEdit, other: TokenEdit) -> bool:
-    """Two may touch, unless one inserts: it could put back what the other takes away."""
+    """Two edits may touch unless one is an insertion, which could restore what the other
+    deletes."""
     gap = int(one.start == one.end or other.start == other.end)
     return one.end + gap <= other.start or other.end + gap <= one.start

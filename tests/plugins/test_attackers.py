@@ -5,7 +5,7 @@ import torch
 
 import gecp
 from gecp.plugin import TokenEdit, Toolkit
-from gecp_attacks.backtranslation import is_writable
+from gecp_attacks.backtranslation import is_plausible
 from gecp_attacks.lexical import read_table
 from gecp_torch.perturbation import perturbed, watched, word_embeddings
 from support import by_heart
@@ -142,7 +142,7 @@ def test_back_translation_trains_one_registered_run_that_best_ignores(
     ],
 )
 def test_back_translation_keeps_only_what_people_write(lang, old, new, kept):
-    assert is_writable(TokenEdit(1, 2, (new,)), [",", old], Toolkit.create(lang)) == kept
+    assert is_plausible(TokenEdit(1, 2, (new,)), [",", old], Toolkit.create(lang)) == kept
 
 
 def test_adversarial_training_adds_attacked_pairs_for_each_size(train_dictionary):
