@@ -1,10 +1,12 @@
-"""Cycle Self-Augmenting (Tang et al.): post-training on a model's own failures.
+"""Cycle Self-Augmenting (Tang et al.), which post-trains a model on its own failures.
 
-`study` and `unlearned` are its public API.
+`study` and `unlearned` are the public API. They are imported on first use, since every command
+imports this module for its hooks.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import lazy_loader
 
 from gecp.plugin import Spec, hookimpl
 
@@ -13,14 +15,8 @@ if TYPE_CHECKING:
     from gecp_csa.studies.running import study
 
 __all__ = ["study", "unlearned"]
-
-
-def __getattr__(name: str) -> Any:
-    # Every command imports this module for its hooks.
-    modules = {"study": "gecp_csa.studies.running", "unlearned": "gecp_csa.review"}
-    if name in modules:
-        return getattr(import_module(modules[name]), name)
-    raise AttributeError(name)
+_LAZY = {"review": ["unlearned"], "studies.running": ["study"]}
+__getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs=_LAZY)
 
 
 @hookimpl
@@ -32,7 +28,5 @@ def gecp_trainers() -> list[Spec]:
 def gecp_commands() -> list[Spec]:
     return [
         Spec("study", "gecp_csa.studies.cli:study", "Compare methods over seeds, from one base."),
-        Spec(
-            "unlearned", "gecp_csa.review:command", "Write the pairs that a CSA run never learned."
-        ),
+        Spec("unlearned", "gecp_csa.review:command", "Write the pairs that CSA never learned."),
     ]

@@ -1,4 +1,7 @@
-"""What each cycle trains on: its failures, or for a control, ordinary pairs."""
+"""Selects the data that each cycle trains on: the model's failures, or a control's ordinary pairs.
+
+A selector's `select` returns the cycle's data, or else the reason why the run stops.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,20 +17,21 @@ from gecp_csa.sets import Failure, augmenting_pair, find_failures, regularizatio
 
 
 @dataclass(frozen=True)
-class Lesson:
+class CycleData:
+    """The pairs that one cycle trains on before it tunes."""
+
     phase: str
     pairs: Sequence[Example]
     title: str
     failures: int | None = None
-    steps: tuple[int | None, int | None] = (None, None)
-    """Of training and of tuning, where they are fixed."""
-
-    @property
-    def corpus(self) -> Corpus:
-        return Corpus.of(f"{len(self.pairs):,} {self.title}", self.pairs)
+    fit_steps: int | None = None
+    tune_steps: int | None = None
+    """The two step counts are set only for a control that matches another run's steps."""
 
 
-class Mining:
+class FailureMiner:
+    """Builds the paper's D_Aug in the first phase, and its D_Reg in the second."""
+
     def __init__(self, context: Context, training: Sequence[Example]) -> None:
         self._context, self._training, self._pool = context, training, training
         self._options: CsaOptions = context.options
@@ -35,38 +39,35 @@ class Mining:
         rate = self._options.noise
         self._noise = Noise(context.toolkit.language.code, rate) if rate else None
 
-    def lesson(self, cycle: int, checkpoint: Checkpoint, seconds: float | None) -> Lesson | str:
-        """Or else the reason why there is none."""
+    def select(self, cycle: int, checkpoint: Checkpoint, seconds: float | None) -> CycleData | str:
+        # Changing a label of `derive_seed` would change the result of every seeded run.
         options, rng = self._options, Random(derive_seed(self._context.seed, "lesson", cycle))
-        failures = chosen = self._mine(cycle, checkpoint, seconds)
-        is_second = cycle > options.augment_cycles and not options.direct
-        if is_second:
-            chosen = regularization_set(self._history, options)
-        if not chosen:
+        failures = self._mine(cycle, checkpoint, seconds)
+        regularizes = cycle > options.augment_cycles and not options.direct
+        selected = regularization_set(self._history, options) if regularizes else failures
+        if not selected:
             cause = "no such failure recurs" if failures else "the model has no failures"
             return f"Stopped in cycle {cycle}: its set is empty, since {cause}."
-        pairs = [augmenting_pair(failure, options.variant) for failure in chosen]
-        if is_second and options.reserve < 1:
+        pairs = [augmenting_pair(failure, options.variant) for failure in selected]
+        if regularizes and options.reserve < 1:
             pairs = rng.sample(pairs, round(options.reserve * len(pairs)))
-        if is_second and options.reverse_pairs:
+        if regularizes and options.reverse_pairs:
             pairs = list(Corpus.of("", pairs).reversed())
         replayed = min(round(options.replay * len(pairs)), len(self._training))
-        return Lesson(
-            phase="regularize" if is_second else "augment",
-            pairs=[*pairs, *rng.sample(self._training, replayed)],
-            title="failures and ordinary pairs" if replayed else "failures",
-            failures=len(failures),
-        )
+        pairs += rng.sample(self._training, replayed)
+        title = "failures and ordinary pairs" if replayed else "failures"
+        return CycleData("regularize" if regularizes else "augment", pairs, title, len(failures))
 
     def _mine(self, cycle: int, checkpoint: Checkpoint, seconds: float | None) -> list[Failure]:
-        """The first cycle decodes as much as it has time for, and later ones the same sources."""
-        context, options, pool = self._context, self._options, self._noised(cycle)
-        # `hard` needs to know only whether an output is wrong.
-        is_brief = options.variant == "hard" and options.subset == "all"
-        limit = seconds if cycle == 1 else None
-        outputs = context.predict(
-            f"cycle-{cycle}/predict", checkpoint, pool, limit, until_wrong=is_brief
-        )
+        """Decode the training sources, and return the failures.
+
+        The first cycle decodes as many sources as fit in `seconds`. Later cycles decode the same.
+        """
+        context, options, pool = self._context, self._options, self._noised_pool(cycle)
+        # The `hard` variant needs to know only whether an output is wrong.
+        until_wrong = options.variant == "hard" and options.subset == "all"
+        name, limit = f"cycle-{cycle}/predict", seconds if cycle == 1 else None
+        outputs = context.predict(name, checkpoint, pool, limit, until_wrong=until_wrong)
         if len(outputs) < len(pool):
             log.info(
                 f"To fit the budget, the cycles look for failures in a random {len(outputs):,} "
@@ -75,10 +76,10 @@ class Mining:
             self._pool, pool = self._pool[: len(outputs)], pool[: len(outputs)]
         self._history.append(find_failures(pool, outputs, context.toolkit.words))
         if not self._noise:
-            context.keep(review.FILE, lambda: review.describe(self._history, len(pool), is_brief))
+            context.keep(review.FILE, lambda: review.to_json(self._history, len(pool), until_wrong))
         return self._history[-1]
 
-    def _noised(self, cycle: int) -> Sequence[Example]:
+    def _noised_pool(self, cycle: int) -> Sequence[Example]:
         if self._noise is None:
             return self._pool
         rng = Random(derive_seed(self._context.seed, "noise", cycle))
@@ -87,22 +88,25 @@ class Mining:
 
 
 class Control:
-    """Table 10 retrains for as many epochs. With `steps_of`, the cost is that run's instead."""
+    """Selects the ordinary training pairs.
+
+    The control of the paper's Table 10 trains on them for as many epochs as CSA does. With
+    `steps_of`, each stage takes as many steps as it took in that run, so the costs are equal.
+    """
 
     def __init__(self, context: Context, training: Sequence[Example]) -> None:
         self._training, self._run = training, context.options.steps_of
-        self._stages = {}
+        self._steps: dict[str, int | None] = {}
         if self._run:
             record = open_store().run(self._run)
-            self._stages = open_store().stages(record.id)
             if record.status != "finished" or record.settings["method"] != "csa":
                 raise GecpError(f"{self._run} is no finished CSA run. Give csa.steps_of one.")
+            stages = open_store().stages(record.id)
+            self._steps = {name: result.get("steps") for name, result in stages.items()}
 
-    def lesson(self, cycle: int, checkpoint: Checkpoint, seconds: float | None) -> Lesson | str:
-        fit, tune = (
-            self._stages.get(f"cycle-{cycle}/{n}", {}).get("steps") for n in ("fit", "tune")
-        )
+    def select(self, cycle: int, checkpoint: Checkpoint, seconds: float | None) -> CycleData | str:
+        fit, tune = self._steps.get(f"cycle-{cycle}/fit"), self._steps.get(f"cycle-{cycle}/tune")
         if self._run and tune is None:
             return f"Stopped after {cycle - 1} cycle(s), as run {self._run} did."
         pairs = () if self._run and not fit else self._training
-        return Lesson("control", pairs, "ordinary pairs", steps=(fit, tune))
+        return CycleData("control", pairs, "ordinary pairs", fit_steps=fit, tune_steps=tune)

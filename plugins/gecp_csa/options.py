@@ -7,55 +7,63 @@ from pydantic import Field, model_validator
 from gecp.plugin import Options
 
 Variant = Literal["self", "hard", "distill"]
-Identity = Literal["pair", "id"]
-Subset = Literal["all", "unlearned", "uncertain"]
 
 
 class CsaOptions(Options):
+    """The settings of the `csa` method."""
+
     variant: Variant = "self"
-    """Output to gold (self), source to gold (hard), or source to output (distill)."""
+    """A failure becomes a pair from output to reference (`self`), from source to reference
+    (`hard`), or from source to output (`distill`)."""
     cycles: int = Field(5, ge=1)
-    """The most cycles to run."""
+    """A run has at most this many cycles."""
     p: int | None = Field(None, ge=1)
-    """The paper's P: the default of the next three."""
+    """This is the paper's P. It sets the default of `augment_cycles`, `window` and `patience`."""
     augment_cycles: int = Field(2, ge=0)
-    """The length of the first phase."""
+    """The first phase, which trains on all failures, lasts this many cycles."""
     window: int = Field(2, ge=1)
-    """How many of the latest sets the second phase intersects."""
+    """The second phase trains on the intersection of the failures of the last N cycles."""
     patience: int = Field(2, ge=1)
-    """Stop after so many cycles in a row without a better dev score."""
-    intersect_by: Identity = "pair"
-    """Whether sets share a pair's exact text (pair), or the example behind it (id)."""
+    """The run stops after this many cycles in a row without a better dev score."""
+    intersect_by: Literal["pair", "id"] = "pair"
+    """The intersection compares failures by the exact text of their pair (`pair`), or by the
+    training example that they come from (`id`)."""
     select: Literal["best", "last"] = "best"
-    """The cycle to return. With last, patience does not count."""
+    """The run returns the cycle with the `best` dev score, or the `last` cycle. With `last`,
+    `patience` has no effect."""
     tune_size: int = Field(3000, ge=1)
-    """Without a tuning set, how many ordinary training pairs each cycle tunes on."""
+    """Without a tuning set, each cycle tunes on this many ordinary training pairs."""
     base_share: float = Field(0.7, gt=0, lt=1)
-    """Under a budget, the share of it that trains the base model."""
+    """Under a budget, this share of it trains the base model."""
     planned_cycles: int = Field(3, ge=1)
-    """Under a budget, the number of cycles that the rest of it is divided among."""
+    """Under a budget, the time left after the base model is divided among this many cycles."""
 
     direct: bool = False
-    """DIR (Table 9): no second phase."""
+    """If true, there is no second phase. This is DIR in the paper's Table 9."""
     reserve: float = Field(1, ge=0, le=1)
-    """The reserving rate (Table 12): the share of the second phase's set that is trained on."""
-    subset: Subset = "all"
-    """Of that set, the failures whose output stays the same, or those whose output changes."""
+    """The second phase trains on this share of its set. This is the reserving rate of the paper's
+    Table 12."""
+    subset: Literal["all", "unlearned", "uncertain"] = "all"
+    """The second phase can keep only the failures whose output stays the same throughout the window
+    (`unlearned`), or only those whose output changes (`uncertain`)."""
     reverse_pairs: bool = False
-    """Swap the sides of that set's pairs (section 6.5.2)."""
+    """If true, the second phase swaps source and target of its pairs (the paper's section
+    6.5.2)."""
     control: Literal["epochs", "steps"] | None = None
-    """Train on ordinary pairs in the failures' place: for a pass, or for a CSA run's steps."""
+    """A control trains on ordinary pairs instead of failures, either for as many `epochs` as CSA
+    does, or for as many `steps` as the run `steps_of` took."""
     steps_of: str | None = None
-    """That run."""
+    """This names the finished CSA run whose steps `control="steps"` matches."""
 
     replay: float = Field(0, ge=0, le=10)
-    """Not in the paper: ordinary pairs to mix in, for each failure."""
+    """Each cycle mixes in this many ordinary pairs per failure. This is not in the paper."""
     noise: float = Field(0, ge=0, le=1)
-    """Not in the paper: fresh mistakes per token, put into the sources before each decoding."""
+    """Before each decoding, the sources get this many fresh synthetic errors per token. This is not
+    in the paper."""
 
     @model_validator(mode="before")
     @classmethod
-    def _spread_p(cls, values: Any) -> Any:
+    def _apply_p(cls, values: Any) -> Any:
         if isinstance(values, dict) and values.get("p") is not None:
             return dict.fromkeys(("augment_cycles", "window", "patience"), values["p"]) | values
         return values

@@ -8,35 +8,40 @@ from rapidfuzz.distance import Levenshtein
 from gecp import Example
 from gecp_csa.options import CsaOptions, Variant
 
-Words = Callable[[str, bool], list[str]]
+Tokenize = Callable[[str, bool], list[str]]
 
 
 class Failure(NamedTuple):
     """A training example whose output matches no reference."""
 
     position: int
-    """Its place in the training data, which is its identity: files may repeat an id."""
+    """The index in the training data identifies the example, since files may repeat an id."""
     example: Example
     output: str
     gold: str
-    """The reference that is closest to the output."""
+    """This is the reference that is closest to the output."""
     distance: int
-    """Between the two, in tokens."""
+    """This is the edit distance between `output` and `gold`, in tokens."""
 
 
 History = Sequence[Sequence[Failure]]
-"""The failures of each cycle."""
+"""A history has the failures of each cycle so far."""
 
 
 def find_failures(
-    examples: Iterable[Example], outputs: Iterable[str], words: Words
+    examples: Iterable[Example], outputs: Iterable[str], words: Tokenize
 ) -> list[Failure]:
-    """Compare as tokens, so that spacing alone is no failure."""
+    """Return the examples whose output matches no reference (`Compare` in Algorithm 1). Texts are
+    compared as tokens, so spacing alone is no failure."""
     failures = []
     for position, (example, output) in enumerate(zip(examples, outputs, strict=True)):
-        got = words(output, example.tokenized)
+        output_words = words(output, example.tokenized)
         distance, _, gold = min(
-            (Levenshtein.distance(got, words(reference, example.tokenized)), rank, reference)
+            (
+                Levenshtein.distance(output_words, words(reference, example.tokenized)),
+                rank,
+                reference,
+            )
             for rank, reference in enumerate(example.references)
         )
         if distance:
@@ -45,6 +50,7 @@ def find_failures(
 
 
 def augmenting_pair(failure: Failure, variant: Variant) -> Example:
+    """Return the training pair that a failure contributes to D_Aug."""
     example = failure.example
     source = failure.output if variant == "self" else example.source
     target = failure.output if variant == "distill" else failure.gold
@@ -52,24 +58,28 @@ def augmenting_pair(failure: Failure, variant: Variant) -> Example:
 
 
 def recurring(history: History, key: Callable[[Failure], Hashable]) -> list[Failure]:
-    """The latest cycle's failures that each earlier one has too, by that key."""
+    """Return the last cycle's failures whose key is also in every earlier cycle."""
     earlier = [set(map(key, failures)) for failures in history[:-1]]
     return [failure for failure in history[-1] if all(key(failure) in keys for keys in earlier)]
 
 
-def persistent(history: History) -> tuple[list[Failure], list[Failure]]:
-    """Of the examples that fail in every cycle, the unlearned ones, which always get the same
-    output, and the uncertain ones."""
+def persistent_failures(history: History) -> dict[str, list[Failure]]:
+    """Split the examples that fail in every cycle (the paper's section 6.5).
+
+    The `unlearned` ones get the same output every time, and the `uncertain` ones do not.
+    """
     unlearned = recurring(history, lambda failure: (failure.position, failure.output))
     same = {failure.position for failure in unlearned}
     always = recurring(history, lambda failure: failure.position)
-    return unlearned, [failure for failure in always if failure.position not in same]
+    return {"unlearned": unlearned, "uncertain": [f for f in always if f.position not in same]}
 
 
 def regularization_set(history: History, options: CsaOptions) -> list[Failure]:
+    """Return D_Reg, the intersection of the last `window` augmenting sets (Algorithm 1, line
+    17)."""
     window = history[-options.window :]
     if options.subset != "all":
-        return persistent(window)[options.subset == "uncertain"]
+        return persistent_failures(window)[options.subset]
 
     def key(failure: Failure) -> Hashable:
         if options.intersect_by == "id" or options.noise:  # Fresh noise repeats no text.
@@ -81,6 +91,6 @@ def regularization_set(history: History, options: CsaOptions) -> list[Failure]:
 
 
 def improvement_per_score(sentences: int, gain: float) -> float | None:
-    """Sentences for each tenth of a point, as Table 15 has it. Its formula in the text, with the
-    gain to the power 0.1, does not give that table."""
+    """Return the paper's IPS, sentences / (10 * gain in points), as its Table 15 computes it. The
+    formula in the paper's text raises the gain to the power 0.1, which does not give that table."""
     return sentences / (10 * 100 * gain) if gain else None

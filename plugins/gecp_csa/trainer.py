@@ -1,26 +1,32 @@
-"""The cycles of CSA (Algorithm 1 of the paper). It knows no model and no language."""
+"""The cycles of CSA (Algorithm 1 of the paper), for any model and any language."""
 
 from collections.abc import Sequence
 from random import Random
 
 from gecp import Corpus, Example
 from gecp.plugin import Context, Cycle, Outcome, Scored, derive_seed, log, train_supervised
-from gecp_csa.cycle_data import Control, Lesson, Mining
+from gecp_csa.cycle_data import Control, CycleData, FailureMiner
 from gecp_csa.options import CsaOptions
 
-# How a cycle divides the time that scoring leaves it. Tuning gets the rest.
+# Decoding and fitting get these shares of a cycle's time, after scoring. Tuning gets the rest.
 PREDICT_SHARE = 0.35
 FIT_SHARE = 0.3
 
 
 class CycleSelfAugmenting:
+    """Repeats: decode the training data, train on the failures, tune, and score on dev.
+
+    The first `augment_cycles` cycles train on all failures (Stage I of the paper). Later cycles
+    train on the failures that recur (Stage II).
+    """
+
     options = CsaOptions
 
     def run(self, context: Context) -> Outcome:
         options: CsaOptions = context.options
         training = list(context.data.train)
         Random(derive_seed(context.seed, "pool")).shuffle(training)
-        teacher = (Control if options.control else Mining)(context, training)
+        selector = (Control if options.control else FailureMiner)(context, training)
         if context.start:
             base = context.score("base", context.start)
         else:
@@ -28,9 +34,7 @@ class CycleSelfAugmenting:
         context.record(Cycle(0, "base", None, None, base.score.value, base.checkpoint.id))
         if context.data.tune is None:
             size = min(options.tune_size, len(training))
-            log.info(
-                f"No --tune: each cycle tunes on a sample of {size:,} ordinary training pairs."
-            )
+            log.info(f"No --tune: each cycle tunes on a sample of {size:,} ordinary pairs.")
 
         current, best, best_cycle = base, base, 0
         reason = f"Stopped at the limit of {options.cycles} cycle(s)."
@@ -39,14 +43,13 @@ class CycleSelfAugmenting:
             if not context.decide(f"{name}/affordable", lambda: _is_affordable(context)):
                 reason = f"Stopped before cycle {cycle}: the budget is spent."
                 break
-            lesson = teacher.lesson(cycle, current.checkpoint, _part(seconds, PREDICT_SHARE))
-            if isinstance(lesson, str):
-                reason = lesson
+            data = selector.select(cycle, current.checkpoint, _share_of(seconds, PREDICT_SHARE))
+            if isinstance(data, str):
+                reason = data
                 break
-            current = _post_train(context, name, current, lesson, training, seconds)
-            value, checkpoint = current.score.value, current.checkpoint.id
-            size = len(lesson.pairs)
-            context.record(Cycle(cycle, lesson.phase, lesson.failures, size, value, checkpoint))
+            current = _post_train(context, name, current, data, training, seconds)
+            size, value, checkpoint = len(data.pairs), current.score.value, current.checkpoint.id
+            context.record(Cycle(cycle, data.phase, data.failures, size, value, checkpoint))
             if value > best.score.value or options.select == "last":
                 best, best_cycle = current, cycle
             elif cycle - best_cycle >= options.patience and not options.steps_of:
@@ -65,27 +68,27 @@ def _post_train(
     context: Context,
     name: str,
     current: Scored,
-    lesson: Lesson,
+    data: CycleData,
     training: Sequence[Example],
     seconds: float | None,
 ) -> Scored:
-    """Train on the cycle's set, then tune on good pairs so that the model does not overfit it."""
-    fitted, (fit_steps, tune_steps) = current.checkpoint, lesson.steps
-    if lesson.pairs:
-        limit = _part(seconds, FIT_SHARE)
-        fitted = context.fit(
-            f"{name}/fit", fitted, lesson.corpus, limit, post_training=True, steps=fit_steps
-        )
+    """Train on the cycle's data, then tune on D_tune so that the model does not overfit that
+    data."""
+    fitted = current.checkpoint
+    if data.pairs:
+        corpus = Corpus.of(f"{len(data.pairs):,} {data.title}", data.pairs)
+        limit, steps = _share_of(seconds, FIT_SHARE), data.fit_steps
+        fitted = context.fit(f"{name}/fit", fitted, corpus, limit, post_training=True, steps=steps)
     tune = context.data.tune
     if tune is None:
         size = min(context.options.tune_size, len(training))
         sample = Random(derive_seed(context.seed, name)).sample(training, size)
         tune = Corpus.of("ordinary pairs", sample)
-    seconds, left = _part(seconds, 1 - PREDICT_SHARE - FIT_SHARE), context.time_left()
+    seconds, left = _share_of(seconds, 1 - PREDICT_SHARE - FIT_SHARE), context.time_left()
     if seconds is not None and left is not None:
         seconds = min(seconds + context.scoring_seconds, left)
     return context.fit_and_score(
-        f"{name}/tune", fitted, tune, seconds, post_training=True, steps=tune_steps
+        f"{name}/tune", fitted, tune, seconds, post_training=True, steps=data.tune_steps
     )
 
 
@@ -95,14 +98,14 @@ def _is_affordable(context: Context) -> int:
 
 
 def _cycle_seconds(context: Context, cycle: int) -> float | None:
-    """This cycle's share of the time left, less what scoring will take."""
+    """Return this cycle's share of the time left, minus the time that scoring will take."""
     left, scoring = context.time_left(), context.scoring_seconds
     if left is None:
         return None
     planned = min(context.options.planned_cycles, context.options.cycles) - cycle + 1
-    sharing = max(1, min(planned, left // max(1.5 * scoring, 1e-3)))
-    return max(float(left / sharing - scoring), 0.0)
+    cycles_left = max(1, min(planned, left // max(1.5 * scoring, 1e-3)))
+    return max(float(left / cycles_left - scoring), 0.0)
 
 
-def _part(seconds: float | None, share: float) -> float | None:
+def _share_of(seconds: float | None, share: float) -> float | None:
     return None if seconds is None else seconds * share

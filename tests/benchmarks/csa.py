@@ -77,8 +77,13 @@ def studies(design, folder, work):
             name: named(name.removesuffix("-full")) | dict(changes).get(name, {})
             for name in names.split()
         }
-        own = {"settings": common | settings, "variants": variants, "seeds": seeds, "data": data}
-        return own | {"attacks": ["mapping"], "attack_train": corpus}
+        arguments = {
+            "settings": common | settings,
+            "variants": variants,
+            "seeds": seeds,
+            "data": data,
+        }
+        return arguments | {"attacks": ["mapping"], "attack_train": corpus}
 
     defences = dict.fromkeys(("adversarial", "gradient"), one_pass)
     ideas = {"replay": {"csa.replay": 10}, "control-full": {f"{model}.post_rate": 1}}
@@ -100,8 +105,8 @@ def main():
     lang, design = given.lang, DESIGNS[given.lang]
     given.work.mkdir(exist_ok=True)
     data, parts = studies(design, given.data / lang, lambda name: given.work / f"{lang}-{name}")
-    own = {"model": design.model, "settings": {f"{design.model}.epochs": EPOCHS}}
-    base = given.base or gecp.train(lang, name=f"{lang} base", **data, **own).checkpoint
+    arguments = {"model": design.model, "settings": {f"{design.model}.epochs": EPOCHS}}
+    base = given.base or gecp.train(lang, name=f"{lang} base", **data, **arguments).checkpoint
     for name in given.parts:
         arguments = parts[name]()
         arguments["settings"]["from"] = base

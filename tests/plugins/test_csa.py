@@ -1,4 +1,4 @@
-"""CSA's sets and stopping rules, on examples that are worked by hand."""
+"""CSA's sets and stopping rules, on small worked examples."""
 
 import pytest
 
@@ -173,8 +173,10 @@ def test_the_controls_train_on_ordinary_pairs_for_an_epoch_or_for_a_runs_steps(
         csa(control="steps")
 
     def steps(**settings):
-        own = {f"csa.{key}": value for key, value in settings.items()} | {"tagger.batch_tokens": 10}
-        data = {"train": [pairs["en"], pairs["zh"]], "dev": pairs["en"], "settings": own}
+        csa_settings = {f"csa.{key}": value for key, value in settings.items()} | {
+            "tagger.batch_tokens": 10
+        }
+        data = {"train": [pairs["en"], pairs["zh"]], "dev": pairs["en"], "settings": csa_settings}
         run = gecp.train(method="csa", start=taggers["en"], **data)
         stages = cli("registry", "show", run.id, "--json").json["stages"]
         return run.id, {name: stage["steps"] for name, stage in stages.items() if "steps" in stage}
@@ -186,7 +188,7 @@ def test_the_controls_train_on_ordinary_pairs_for_an_epoch_or_for_a_runs_steps(
 
 def test_the_pairs_that_are_never_learned_are_written_for_review(csa, cli, tmp_path):
     run = csa([*TRAIN, ("= aa .", "= aa .")])
-    found = [(own.source, own.output, own.kind) for own in gecp_csa.unlearned(run.id)]
+    found = [(pair.source, pair.output, pair.kind) for pair in gecp_csa.unlearned(run.id)]
     assert found[0] == ("= aa .", "= aaa .", "unlearned")  # the wrong label
     assert found[1:] == [("aa zz .", "aaa zz .", "unlearned"), ("cc zz .", "ccc zz .", "uncertain")]
     counts = cli("unlearned", run.id, "--out", tmp_path / "out.csv", "--json").json

@@ -10,18 +10,20 @@ from support.dictionary import Dictionary, Lookup
 
 
 @pytest.fixture
-def study(cli, pairs):
+def study(cli, pairs, monkeypatch):
+    monkeypatch.setattr("gecp_csa.studies.summary.RESAMPLES", 20)
+
     def run(*more):
         data = "--train", pairs["en"], "--dev", pairs["en"], "--attack", "synonym"
-        own = "--model", "dictionary", "--set", "dictionary.learns=1", "--set", "csa.cycles=2"
-        return cli("study", "--lang", "en", *data, *own, *more)
+        settings = "--model", "dictionary", "--set", "dictionary.learns=1", "--set", "csa.cycles=2"
+        return cli("study", "--lang", "en", *data, *settings, *more)
 
     return run
 
 
 def test_variants_share_a_base_and_are_compared_with_the_control(study, pairs):
-    results = {own["variant"]: own for own in study("--seeds", 2, "--json").json}
-    assert {name: own["against"] for name, own in results.items()} == {
+    results = {row["variant"]: row for row in study("--seeds", 2, "--json").json}
+    assert {name: row["against"] for name, row in results.items()} == {
         "base": None,
         "self": "control",
         "hard": "control",
@@ -30,17 +32,17 @@ def test_variants_share_a_base_and_are_compared_with_the_control(study, pairs):
     registry, (base,) = Registry(), results["base"]["checkpoints"]
     for name in ("self", "hard", "control"):
         shown = [registry.show(run)["settings"] for run in results[name]["runs"]]
-        assert [(own["seed"], own["from"]) for own in shown] == [(0, base), (1, base)]
-    assert [own["csa"]["steps_of"] for own in shown] == results["self"]["runs"]
+        assert [(row["seed"], row["from"]) for row in shown] == [(0, base), (1, base)]
+    assert [row["csa"]["steps_of"] for row in shown] == results["self"]["runs"]
     assert results["control"]["steps"] == results["self"]["steps"] > 0
 
-    own, control = results["self"], results["control"]
-    scores = [gecp.evaluate(ref, pairs["en"]).value for ref in own["checkpoints"]]
-    assert own["clean"]["values"] == scores
-    difference = own["paper"]["mean"] - control["paper"]["mean"]
-    assert own["paper"]["contrast"]["difference"] == pytest.approx(difference)
-    gain = own["clean"]["mean"] - results["base"]["clean"]["mean"]
-    assert own["ips"]["clean"] == pytest.approx(own["sentences"] / (1000 * gain), rel=0.1)
+    row, control = results["self"], results["control"]
+    scores = [gecp.evaluate(ref, pairs["en"]).value for ref in row["checkpoints"]]
+    assert row["clean"]["values"] == scores
+    difference = row["paper"]["mean"] - control["paper"]["mean"]
+    assert row["paper"]["contrast"]["difference"] == pytest.approx(difference)
+    gain = row["clean"]["mean"] - results["base"]["clean"]["mean"]
+    assert row["ips"]["clean"] == pytest.approx(row["sentences"] / (1000 * gain), rel=0.1)
     assert "p, sentences" in study("--seeds", 2).out
 
 
@@ -50,7 +52,7 @@ def test_runs_keep_the_threshold_of_the_base_unless_told_to_tune(study, train_di
     def thresholds(*more):
         flags = "--from", base, "--seeds", 1, "--set", "csa.select=last", "--json"
         rows = study(*flags, *more).json
-        return {gecp.load(own["checkpoints"][0]).threshold for own in rows[1:]}
+        return {gecp.load(row["checkpoints"][0]).threshold for row in rows[1:]}
 
     assert thresholds() == {0.9}
     assert max(thresholds("--set", "threshold=tuned")) <= 0.8
@@ -66,9 +68,9 @@ def test_an_interrupted_study_goes_on_and_a_finished_one_computes_nothing(study,
         return fit(self, job)
 
     monkeypatch.setattr(Dictionary, "fit", failing)
-    assert study("--seeds", 1).status == 2
+    assert "Out of luck." in study("--seeds", 1).err
     first = study("--seeds", 1, "--json").json
-    assert len(calls) == 1 + sum(own["steps"] for own in first) + 1
+    assert len(calls) == 1 + sum(row["steps"] for row in first) + 1
     monkeypatch.delattr(Lookup, "predict")
     assert study("--seeds", 1, "--json").json == first
     assert len(Registry().runs()) == 4
@@ -80,7 +82,7 @@ def test_a_sweep_has_a_row_for_each_value_and_other_methods_take_part(
     rows = study(
         "--sweep", "csa.p=1,2", "--sweep", "csa.variant=self,hard", "--seeds", 1, "--json"
     ).json
-    assert [own["variant"] for own in rows][1:3] == [
+    assert [row["variant"] for row in rows][1:3] == [
         f"self csa.p=1 csa.variant={v}" for v in ("self", "hard")
     ]
     assert Registry().show(rows[-1]["runs"][0])["settings"]["csa"]["window"] == 2

@@ -1,1 +1,1 @@
-"""Variants of post-training, compared over seeds from one base."""
+"""Compares variants of post-training from one base model, over several seeds."""

@@ -1,10 +1,9 @@
-"""Runs a study. Each run is named for all that decides it, so a study resumes, grows, and shares
-its runs with other studies."""
+"""Runs a study. A run's name is a hash of its settings and data, so a study can resume, grow, and
+share runs with other studies."""
 
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import gecp
@@ -14,15 +13,14 @@ from gecp.plugin.runs import (
     check_settings,
     flatten_settings,
     merge_settings,
-    open_store,
     resolve_settings,
     run_id_of_name,
 )
-from gecp_csa.sets import improvement_per_score
-from gecp_csa.studies.summary import MEASURES, Result, Summariser
-from gecp_csa.studies.variants import BASE, Settings, expand, is_control, pacemaker, point_of
+from gecp_csa.studies.summary import Result, Summariser
+from gecp_csa.studies.variants import BASE, Settings, expand, is_control, matched_variant, point_of
 
-_OF_THE_BASE = "backbone", "text", "budget", "plan", "noise", "stages"
+_BASE_ONLY = "backbone", "text", "budget", "plan", "noise", "stages"
+"""These settings apply only to training the base model."""
 
 
 def study(
@@ -38,21 +36,52 @@ def study(
     files: Mapping[str, str | Path] | None = None,
     attack_train: str | Path | None = None,
 ) -> list[Result]:
-    """`settings` are those of `gecp train`, with dotted keys. Without `data`, it scores on dev."""
-    common = flatten_settings(
-        merge_settings(recipe, {}, {k: _plain(v) for k, v in settings.items()})
-    )
+    """Post-train one base model in several ways, and compare the results over seeds.
+
+    Finished runs are reused, so the same call continues an interrupted study.
+
+    Args:
+        settings: The settings of `gecp train` for every run, with dotted keys. `train` and `dev`
+            are required. `from` names the base model. Without it, a base model is trained.
+        variants: The names of variants or methods, or a mapping from names to settings. The
+            default is `self`, `hard` and `control`, or only `self` if there are sweeps.
+        recipe: A recipe with further settings for every run.
+        sweeps: The values to try for each setting. Every variant runs with every combination.
+        seeds: The number of runs of each variant.
+        against: The variant that the others are compared with. The default is the control if
+            there is one, and otherwise the base model.
+        data: The data to score on. The default is the dev set.
+        attacks: The attacks to score under. The default is the language's attacks.
+        files: Attacked sets to score on, by name.
+        attack_train: The pairs that attacks learn from. The default is the first training file.
+
+    Returns:
+        A result for the base model, and then one for each variant.
+
+    Raises:
+        GecpError: If an argument or a setting is wrong. This is checked before any training.
+
+    Example:
+        ```python
+        settings = {"lang": "en", "train": "train.m2", "dev": "dev.m2", "csa.cycles": 3}
+        for result in gecp_csa.study(settings, ["self", "control"], attacks=["mapping"]):
+            print(result.variant, result.clean.mean, result.reprojected.mean)
+        ```
+    """
+    overrides = {key: _paths_to_str(value) for key, value in settings.items()}
+    common = flatten_settings(merge_settings(recipe, {}, overrides))
     compared = expand(variants, sweeps or {})
     _check(common, compared, seeds, against)
     start = find_checkpoint(common["from"], common.get("lang")) if "from" in common else None
     lang = start.manifest.lang if start else common.get("lang")
     scored_on = gecp.read_corpus(data or common["dev"])
-    attack_train = attack_train or _listed(common["train"])[0]
+    train = common["train"]
+    attack_train = attack_train or (train if isinstance(train, str) else train[0])
     attacks = check_attacks(lang, attacks, files, attack_train, scored_on)
 
     if start is None:
-        start = find_checkpoint(_run(BASE, _used(common | {"method": "supervised"})).checkpoint)
-    shared = {k: v for k, v in common.items() if k.partition(".")[0] not in _OF_THE_BASE}
+        start = find_checkpoint(_run(BASE, common | {"method": "supervised"}).checkpoint)
+    shared = {k: v for k, v in common.items() if k.partition(".")[0] not in _BASE_ONLY}
     if "from" in common and (unused := sorted(common.keys() - shared.keys())):
         log.warning(f"With --from no base is trained, so nothing uses {', '.join(unused)}.")
     # A threshold tuned anew on clean text would decide the comparison under attack.
@@ -62,31 +91,29 @@ def study(
     def measured(paths: Sequence[Path]) -> list[gecp.Robustness]:
         return gecp.robustness(paths, scored_on, victim=start.path, reuse=True, **sets)
 
-    by_path = {start.path: measured([start.path])[0]}  # first, since an attack can fail
+    by_path = {start.path: measured([start.path])[0]}  # An attack can fail, so this is first.
     runs: dict[str, list[gecp.Run]] = {title: [] for title in compared}
     for seed in range(seeds):
         for title in sorted(compared, key=lambda title: is_control(compared[title])):
-            own = shared | compared[title] | {"seed": seed}
-            if is_control(own):
-                own["csa.steps_of"] = runs[pacemaker(title, compared)][seed].id
-            runs[title].append(_run(f"{title}, seed {seed}", _used(own)))
+            variant = shared | compared[title] | {"seed": seed}
+            if is_control(variant):
+                variant["csa.steps_of"] = runs[matched_variant(title, compared)][seed].id
+            runs[title].append(_run(f"{title}, seed {seed}", variant))
 
-    paths = dict.fromkeys(run.path for own in runs.values() for run in own)
+    paths = dict.fromkeys(run.path for title in runs for run in runs[title])
     by_path |= zip(paths, measured(list(paths)), strict=True)
-    reports = {title: [by_path[run.path] for run in own] for title, own in runs.items()}
-    reports, summariser = {BASE: [by_path[start.path]]} | reports, Summariser()
+    reports = {title: [by_path[run.path] for run in runs[title]] for title in runs}
+    summariser = Summariser({BASE: [by_path[start.path]]} | reports)
     return [
-        _result(
-            title, against or _reference(title, compared), runs.get(title, []), reports, summariser
-        )
-        for title in reports
+        summariser.result(title, against or _reference(title, compared), runs.get(title, []))
+        for title in (BASE, *compared)
     ]
 
 
 def _check(
     common: Settings, compared: dict[str, Settings], seeds: int, against: str | None
 ) -> None:
-    """All that can be refused is, before hours are spent."""
+    """Refuse a wrong study before any time is spent on training."""
     if not {"train", "dev"} <= common.keys():
         raise gecp.GecpError("A study needs --train and --dev, which all its runs share.")
     if common.get("from") == "best":
@@ -95,74 +122,34 @@ def _check(
         raise gecp.GecpError("A study needs one seed or more.")
     if against not in (None, BASE, *compared):
         raise unknown_name_error("variant", str(against), [BASE, *compared])
-    for title, own in compared.items():
-        pace = {"csa.steps_of": pacemaker(title, compared)} if is_control(own) else {}
-        check_settings(merge_settings(None, {}, common | own | pace))
-
-
-def _used(settings: Settings) -> Settings:
-    """Without the settings of other methods, so that they make no other run of it."""
-    others = catalog().specs("trainer").keys() - {settings["method"]}
-    return {k: v for k, v in settings.items() if k.partition(".")[0] not in others and k != "name"}
+    for title, variant in compared.items():
+        steps_of = {"csa.steps_of": matched_variant(title, compared)} if is_control(variant) else {}
+        check_settings(merge_settings(None, {}, common | variant | steps_of))
 
 
 def _run(title: str, settings: Settings) -> gecp.Run:
+    """Train, resume or reuse the run with these settings."""
     log.info(f"Study: {title}.")
-    log.disabled, was_disabled = True, log.disabled  # The run itself gives these notices.
+    # Other methods' settings are dropped, since they would give the same run another name.
+    unused = catalog().specs("trainer").keys() - {settings["method"]} | {"name"}
+    settings = {k: v for k, v in settings.items() if k.partition(".")[0] not in unused}
+    log.disabled, was_disabled = True, log.disabled  # The run itself logs these notices.
     try:
         setup = resolve_settings(merge_settings(None, {}, settings))
     finally:
         log.disabled = was_disabled
-    given = {
-        key: value for key, value in flatten_settings(setup.to_json()).items() if key in settings
-    }
+    given = {k: v for k, v in flatten_settings(setup.to_json()).items() if k in settings}
     identity = json.dumps([given, setup.data.fingerprints], sort_keys=True)
-    name = f"study {run_id_of_name(identity)}"
-    return gecp.train(name=name, settings=settings)
+    return gecp.train(name=f"study {run_id_of_name(identity)}", settings=settings)
 
 
 def _reference(title: str, compared: Mapping[str, Settings]) -> str:
-    """The control at the same point of the sweep, and for that one the base."""
-    controls = (
-        t for t, own in compared.items() if is_control(own) and point_of(t) == point_of(title)
-    )
+    """Return the control at the same point of the sweep, or else the base."""
+    controls = (t for t in compared if is_control(compared[t]) and point_of(t) == point_of(title))
     return next((control for control in controls if title not in (control, BASE)), BASE)
 
 
-def _result(
-    title: str,
-    against: str,
-    runs: Sequence[gecp.Run],
-    reports: Mapping[str, Sequence[gecp.Robustness]],
-    summariser: Summariser,
-) -> Result:
-    own, other = reports[title], () if against == title else reports[against]
-    measures = {name: summariser.measure(name, own, other) for name in MEASURES}
-    gains = {n: m.mean - summariser.measure(n, reports[BASE], ()).mean for n, m in measures.items()}
-    stages = (open_store().stages(run.id).values() for run in runs)
-    steps = [sum(stage.get("steps", 0) for stage in results) for results in stages]
-    mined = [sum(c.trained_on or 0 for c in run.cycles if c.failures is not None) for run in runs]
-    sentences = fmean(mined or [0])
-    return Result(
-        variant=title,
-        against=against if other else None,
-        runs=tuple(run.id for run in runs),
-        checkpoints=tuple(report.checkpoint for report in own),
-        steps=fmean(steps or [0]),
-        sentences=sentences,
-        ips={
-            n: improvement_per_score(round(sentences), g) if sentences else None
-            for n, g in gains.items()
-        },
-        **measures,
-    )
-
-
-def _plain(value: Any) -> Any:
+def _paths_to_str(value: Any) -> Any:
     if isinstance(value, list | tuple):
-        return [*map(_plain, value)]
+        return [*map(_paths_to_str, value)]
     return str(value) if isinstance(value, Path) else value
-
-
-def _listed(value: Any) -> Sequence[str]:
-    return [value] if isinstance(value, str) else list(value)

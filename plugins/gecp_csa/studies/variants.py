@@ -1,4 +1,4 @@
-"""What a study compares: named variants, and sweeps of a setting."""
+"""The named variants that a study can compare, and sweeps over settings."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -29,7 +29,7 @@ DEFAULT = "self", "hard", "control"
 def expand(
     variants: Sequence[str] | Mapping[str, Settings], sweeps: Mapping[str, Sequence[Any]]
 ) -> dict[str, Settings]:
-    """Each variant with each combination of swept values, and the method of each."""
+    """Return the settings of each variant at each combination of swept values, by title."""
     names = variants or (("self",) if sweeps else DEFAULT)
     given = names if isinstance(names, Mapping) else {name: named(name) for name in names}
     if BASE in given:
@@ -37,16 +37,16 @@ def expand(
     for key, values in sweeps.items():
         if key == "seed" or isinstance(values, str) or not values:
             raise GecpError(f"A sweep of {key} needs a list of values, and seeds have --seeds.")
-    found = {}
-    for (name, own), values in product(given.items(), product(*sweeps.values())):
+    expanded = {}
+    for (name, settings), values in product(given.items(), product(*sweeps.values())):
         point = dict(zip(sweeps, values, strict=True))
         title = " ".join([name, *(f"{key}={value}" for key, value in point.items())])
-        found[title] = {"method": "csa"} | own | point
-    return found
+        expanded[title] = {"method": "csa"} | settings | point
+    return expanded
 
 
 def named(name: str) -> Settings:
-    """One of `NAMED`, or a method with its defaults."""
+    """Return the settings of a variant in `NAMED`, or of a method with its defaults."""
     methods = {method: {"method": method} for method in catalog().specs("trainer")}
     if name not in (known := methods | NAMED):
         raise unknown_name_error("variant", name, known)
@@ -54,18 +54,20 @@ def named(name: str) -> Settings:
 
 
 def is_control(settings: Settings) -> bool:
-    """Whether it takes its steps from another run of the study."""
+    """Tell whether a variant takes its steps from another run of the study."""
     return settings.get("csa.control") == "steps" and "csa.steps_of" not in settings
 
 
-def pacemaker(control: str, variants: Mapping[str, Settings]) -> str:
-    """The first CSA variant at the same point of the sweep."""
-    for title, own in variants.items():
-        is_csa = own["method"] == "csa" and not own.get("csa.control")
+def matched_variant(control: str, variants: Mapping[str, Settings]) -> str:
+    """Return the variant whose steps a control matches: the first CSA variant at its sweep
+    point."""
+    for title, settings in variants.items():
+        is_csa = settings["method"] == "csa" and not settings.get("csa.control")
         if is_csa and point_of(title) == point_of(control):
             return title
     raise GecpError(f"{control} takes the steps of a CSA variant. Add one, such as --variant self.")
 
 
 def point_of(title: str) -> list[str]:
+    """Return the `KEY=VALUE` parts of a title, which give its point in the sweep."""
     return [part for part in title.split(" ") if "=" in part]
