@@ -1,11 +1,12 @@
-"""Finds the corrected sentence in what a chat model says."""
+"""Extracts the corrected sentence from a chat model's answer."""
 
 import re
 from collections.abc import Iterator
 
 from rapidfuzz.distance import Indel
 
-ALIKE = 0.6  # A correction has so much in common with its sentence.
+MIN_SIMILARITY = 0.6
+"""A text counts as a correction only if it is at least this similar to the source."""
 
 _THOUGHT = re.compile(r"<think>.*?</think>", re.DOTALL)
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|`([^`]+)`')
@@ -13,22 +14,22 @@ _LABEL = re.compile(r"^(?:[^:：]*[:：]|[-*>]\s|\d+\.\s)\s*")
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]$")
 
 
-def correction(source: str, answer: str) -> str | None:
-    """None if the answer holds nothing like the sentence."""
+def extract_correction(source: str, answer: str) -> str | None:
+    """Return the part of the answer that is most like the source, or None if no part is similar."""
 
-    def likeness(text: str) -> float:
+    def similarity(text: str) -> float:
         return Indel.normalized_similarity("".join(source.split()), "".join(text.split()))
 
     lines = _THOUGHT.sub("", answer).splitlines()
-    best = (max(_readings(line.strip(), source), key=likeness) for line in lines)
-    alike = [text for text in best if likeness(text) >= ALIKE]
+    best = (max(_candidates(line.strip(), source), key=similarity) for line in lines)
+    similar = [text for text in best if similarity(text) >= MIN_SIMILARITY]
     # An answer may repeat the sentence beside its correction.
-    changed = [text for text in alike if "".join(text.split()) != "".join(source.split())]
-    return max(changed or alike, key=likeness, default=None)
+    changed = [text for text in similar if "".join(text.split()) != "".join(source.split())]
+    return max(changed or similar, key=similarity, default=None)
 
 
-def _readings(line: str, source: str) -> Iterator[str]:
-    """The line, and the line without each thing that may be the model's and not the text's."""
+def _candidates(line: str, source: str) -> Iterator[str]:
+    """Yield the line, and the line without each label, aside or quote that the model may add."""
     line = line if "**" in source else line.replace("**", "")
     for text in (line, _LABEL.sub("", line, 1)):
         yield text

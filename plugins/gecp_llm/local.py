@@ -1,7 +1,8 @@
-"""A causal language model of transformers: its answers in a chat, and its probabilities."""
+"""Runs a causal language model of `transformers`, to answer chats and to score texts."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import cast
 
 import torch
 import transformers
@@ -18,55 +19,60 @@ class LocalModel:
         self._model, self._tokenizer = load_pretrained(
             name,
             "a causal language model",
-            lambda how: (
+            lambda kwargs: (
                 transformers.AutoModelForCausalLM.from_pretrained(
-                    name, use_safetensors=True, dtype="float32", **how
+                    name, use_safetensors=True, dtype="float32", **kwargs
                 ),
-                transformers.AutoTokenizer.from_pretrained(name, **how),
+                transformers.AutoTokenizer.from_pretrained(name, **kwargs),
             ),
         )
         self._inference = Inference(self._model, "reference" if engine == "reference" else "torch")
         self._positions = getattr(self._model.config, "max_position_embeddings", 1024)
 
-    def answers(self, chats: Sequence[Chat], size: int) -> list[str | None]:
-        """Each greedy answer, or None if it was cut off."""
-        tokenizer: Any = self._tokenizer
+    def answers(self, chats: Sequence[Chat], batch_size: int) -> list[str | None]:
+        """Return the greedy answer to each chat, or None for an answer that was cut off."""
+        tokenizer = self._tokenizer
         if not tokenizer.chat_template:
             raise GecpError(f"{self._name} has no chat template. Give --backbone a chat model.")
-        prompts = [
-            tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_dict=False)
-            for chat in chats
+        encode = partial(tokenizer.apply_chat_template, add_generation_prompt=True)
+        prompts = [cast(list[int], encode(chat, return_dict=False)) for chat in chats]
+        configured = self._model.generation_config.eos_token_id
+        eos_ids = [
+            *(configured if isinstance(configured, list) else [configured]),
+            tokenizer.eos_token_id,
         ]
-        named = self._model.generation_config.eos_token_id
-        ends = [*(named if isinstance(named, list) else [named]), tokenizer.eos_token_id]
-        ends = [end for end in ends if end is not None]
+        eos_ids = [end for end in eos_ids if end is not None]
 
         def answer(batch: Sequence[int]) -> list[str | None]:
             rows, device = [prompts[index][::-1] for index in batch], self._model.device
-            asked = max(len(tokenizer.encode(chats[index][-1]["content"])) for index in batch)
-            ids, mask = pad_rows(rows, ends[0], device).flip(1), length_mask(rows, device).flip(1)
-            if (room := min(2 * asked + 48, self._positions - ids.shape[1])) < 1:
+            source_length = max(len(tokenizer.encode(chats[i][-1]["content"])) for i in batch)
+            ids, mask = (
+                pad_rows(rows, eos_ids[0], device).flip(1),
+                length_mask(rows, device).flip(1),
+            )
+            if (max_new_tokens := min(2 * source_length + 48, self._positions - ids.shape[1])) < 1:
                 return [None] * len(batch)
             settings = transformers.GenerationConfig(
                 do_sample=False,
-                max_new_tokens=room,
-                eos_token_id=ends,
-                pad_token_id=ends[0],
+                max_new_tokens=max_new_tokens,
+                eos_token_id=eos_ids,
+                pad_token_id=eos_ids[0],
                 repetition_penalty=1.0,
             )
             with self._inference.running():
-                written = self._model.generate(ids, settings, attention_mask=mask.long())
+                generated = self._model.generate(ids, settings, attention_mask=mask.long())
             return [
-                tokenizer.decode(row, skip_special_tokens=True) if row[-1] in ends else None
-                for row in written[:, ids.shape[1] :].tolist()
+                str(tokenizer.decode(row, skip_special_tokens=True)) if row[-1] in eos_ids else None
+                for row in generated[:, ids.shape[1] :].tolist()
             ]
 
-        return Batching(self._positions).map(answer, [*map(len, prompts)], size)
+        return Batching(self._positions).map(answer, [*map(len, prompts)], batch_size)
 
     def log_probabilities(self, texts: Sequence[str]) -> list[float]:
+        """Return the sum of each text's subword log-probabilities."""
         tokenizer, device = self._tokenizer, self._model.device
-        marks = (tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.cls_token_id, 0)
-        start = next(mark for mark in marks if mark is not None)
+        special_ids = (tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.cls_token_id, 0)
+        start = next(token for token in special_ids if token is not None)
         encoded = tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True)
         rows = [[start, *ids] for ids in encoded["input_ids"]]
         if max(map(len, rows)) > self._positions:
@@ -76,8 +82,8 @@ class LocalModel:
             )
 
         def score(batch: Sequence[int]) -> list[float]:
-            own = [rows[index] for index in batch]
-            ids, mask = pad_rows(own, start, device), length_mask(own, device)
+            batch_rows = [rows[index] for index in batch]
+            ids, mask = pad_rows(batch_rows, start, device), length_mask(batch_rows, device)
             with self._inference.running():
                 logits = self._model(ids[:, :-1]).logits.float()
                 chosen = logits.gather(-1, ids[:, 1:, None])[..., 0] - torch.logsumexp(logits, -1)

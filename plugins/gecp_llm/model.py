@@ -1,7 +1,7 @@
-"""A prompted chat model as a model plugin. Fitting only chooses the examples that it is shown."""
+"""The `llm` model, a prompted chat model. Fitting only chooses its few-shot examples."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -12,16 +12,18 @@ from gecp import GecpError
 from gecp.plugin import FitJob, Fitted, Sentence, TokenEdit, Toolkit, log
 from gecp.plugin.text import changes_negation, linked_groups, sort_edits
 from gecp_engine import SentenceCache
-from gecp_llm.answers import correction
-from gecp_llm.endpoint import Endpoint
+from gecp_llm.answers import extract_correction
+from gecp_llm.endpoint import ask_endpoint
 from gecp_llm.options import Chat, LlmOptions, Requests
 
-_POOL = 10_000  # The examples are drawn from the first so many pairs.
-_CLEAN = 4  # One example in so many needs no correction, where the data has such.
+_POOL_SIZE = 10_000
+"""The examples are drawn from the first N training pairs."""
+_CLEAN_EVERY = 4
+"""One example in N needs no correction, if the data has such pairs."""
 
 
-class Description(BaseModel):
-    """The file `llm.json`."""
+class LlmConfig(BaseModel):
+    """The content of `llm.json`."""
 
     options: LlmOptions
     backbone: str | None
@@ -34,85 +36,75 @@ class Llm:
     def fit(self, job: FitJob) -> Fitted:
         options: LlmOptions = job.options
         if job.start:
-            raise GecpError(
-                "An llm is prompted and not trained. Use one stage, with --method supervised."
-            )
+            raise GecpError("An llm is prompted, not trained. Use one stage, --method supervised.")
         if bool(job.backbone) == bool(options.endpoint):
             raise GecpError("An llm needs either --backbone, or llm.endpoint with llm.name.")
-        pairs = [
-            (e.source, e.references[0]) for e in islice(job.train, _POOL if options.shots else 0)
-        ]
+        pool = islice(job.train, _POOL_SIZE if options.shots else 0)
+        pairs = [(example.source, example.references[0]) for example in pool]
         Random(job.seed).shuffle(pairs)
-        clean = [pair for pair in pairs if pair[0] == pair[1]][: options.shots // _CLEAN]
+        clean = [pair for pair in pairs if pair[0] == pair[1]][: options.shots // _CLEAN_EVERY]
         shots = [*clean, *(pair for pair in pairs if pair[0] != pair[1])][: options.shots]
         if len(shots) < options.shots:
             log.warning(f"{job.name}: the data has only {len(shots)} example(s) to show.")
-        description = Description(options=options, backbone=job.backbone, shots=shots)
-        (job.out / "llm.json").write_text(description.model_dump_json(indent=2), "utf-8")
+        config = LlmConfig(options=options, backbone=job.backbone, shots=shots)
+        (job.out / "llm.json").write_text(config.model_dump_json(indent=2), "utf-8")
         return Fitted(0, 0)
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> "LlmPredictor":
-        description = Description.model_validate_json((path / "llm.json").read_bytes())
-        return LlmPredictor(description, toolkit, engine)
+        config = LlmConfig.model_validate_json((path / "llm.json").read_bytes())
+        return LlmPredictor(config, toolkit, engine)
 
 
 class LlmPredictor:
-    """It has no confidence to give, so every edit has 1."""
+    """Asks the chat model to correct each sentence. Every edit has confidence 1."""
 
-    def __init__(self, description: Description, toolkit: Toolkit, engine: str) -> None:
-        self._description, self._kit = description, toolkit
-        self.decoding = Requests(**description.options.model_dump(include={*Requests.model_fields}))
+    def __init__(self, config: LlmConfig, toolkit: Toolkit, engine: str) -> None:
+        self._config, self._toolkit = config, toolkit
+        self.decoding = Requests(**config.options.model_dump(include={*Requests.model_fields}))
         self.faults: Counter[str] = Counter()
-        self._memory: SentenceCache[str, str] = SentenceCache()
-        self._ask: Callable[[Sequence[Chat]], list[str | None]] = self._ask_endpoint
-        if description.backbone:
+        self._cache: SentenceCache[str, str] = SentenceCache()
+        self._local = None
+        if config.backbone:
             from gecp_llm.local import LocalModel
 
-            local = LocalModel(description.backbone, engine)
-            self._ask = lambda chats: local.answers(chats, self.decoding.concurrency)
+            self._local = LocalModel(config.backbone, engine)
         else:
-            self.remote = True
-            log.info(f"The text goes to {description.options.endpoint}.")
+            self.remote = True  # This makes the predictor an `IsRemote`.
+            log.info(f"The text goes to {config.options.endpoint}.")
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
-        outputs = self._memory.get_or_compute(
-            [sentence.text for sentence in sentences], self._correct
-        )
-        return [self._edits(*pair) for pair in zip(sentences, outputs, strict=True)]
+        outputs = self._cache.get_or_compute([s.text for s in sentences], self._correct)
+        return list(map(self._edits, sentences, outputs))
 
-    def _ask_endpoint(self, chats: Sequence[Chat]) -> list[str | None]:
-        return Endpoint(self._description.options.model_copy(update=dict(self.decoding)))(chats)
+    def _ask(self, chats: Sequence[Chat]) -> list[str | None]:
+        if self._local:
+            return self._local.answers(chats, self.decoding.concurrency)
+        return ask_endpoint(self._config.options.model_copy(update=dict(self.decoding)), chats)
 
     def _correct(self, texts: list[str]) -> list[str]:
-        opening = [{"role": "system", "content": self._description.options.prompt}]
-        for pair in self._description.shots:
-            opening += (
-                {"role": r, "content": t} for r, t in zip(("user", "assistant"), pair, strict=True)
-            )
-        answers = self._ask([[*opening, {"role": "user", "content": text}] for text in texts])
+        prefix = [{"role": "system", "content": self._config.options.prompt}]
+        for wrong, right in self._config.shots:
+            prefix += [{"role": "user", "content": wrong}, {"role": "assistant", "content": right}]
+        answers = self._ask([[*prefix, {"role": "user", "content": text}] for text in texts])
         outputs = []
         for text, answer in zip(texts, answers, strict=True):
-            if not (found := answer and correction(text, answer)):
+            if not (corrected := answer and extract_correction(text, answer)):
                 self.faults["cut-off" if answer is None else "unrelated"] += 1
-            outputs.append(found or text)
+            outputs.append(corrected or text)
         return outputs
 
     def _edits(self, sentence: Sentence, output: str) -> list[TokenEdit]:
-        """Text that came in split by spaces may come back split otherwise, which is no edit."""
-        words = sentence.words
+        words, language = sentence.words, self._toolkit.language
+        if output == sentence.text:
+            return []
 
         def is_respacing(edit: TokenEdit) -> bool:
+            """Tokenized text may come back with other spacing, which is not a correction."""
             text = "".join(words[edit.start : edit.end])
             return text == "".join(edit.words) and not text.isalpha()
 
-        edits = (
-            self._kit.aligner.align(words, self._kit.words(output))
-            if output != sentence.text
-            else []
-        )
-        language, edits = self._kit.language, [edit for edit in edits if not is_respacing(edit)]
-        # Without a confidence, nothing is strong evidence for reversing a meaning.
-        found = linked_groups(words, edits, language.spaced)
-        return sort_edits(
-            [e for own in found if not changes_negation(words, own, language) for e in own]
-        )
+        edits = self._toolkit.aligner.align(words, self._toolkit.words(output))
+        groups = linked_groups(words, [e for e in edits if not is_respacing(e)], language.spaced)
+        # Changing a negation needs high confidence, and a chat model reports no confidence.
+        safe = (group for group in groups if not changes_negation(words, group, language))
+        return sort_edits([edit for group in safe for edit in group])

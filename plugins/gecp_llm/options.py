@@ -1,4 +1,4 @@
-"""The settings of a prompted model. A checkpoint stores them, so none is a secret."""
+"""The settings of a prompted model. A checkpoint stores them, so none may hold a secret."""
 
 from urllib.parse import urlsplit
 
@@ -8,7 +8,7 @@ from gecp import GecpError
 from gecp.plugin import Options
 
 Chat = list[dict[str, str]]
-"""Messages, each with a role and its content."""
+"""A chat is a list of messages, each with a `role` and a `content`."""
 
 PROMPT = (
     "Correct the grammar, spelling and punctuation of the user's sentence, in its own language. "
@@ -18,24 +18,31 @@ PROMPT = (
 
 
 class Requests(Options):
+    """The settings of the `llm` model that can also be changed when it corrects."""
+
     timeout: float = Field(default=60, gt=0)
-    """Seconds to wait for an endpoint."""
+    """A request fails if the endpoint is silent for this many seconds."""
     retries: int = Field(default=5, ge=0)
+    """A request is sent again up to this many times after a time-out, a rate limit or a server
+    error. Each wait is as long as `Retry-After` says, or else doubles, up to two minutes."""
     concurrency: int = Field(default=4, ge=1, le=64)
-    """Requests at a time, or a local model's batch."""
+    """This many requests are sent at a time. For a local model, this is the batch size."""
 
 
 class LlmOptions(Requests):
+    """The settings of the `llm` model."""
+
     endpoint: str | None = None
-    """The base address of an OpenAI-compatible API. Without one, the backbone runs here."""
+    """This is the base URL of an OpenAI-compatible API. Without it, the backbone runs locally."""
     name: str | None = None
-    """The model's name there."""
+    """This is the name of the model at the endpoint."""
     shots: int = Field(default=0, ge=0, le=64)
-    """Training pairs to show as examples."""
+    """The prompt shows this many training pairs as examples."""
     prompt: str = PROMPT
+    """This is the system message. The default asks for the smallest correction."""
 
     def model_post_init(self, _: object) -> None:
-        # A GecpError, since a validation error would print the address.
+        # These are GecpErrors, since a validation error would print the address.
         try:
             address = urlsplit(self.endpoint or "https://unused")
         except ValueError:
@@ -48,6 +55,4 @@ class LlmOptions(Requests):
                 "Put the key in GECP_LLM_KEY."
             )
         if bool(self.endpoint) != bool(self.name):
-            raise GecpError(
-                "llm.endpoint and llm.name go together. For a local model, use --backbone."
-            )
+            raise GecpError("Give llm.endpoint with llm.name, or --backbone for a local model.")

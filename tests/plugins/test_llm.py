@@ -1,6 +1,7 @@
 """The prompted model, against a server of the test's own on loopback, and the critic."""
 
 import json
+import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -10,9 +11,11 @@ import pytest
 import gecp
 from gecp.plugin import Toolkit
 from gecp.testing import CriticContract, ModelContract
-from gecp_llm.answers import correction
-from gecp_llm.critic import variants
+from gecp_llm.answers import extract_correction
+from gecp_llm.critic import neighbourhood
+from gecp_llm.endpoint import ask_endpoint
 from gecp_llm.local import LocalModel
+from gecp_llm.options import LlmOptions
 
 KEY = "sk-not-a-real-key"
 
@@ -42,12 +45,12 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("GECP_LLM_KEY", KEY)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as own:
-        own.seen, own.script, own.waits = [], [], []
-        monkeypatch.setattr("gecp_llm.endpoint.sleep", own.waits.append)
-        threading.Thread(target=own.serve_forever, args=(0.01,), daemon=True).start()
-        yield own
-        own.shutdown()
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
+        mock.seen, mock.script, mock.waits = [], [], []
+        monkeypatch.setattr("gecp_llm.endpoint.sleep", mock.waits.append)
+        threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
+        yield mock
+        mock.shutdown()
 
 
 @pytest.fixture
@@ -57,7 +60,7 @@ def remote(server, pairs):
     return gecp.train("en", model="llm", train=pairs["en"], dev=pairs["en"], settings=settings).path
 
 
-def test_it_is_shown_examples_and_its_key_is_not_kept(server, remote, cli, write, home):
+def test_the_model_is_shown_examples_and_the_key_is_not_stored(server, remote, cli, write, home):
     result = cli("correct", write("in.txt", "She  go home.\n"), "--checkpoint", remote)
     assert result.out == "She  go home.\n".replace("go", "goes")
     path, authorization, body = server.seen[-1]
@@ -67,18 +70,18 @@ def test_it_is_shown_examples_and_its_key_is_not_kept(server, remote, cli, write
     assert KEY.encode() not in stored + result.err.encode()
 
 
-def test_it_never_drops_a_negation(remote):
+def test_a_negation_is_never_dropped(remote):
     (result,) = gecp.load(remote).correct(["She go home, and is not late."])
     assert result.corrected == "She goes home, and is not late."
 
 
-def test_another_runs_dev_set_is_not_sent_to_it(server, remote, train_dictionary):
+def test_another_runs_dev_set_is_not_sent_to_the_endpoint(server, remote, train_dictionary):
     asked = len(server.seen)
-    assert "another machine" in train_dictionary().rivals[0].note
+    assert "another machine" in train_dictionary().baselines[0].note
     assert len(server.seen) == asked
 
 
-def test_passing_failures_are_tried_again(server, remote):
+def test_transient_failures_are_retried_after_the_right_waits(server, remote):
     server.script += [429, "slow", "garbage", 503]
     corrector = gecp.load(remote, decoding={"timeout": 0.15})
     assert corrector.correct(["She go home."])[0].corrected == "She goes home."
@@ -96,6 +99,46 @@ def test_a_lasting_failure_is_one_line_without_the_key(server, remote, cli, writ
     assert len(server.seen) == len(script)
 
 
+def ask(port, text="She go home."):
+    options = LlmOptions(endpoint=f"http://127.0.0.1:{port}/v1", name="mock", retries=0)
+    return ask_endpoint(options, [[{"role": "user", "content": text}]])
+
+
+def test_an_answer_over_the_size_limit_is_not_read(server):
+    assert ask(server.server_port, "\ud83d" * 1000)[0].count("\ud83d") == 1000
+    with pytest.raises(gecp.GecpError, match="no chat completion"):
+        ask(server.server_port, "a" * 1_000_000)
+
+
+def test_a_failed_connection_names_its_cause():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(gecp.GecpError, match="ConnectionRefusedError"):
+            ask(deaf.getsockname()[1])
+
+
+def test_the_key_is_not_sent_in_the_clear_or_with_a_line_break(server, monkeypatch):
+    monkeypatch.setattr("gecp_llm.endpoint._LOOPBACK", ())  # The mock now counts as remote.
+    with pytest.raises(gecp.GecpError, match="would travel in the clear"):
+        ask(server.server_port)
+    monkeypatch.setenv("GECP_LLM_KEY", f"{KEY}\n{KEY}")
+    with pytest.raises(gecp.GecpError, match="holds a character that no key has"):
+        ask(server.server_port)
+    assert server.seen == []
+
+
+def test_only_a_remote_endpoint_is_reached_through_the_proxy(server, monkeypatch):
+    address = f"127.0.0.1:{server.server_port}"
+    variables = {"http_proxy": address, "all_proxy": f"socks5://{address}", "no_proxy": ""}
+    for name, value in (variables | {"GECP_LLM_KEY": ""}).items():
+        monkeypatch.setenv(name, value)
+    ask(server.server_port)
+    monkeypatch.setattr("gecp_llm.endpoint._LOOPBACK", ())
+    ask(server.server_port)
+    direct, proxied = (path for path, _, _ in server.seen)
+    assert (direct, proxied) == ("/v1/chat/completions", f"http://{address}{direct}")
+
+
 def test_a_cut_off_answer_keeps_the_source(server, remote):
     server.script.append("length")
     corrector = gecp.load(remote)
@@ -106,12 +149,13 @@ def test_a_cut_off_answer_keeps_the_source(server, remote):
 @pytest.mark.parametrize(
     ("endpoint", "message"),
     [
-        ("http://user:secret@127.0.0.1/v1", "takes no password"),
-        ("http://127.0.0.1/v1?key=secret", "takes no password"),
+        ("http://user:secret@127.0.0.1:{}/v1", "takes no password"),
+        ("http://127.0.0.1:{}/v1?key=secret", "takes no password"),
         ("secret", "must be an address"),
     ],
 )
-def test_an_address_that_could_hold_a_key_is_refused_unquoted(pairs, endpoint, message):
+def test_an_address_that_could_hold_a_key_is_refused_unquoted(server, pairs, endpoint, message):
+    endpoint = endpoint.format(server.server_port)
     with pytest.raises(gecp.GecpError, match=message) as error:
         gecp.train("en", model="llm", train=pairs["en"], settings={"llm.endpoint": endpoint})
     assert "secret" not in str(error.value)
@@ -129,14 +173,16 @@ def test_an_address_that_could_hold_a_key_is_refused_unquoted(pairs, endpoint, m
     ],
 )
 def test_the_sentence_is_found_in_a_chatty_answer(answer):
-    assert correction("She go to school.", answer) == "She goes to school."
+    assert extract_correction("She go to school.", answer) == "She goes to school."
 
 
 def test_the_texts_own_marks_stay_and_a_refusal_is_no_correction():
     source = 'Note: he say "no" (twice)'
-    assert correction(source, source.replace("say", "says")) == source.replace("say", "says")
-    assert correction("他很高心。", "改正：他很高兴。") == "他很高兴。"
-    assert correction(source, "I cannot help with that.") is None
+    assert extract_correction(source, source.replace("say", "says")) == source.replace(
+        "say", "says"
+    )
+    assert extract_correction("他很高心。", "改正：他很高兴。") == "他很高兴。"
+    assert extract_correction(source, "I cannot help with that.") is None
 
 
 @pytest.fixture(scope="module")
@@ -180,7 +226,9 @@ def test_the_critic_rejects_a_correction_that_has_a_likelier_variant(
             for text in texts
         ]
 
-    assert ("They", "go", ".") in variants(("They", "goes", "."), Toolkit.create("en").language)
+    assert ("They", "go", ".") in neighbourhood(
+        ("They", "goes", "."), Toolkit.create("en").language
+    )
     run = train_dictionary()
     monkeypatch.setattr(LocalModel, "log_probabilities", likelihood)
     results = gecp.load(run.path, critic=str(causal)).correct(["She go. They go."])
