@@ -5,8 +5,5 @@ from gecp.plugin import Spec, hookimpl
 
 @hookimpl
 def gecp_commands() -> list[Spec]:
-    return [
-        Spec(
-            "serve", "gecp_server.cli:serve", "Serve correctors to a browser, editors and scripts."
-        )
-    ]
+    summary = "Serve correctors to a browser, editors and scripts."
+    return [Spec("serve", "gecp_server.cli:serve", summary)]

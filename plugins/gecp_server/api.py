@@ -1,4 +1,4 @@
-"""The JSON API."""
+"""The JSON API, under `/v1`."""
 
 import asyncio
 from pathlib import Path
@@ -10,134 +10,130 @@ from pydantic import BaseModel, ConfigDict, Field
 from gecp import GecpError, apply
 from gecp.plugin import Checkpoint, catalog
 from gecp.plugin.documents import DocumentKind
-from gecp.plugin.runs import open_store
-from gecp_server.batcher import CorrectionRequest
-from gecp_server.responses import Json
+from gecp_server.batcher import BatchKey
+from gecp_server.matches import explain
+from gecp_server.queries import open_registry
+from gecp_server.responses import AsciiJsonResponse, RefusalError
 from gecp_server.service import Service
-from gecp_server.settings import RefusalError
 
 _Name = Annotated[str, Field(max_length=200)]
-_OFFERED = 200  # of the registry's checkpoints, the latest
+_MAX_LISTED = 200
+"""`/v1/models` lists the registry's latest N checkpoints."""
 
 
-class _Model(BaseModel):
+class _Schema(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
 
-class Question(_Model):
+class CorrectRequest(_Schema):
     text: str
     lang: _Name = "auto"
-    """A code such as en or en-US. auto goes by the text's script."""
+    """This is a language code such as en or en-US. auto decides by the text's script."""
     checkpoint: _Name | None = None
-    """An id from /v1/models, in place of the language's default."""
+    """This id from /v1/models replaces the language's default checkpoint."""
     threshold: float | None = Field(None, ge=0, le=1)
-    """The least confidence of an edit. By default, the checkpoint's."""
+    """An edit needs at least this confidence. The default is the checkpoint's threshold."""
     kind: DocumentKind = "auto"
-    """How to read line ends and markup."""
+    """This decides how line ends and markup are read."""
     protect: list[_Name] = Field([], max_length=1000)
-    """Words and phrases to leave alone."""
+    """These words and phrases are never edited."""
     tokenized: bool = False
-    """Whether each line is a sentence split by spaces."""
+    """If true, each line is one sentence whose tokens are separated by spaces."""
     typed: bool = True
-    """Without it, edits have coarser types, which is faster in English."""
+    """If false, edits get coarser types, which is faster in English."""
 
 
-class Suggestion(_Model):
+class Suggestion(_Schema):
     start: int
     end: int
-    """With start, in code points of the text."""
+    """start and end are offsets into the text, in code points."""
     replacement: str
     type: str
     confidence: float
     explanation: str
 
 
-class Answer(_Model):
+class CorrectResponse(_Schema):
     lang: str
     checkpoint: str
     threshold: float
     corrected: str
     edits: list[Suggestion]
     left_out: int
-    """Edits that would have changed markup or emptied a line."""
+    """This many edits were dropped, since they would have changed markup or emptied a line."""
 
 
-class Offer(_Model):
+class ModelInfo(_Schema):
     checkpoint: str
     lang: str
     language: str
     model: str
     default: bool
-    """Whether it serves its language."""
+    """This is true if the checkpoint is the default for its language."""
 
 
-class Problem(_Model):
+class ErrorResponse(_Schema):
     error: str
 
 
-PROBLEMS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Problem, "description": "A bad request, a missing token, or too long a text"},
-    503: {"model": Problem, "description": "The queue is full"},
+ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
+    "4XX": {
+        "model": ErrorResponse,
+        "description": "A bad request, a missing token, or too long a text",
+    },
+    503: {"model": ErrorResponse, "description": "The queue is full"},
 }
 
 
 def routes(service: Service) -> APIRouter:
-    router, shelf = APIRouter(prefix="/v1", responses=PROBLEMS), service.shelf
+    router, pool = APIRouter(prefix="/v1", responses=ERROR_RESPONSES), service.pool
 
-    @router.post("/correct", response_model=Answer)
-    async def correct(question: Question) -> Response:
+    @router.post("/correct", response_model=CorrectResponse)
+    async def correct(request: CorrectRequest) -> Response:
         """Correct a text. Everything outside an edit comes back unchanged."""
-        text = question.text
-        service.require_short(text)
-        if question.checkpoint:
-            served = await asyncio.to_thread(shelf.named, question.checkpoint)
-            if question.lang.lower().partition("-")[0] not in ("auto", served.lang):
-                raise RefusalError(400, f"That checkpoint corrects {served.lang}. Change lang.")
+        text = request.text
+        service.check_length(text)
+        if request.checkpoint:
+            model = await asyncio.to_thread(pool.by_id, request.checkpoint)
+            if request.lang.lower().partition("-")[0] not in ("auto", model.lang):
+                raise RefusalError(400, f"That checkpoint corrects {model.lang}. Change lang.")
         else:
-            served, _ = shelf.choose(question.lang, text)
-        threshold = served.corrector.threshold if question.threshold is None else question.threshold
-        order = CorrectionRequest(
-            served, threshold, tuple(question.protect), question.tokenized, question.typed
-        )
-        edits, left_out = await service.edits(text, question.kind, order)
-        explain = served.corrector.toolkit.language.explain
-        suggestions = [
-            vars(edit)
-            | {"explanation": explain(edit.type, text[edit.start : edit.end], edit.replacement)}
-            for edit in edits
-        ]
-        about = {"lang": served.lang, "checkpoint": served.id, "threshold": threshold}
-        return Json(
-            about | {"corrected": apply(text, edits), "edits": suggestions, "left_out": left_out}
-        )
+            model, _ = pool.by_language(request.lang, text)
+        threshold = model.corrector.threshold if request.threshold is None else request.threshold
+        key = BatchKey(model, threshold, tuple(request.protect), request.tokenized, request.typed)
+        edits, left_out = await service.edits(text, request.kind, key)
+        suggestions = [vars(e) | {"explanation": explain(e, text, model.language)} for e in edits]
+        body = {"lang": model.lang, "checkpoint": model.id, "threshold": threshold}
+        body |= {"corrected": apply(text, edits), "edits": suggestions, "left_out": left_out}
+        return AsciiJsonResponse(body)
 
     @router.get("/models")
-    def models() -> list[Offer]:
-        """The checkpoints that a request may name, the served ones first."""
-        found = {own.id: (own.lang, own.model) for own in shelf.served}
+    def models() -> list[ModelInfo]:
+        """List the checkpoints that a request may name, with the served ones first."""
+        listed = {model.id: (model.lang, model.architecture) for model in pool.served}
         if not service.settings.checkpoints:
-            for row in open_store().queries().checkpoints()[: -_OFFERED - 1 : -1]:
-                if row.lang in catalog().specs("language") and _corrects(row.path):
-                    found.setdefault(row.checkpoint, (row.lang, row.model))
-        defaults = {own.id for own in shelf.defaults.values()}
+            for row in reversed(open_registry().checkpoints()[-_MAX_LISTED:]):
+                if row.lang in catalog().specs("language") and _is_corrector(row.path):
+                    listed.setdefault(row.checkpoint, (row.lang, row.model))
+        defaults = {model.id for model in pool.defaults.values()}
         return [
-            Offer(
+            ModelInfo(
                 checkpoint=name,
                 lang=lang,
                 language=language_name(lang),
-                model=model,
+                model=architecture,
                 default=name in defaults,
             )
-            for name, (lang, model) in found.items()
+            for name, (lang, architecture) in listed.items()
         ]
 
     return router
 
 
-def _corrects(folder: Path) -> bool:
+def _is_corrector(folder: Path) -> bool:
     try:
         return not Checkpoint.open(folder).manifest.reverse
-    except GecpError:  # It is on another machine.
+    except GecpError:  # The folder is on another machine.
         return False
 
 

@@ -1,4 +1,4 @@
-"""Puts the routes together."""
+"""Builds the FastAPI application from the routes and the middleware."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -18,7 +18,7 @@ from gecp import GecpError
 from gecp.plugin import log
 from gecp_server import api, browsing, languagetool
 from gecp_server.guard import Guard
-from gecp_server.responses import Json, refusal
+from gecp_server.responses import AsciiJsonResponse, error_response
 from gecp_server.service import Service
 from gecp_server.settings import ServerSettings
 
@@ -30,16 +30,16 @@ def create_app(settings: ServerSettings) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        following = asyncio.create_task(_follow_aliases(service))
+        refreshing = asyncio.create_task(_keep_refreshing(service))
         yield
-        following.cancel()
+        refreshing.cancel()
 
     app = FastAPI(
         title="gecp",
         version=version("gecp"),
         lifespan=lifespan,
-        default_response_class=Json,
-        docs_url=None,  # FastAPI's own pages load their scripts from elsewhere.
+        default_response_class=AsciiJsonResponse,
+        docs_url=None,  # FastAPI's e pages load their scripts from elsewhere.
         redoc_url=None,
     )
     for module in (api, browsing, languagetool):
@@ -56,24 +56,25 @@ def create_app(settings: ServerSettings) -> FastAPI:
 
     @app.get("/health")
     async def health() -> dict[str, str]:
-        """It answers once the models are loaded."""
+        """Answer as soon as the models are loaded."""
         return {"status": "ok"}
 
     @app.get("/metrics", response_class=Response)
     def metrics() -> Response:
-        """For Prometheus."""
+        """Give the server's metrics in Prometheus's format."""
         return Response(generate_latest(service.metrics), media_type=CONTENT_TYPE_LATEST)
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> Response:
-        answer = refusal(request.scope["path"], error.status_code, f"{error.detail}. See /docs.")
-        answer.headers.update(error.headers or {})
-        return answer
+        path = request.scope["path"]
+        response = error_response(path, error.status_code, f"{error.detail}. See /docs.")
+        response.headers.update(error.headers or {})
+        return response
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
-        causes = (f"{'.'.join(map(str, own['loc']))}: {own['msg']}" for own in error.errors()[:3])
-        return refusal(request.scope["path"], 422, f"{'; '.join(causes)}. See /docs.")
+        causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3])
+        return error_response(request.scope["path"], 422, f"{'; '.join(causes)}. See /docs.")
 
     app.add_middleware(Guard, service=service)
     if settings.origins:
@@ -82,14 +83,15 @@ def create_app(settings: ServerSettings) -> FastAPI:
     return app
 
 
-async def _follow_aliases(service: Service) -> None:
-    latest = ""
+async def _keep_refreshing(service: Service) -> None:
+    """Switch models when an alias or `best` moves to another checkpoint."""
+    last_problem = ""
     while True:
         await asyncio.sleep(service.settings.refresh_seconds)
         try:
-            await asyncio.to_thread(service.shelf.refresh)
-        except Exception as error:  # The registry may be away for a while.
+            await asyncio.to_thread(service.pool.refresh)
+        except Exception as error:  # The registry may be unreachable for a while.
             problem = str(error) if isinstance(error, GecpError) else repr(error)
-            if problem != latest:
+            if problem != last_problem:
                 log.warning(f"Serving on with the same checkpoints. {problem}")
-            latest = problem
+            last_problem = problem

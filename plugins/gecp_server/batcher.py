@@ -1,4 +1,5 @@
-"""One thread corrects. What arrives while it works is its next batch."""
+"""Batches requests for one worker thread. The requests that arrive while it works form its next
+batch."""
 
 import asyncio
 import time
@@ -10,20 +11,20 @@ from itertools import islice
 from typing import NamedTuple
 
 from gecp import Edit
-from gecp_server.pool import Served
-from gecp_server.settings import RefusalError
+from gecp_server.pool import LoadedModel
+from gecp_server.responses import RefusalError
 
-BATCH = 20_000  # characters, unless one request has more
-ENOUGH = 32  # requests, to start a batch without waiting
-LONGEST_WAIT = 0.05  # seconds
+MAX_BATCH_CHARACTERS = 20_000  # A single request that is longer forms a batch alone.
+ENOUGH_REQUESTS = 32  # With this many requests queued, a batch starts without waiting.
+MAX_WAIT_SECONDS = 0.05
 
 Edits = list[tuple[Edit, ...]]
 
 
-class CorrectionRequest(NamedTuple):
-    """What the requests of one batch share."""
+class BatchKey(NamedTuple):
+    """The model and its arguments. Requests can share a batch only if their keys are equal."""
 
-    served: Served
+    model: LoadedModel
     threshold: float | None = None
     protect: tuple[str, ...] = ()
     tokenized: bool = False
@@ -32,9 +33,9 @@ class CorrectionRequest(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Job:
-    order: CorrectionRequest
+    key: BatchKey
     texts: Sequence[str]
-    answer: asyncio.Future[Edits]
+    future: asyncio.Future[Edits]
 
 
 class Batcher:
@@ -49,60 +50,61 @@ class Batcher:
     def waiting(self) -> int:
         return len(self._jobs)
 
-    async def correct(self, order: CorrectionRequest, texts: Sequence[str]) -> Edits:
+    async def correct(self, key: BatchKey, texts: Sequence[str]) -> Edits:
         if self.waiting >= self._limit:
             raise RefusalError(503, f"{self._limit} requests are waiting. Try again soon.")
-        job = _Job(order, texts, asyncio.get_running_loop().create_future())
+        job = _Job(key, texts, asyncio.get_running_loop().create_future())
         self._jobs.append(job)
         self._arrival.set()
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        return await job.answer
+        return await job.future
 
     async def _work(self) -> None:
         while self._jobs:
-            batch, size = list[_Job](), 0
+            batch, room = list[_Job](), MAX_BATCH_CHARACTERS
             for job in self._jobs:
-                own = sum(map(len, job.texts))
-                if job.order == self._jobs[0].order and (not batch or size + own <= BATCH):
+                size = sum(map(len, job.texts))
+                if job.key == self._jobs[0].key and (not batch or size <= room):
                     batch.append(job)
-                    size += own
+                    room -= size
             self._observe(len(batch))
             began = time.monotonic()
-            await self._answer(batch)
-            wanted = min(len(self._jobs), ENOUGH)
+            await self._run(batch)
+            wanted = min(len(self._jobs), ENOUGH_REQUESTS)
             self._jobs = [job for job in self._jobs if job not in batch]
             if wanted > 1:
-                await self._gather(wanted, min((time.monotonic() - began) / 2, LONGEST_WAIT))
+                await self._wait_for(wanted, min((time.monotonic() - began) / 2, MAX_WAIT_SECONDS))
 
-    async def _gather(self, wanted: int, seconds: float) -> None:
-        """Busy clients ask again at once. Without this wait they take turns, in small batches."""
+    async def _wait_for(self, wanted: int, seconds: float) -> None:
+        """Wait briefly for `wanted` jobs. Busy clients send their next request at once, and without
+        this wait they would take turns in small batches."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while len(self._jobs) < wanted:
                     self._arrival.clear()
                     await self._arrival.wait()
 
-    async def _answer(self, batch: list[_Job]) -> None:
+    async def _run(self, batch: list[_Job]) -> None:
         try:
-            found = await asyncio.get_running_loop().run_in_executor(self._thread, _correct, batch)
+            results = await asyncio.wrap_future(self._thread.submit(_correct, batch))
         except Exception as error:
-            if len(batch) > 1:  # One request's failure is not the others'.
+            if len(batch) > 1:  # Retry one by one, so that only the faulty request fails.
                 for job in batch:
-                    await self._answer([job])
-            elif not batch[0].answer.done():
-                batch[0].answer.set_exception(error)
+                    await self._run([job])
+            elif not batch[0].future.done():
+                batch[0].future.set_exception(error)
             return
-        for job, own in zip(batch, found, strict=True):
-            if not job.answer.done():
-                job.answer.set_result(own)
+        for job, edits in zip(batch, results, strict=True):
+            if not job.future.done():
+                job.future.set_result(edits)
 
 
 def _correct(batch: Sequence[_Job]) -> list[Edits]:
-    served, threshold, protect, tokenized, typed = batch[0].order
+    model, threshold, protect, tokenized, typed = batch[0].key
     texts = (text for job in batch for text in job.texts)
-    documents = (own for job in batch for own in ["\n".join(job.texts)] * len(job.texts))
-    results = served.corrector.correct(
+    documents = (document for job in batch for document in ["\n".join(job.texts)] * len(job.texts))
+    results = model.corrector.correct(
         texts,
         threshold=threshold,
         protect=protect,

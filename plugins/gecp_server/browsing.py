@@ -1,74 +1,64 @@
-"""The registry, to read. No answer has a path or a run's settings."""
+"""Read-only routes for the registry. No response holds a path or a run's settings."""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
 
 from gecp.plugin.runs import Json, open_store
-from gecp_server.api import PROBLEMS
+from gecp_server.api import ERROR_RESPONSES
+from gecp_server.queries import RegistryQueries, open_registry
+from gecp_server.responses import RefusalError
 from gecp_server.service import Service
-from gecp_server.settings import RefusalError
 
-_LISTED = 200
+_MAX_LISTED = 200
 _Id = Annotated[str, Path(max_length=200)]
-_OF_A_RUN = (
-    "run",
-    "name",
-    "status",
-    "lang",
-    "model",
-    "method",
-    "created",
-    "checkpoint",
-    "remark",
-    "cycles",
-)
+_RUN_KEYS = "run name status lang model method created checkpoint remark cycles".split()
 
 
 def routes(service: Service) -> APIRouter:
-    router = APIRouter(prefix="/v1/registry", responses=PROBLEMS)
+    router = APIRouter(prefix="/v1/registry", responses=ERROR_RESPONSES)
 
-    def registry() -> Any:
+    def queries() -> RegistryQueries:
         if service.settings.checkpoints:
             raise RefusalError(404, "With --checkpoint, the server does not show the registry.")
-        return open_store().queries()
+        return open_registry()
 
     @router.get("/benchmarks")
     def benchmarks() -> list[Json]:
-        """The latest 200, dev sets first."""
-        return [*map(asdict, registry().benchmarks()[:_LISTED])]
+        """List the latest 200 benchmarks, with dev sets first."""
+        return [*map(asdict, queries().benchmarks()[:_MAX_LISTED])]
 
     @router.get("/leaderboard")
     def leaderboard(
         benchmark: Annotated[int, Query(ge=1, le=2**31 - 1)],
         lang: Annotated[str, Query(max_length=200)],
     ) -> list[Json]:
-        """The first 200 on one benchmark, with their aliases and their runs' names."""
-        own = registry()
-        aliases, names = own.aliases(lang), {run.run: run.name for run in own.runs(lang=lang)}
+        """List the best 200 checkpoints on a benchmark, with their aliases and runs' names."""
+        registry = queries()
+        aliases, names = registry.aliases(lang), {r.run: r.name for r in registry.runs(lang=lang)}
         return [
             asdict(entry)
             | {"aliases": [a.alias for a in aliases if a.checkpoint == entry.checkpoint]}
             | {"name": names.get(entry.run)}
-            for entry in own.leaderboard(benchmark=benchmark, lang=lang)[:_LISTED]
+            for entry in registry.leaderboard(benchmark=benchmark, lang=lang)[:_MAX_LISTED]
         ]
 
     @router.get("/lineage/{checkpoint}")
     def lineage(checkpoint: _Id) -> list[Json]:
-        """A checkpoint's ancestors, itself, and its descendants."""
-        own = registry()
-        if checkpoint not in {row.checkpoint for row in own.checkpoints(removed=True)}:
+        """List a checkpoint's ancestors, the checkpoint itself, and its descendants."""
+        registry = queries()
+        if checkpoint not in {row.checkpoint for row in registry.checkpoints(removed=True)}:
             raise RefusalError(404, "No checkpoint has that id.")
-        return [*map(asdict, own.lineage(checkpoint))]
+        return [*map(asdict, registry.lineage(checkpoint))]
 
     @router.get("/runs/{run}")
     def run(run: _Id) -> Json:
-        """A run and its cycles."""
-        own = registry()
+        """Describe a run and its cycles."""
+        registry = queries()
         if open_store().find_run(run) is None:
             raise RefusalError(404, "No run has that id.")
-        shown = own.show(run)
-        return {key: shown[key] for key in _OF_A_RUN}
+        description = registry.show(run)
+        return {key: description[key] for key in _RUN_KEYS}
 
     return router

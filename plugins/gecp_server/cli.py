@@ -1,4 +1,4 @@
-"""`gecp serve`."""
+"""The command `gecp serve`."""
 
 import os
 import socket
@@ -15,22 +15,17 @@ from gecp_server.settings import ServerSettings, is_loopback
 
 TOKEN = "GECP_SERVER_TOKEN"
 _SHORTEST_TOKEN = 16
+_CHECKPOINT = Option("--checkpoint", metavar="REF", help="Only these. Default: production or best.")
+_ORIGIN = Option("--allow-origin", help="A site whose pages may call the server.")
 
 
 def serve(
-    checkpoints: Annotated[
-        list[str] | None,
-        Option("--checkpoint", metavar="REF", help="Only these. Default: production, else best."),
-    ] = None,
+    checkpoints: Annotated[list[str] | None, _CHECKPOINT] = None,
     host: Annotated[str, Option(help=f"Beyond loopback, it needs {TOKEN}.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 8081,
     no_token: Annotated[bool, Option("--no-token", help="Let anyone in, on any host.")] = False,
-    origins: Annotated[
-        list[str] | None, Option("--allow-origin", help="A site whose pages may call it.")
-    ] = None,
-    max_text: Annotated[
-        int, Option(min=1, max=1_000_000, help="Characters in a request.")
-    ] = 50_000,
+    origins: Annotated[list[str] | None, _ORIGIN] = None,
+    max_text: Annotated[int, Option(min=1, max=10**6, help="Characters in a request.")] = 50_000,
     max_queue: Annotated[int, Option(min=1, help="Requests that may wait.")] = 256,
     engine: EngineOption = "auto",
 ) -> None:
@@ -56,13 +51,13 @@ def serve(
         listener.listen(2048)
         address = f"[{host}]" if ":" in host else host
         log.info(f"Serving on http://{address}:{listener.getsockname()[1]}/ (LanguageTool: /v2).")
-        # No access log: a GET has the user's text in its address.
+        # The access log is off, since the URL of a GET request holds the user's text.
         config = uvicorn.Config(app, access_log=False, log_level="error", server_header=False)
         uvicorn.Server(config).run([listener])
 
 
 def _listener(host: str, port: int) -> socket.socket:
-    """Bound before any model is loaded, so that a taken port is known at once."""
+    """Bind the port before any model is loaded, so that a taken port is reported at once."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     try:

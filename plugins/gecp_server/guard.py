@@ -1,9 +1,9 @@
-"""What every request passes first: who may ask, and how much. It also counts the answers."""
+"""Middleware that checks each request's origin, size and token, and records its metrics."""
 
 import secrets
 import time
 import traceback
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
@@ -12,12 +12,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gecp import GecpError
 from gecp.plugin import log
-from gecp_server.responses import refusal
+from gecp_server.languagetool import form_fields
+from gecp_server.responses import RefusalError, error_response
 from gecp_server.service import Service
-from gecp_server.settings import RefusalError, is_loopback
+from gecp_server.settings import is_loopback
 
-_OPEN = "/", "/health", "/v2/healthcheck", "/docs", "/openapi.json"
-_KEYS = "apiKey", "password"  # where LanguageTool's clients put a secret
+_PUBLIC_PATHS = "/", "/health", "/v2/healthcheck", "/docs", "/openapi.json"
+_TOKEN_FIELDS = "apiKey", "password"
+"""LanguageTool's clients send their secret in these form fields."""
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -42,14 +44,14 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        if (answer := await self._attempt(scope, receive, sending)) and not status:
-            await answer(scope, receive, sending)
+        if (error := await self._attempt(scope, receive, sending)) and not status:
+            await error(scope, receive, sending)
         route = getattr(scope.get("route"), "path", "other")
         self._service.requests.labels(route, str(status)).inc()
         self._service.seconds.labels(route).observe(time.monotonic() - began)
 
     async def _attempt(self, scope: Scope, receive: Receive, send: Send) -> Response | None:
-        """Answer, or else give the refusal to answer with."""
+        """Pass the request on to the application. If that fails, return the error response."""
         path, headers = scope["path"], Headers(scope=scope)
         try:
             self._check_origin(headers)
@@ -63,18 +65,19 @@ class Guard:
         except ClientDisconnect:
             pass
         except RefusalError as error:
-            return refusal(path, error.status, str(error))
+            return error_response(path, error.status, str(error))
         except GecpError as error:
-            return refusal(path, 400, str(error))
+            return error_response(path, 400, str(error))
         except Exception as error:
-            # Its message may quote the user's text, so only its kind and place are logged.
+            # The message may quote the user's text, so only the type and traceback are logged.
             place = "".join(traceback.format_tb(error.__traceback__))
             log.warning(f"A request failed with {type(error).__name__}:\n{place}")
-            return refusal(path, 500, "The server failed. Its log says where.")
+            return error_response(path, 500, "The server failed. Its log says where.")
         return None
 
     def _check_origin(self, headers: Headers) -> None:
-        """A page from elsewhere can make a browser call loopback, also under a name of its own."""
+        """Refuse calls from other sites. A foreign page can make a browser call loopback, also
+        under the page's own host name (DNS rebinding)."""
         settings, host, origin = self._settings, headers.get("host", ""), headers.get("origin", "")
         try:
             name, page = urlsplit(f"//{host}").hostname or "", urlsplit(origin)
@@ -88,25 +91,22 @@ class Guard:
 
     async def _body(self, request: Request) -> bytes:
         limit, length = self._settings.max_body, request.headers.get("content-length", "")
-        too_long = RefusalError(
-            413, f"The request is over {limit:,} bytes. Send the text in parts."
-        )
+        too_large = RefusalError(413, f"The request is over {limit:,} bytes. Send it in parts.")
         if length.isdecimal() and int(length[:20]) > limit:
-            raise too_long
+            raise too_large
         body = bytearray()
         async for chunk in request.stream():
             body += chunk
             if len(body) > limit:
-                raise too_long
+                raise too_large
         return bytes(body)
 
     def _check_token(self, scope: Scope, headers: Headers, body: bytes) -> None:
         token, path = self._settings.token, scope["path"]
-        if token is None or path in _OPEN or path.startswith("/page/"):
+        if token is None or path in _PUBLIC_PATHS or path.startswith("/page/"):
             return
         offered = [headers.get("authorization", "").partition(" ")[2]]
         if path.startswith("/v2/"):
-            form = (scope["query_string"] + b"&" + body).decode(errors="replace")
-            offered += [value for key, value in parse_qsl(form) if key in _KEYS]
-        if not any(secrets.compare_digest(own.encode(), token.encode()) for own in offered):
+            offered += [value for key, value in form_fields(scope, body) if key in _TOKEN_FIELDS]
+        if not any(secrets.compare_digest(secret.encode(), token.encode()) for secret in offered):
             raise RefusalError(401, "Send the server's token as `Authorization: Bearer TOKEN`.")

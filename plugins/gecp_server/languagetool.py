@@ -1,4 +1,4 @@
-"""LanguageTool's HTTP API, as its clients use it."""
+"""The parts of LanguageTool's HTTP API that its clients use, under `/v2`."""
 
 import json
 from importlib.metadata import version
@@ -7,56 +7,52 @@ from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
+from starlette.types import Scope
 
 from gecp.plugin.documents import Piece, View, restore_edits
 from gecp_server.api import language_name
-from gecp_server.batcher import CorrectionRequest
+from gecp_server.batcher import BatchKey
 from gecp_server.matches import Matcher
-from gecp_server.responses import Json
+from gecp_server.pool import LoadedModel
+from gecp_server.responses import AsciiJsonResponse, RefusalError
 from gecp_server.service import Service
-from gecp_server.settings import RefusalError
 
-# Clients decide by this number what a server can do.
+# Clients decide by the version number which features a server has.
 _SOFTWARE = {"name": "gecp", "version": "6.6", "buildDate": "", "apiVersion": 1, "premium": False}
 _FIELDS = ["text", "data", "language", "enabledRules", "disabledRules", "enabledCategories"]
 _FIELDS += ["disabledCategories", "enabledOnly"]
 _FORM = {"type": "object", "properties": {name: {"type": "string"} for name in _FIELDS}}
 _AS_BODY = {"requestBody": {"content": {"application/x-www-form-urlencoded": {"schema": _FORM}}}}
-_AS_QUERY = {
-    "parameters": [{"name": n, "in": "query", "schema": {"type": "string"}} for n in _FIELDS]
-}
+_PARAMETERS = [{"name": name, "in": "query", "schema": {"type": "string"}} for name in _FIELDS]
 
 
 def routes(service: Service) -> APIRouter:
-    router, shelf = APIRouter(prefix="/v2"), service.shelf
+    router, pool = APIRouter(prefix="/v2"), service.pool
     software = _SOFTWARE | {"status": f"gecp {version('gecp')}"}
 
     @router.post("/check", openapi_extra=_AS_BODY)
-    @router.get("/check", openapi_extra=_AS_QUERY)
+    @router.get("/check", openapi_extra={"parameters": _PARAMETERS})
     async def check(request: Request) -> Response:
-        """LanguageTool's check. Offsets count UTF-16 code units."""
-        sent = (request.scope["query_string"] + b"&" + await request.body()).decode(
-            errors="replace"
-        )
-        form = dict(parse_qsl(sent, keep_blank_values=True))
+        """Check a text as LanguageTool does. Offsets count UTF-16 code units."""
+        form = dict(form_fields(request.scope, await request.body()))
         if not (code := form.get("language")):
             raise RefusalError(400, "Missing 'language'. Give a code such as en-US, or auto.")
-        wanted = _Choice(form)
+        rules = _RuleFilter(form)
         original, pieces = _document(form)
         view = View(pieces)
-        service.require_short(view.text)
-        served, confidence = shelf.choose(code, view.text)
-        edits, _ = await service.edits(view.text, "auto", CorrectionRequest(served))
-        matcher = Matcher(original, pieces, served.corrector.toolkit)
+        service.check_length(view.text)
+        model, confidence = pool.by_language(code, view.text)
+        edits, _ = await service.edits(view.text, "auto", BatchKey(model))
+        matcher = Matcher(original, pieces, model.language)
         matches = matcher.matches(restore_edits([view], [edits])[0])
-        code = _codes(service, served.lang)[0] if code == "auto" else code
-        language = {"name": language_name(served.lang), "code": code}
-        return Json(
+        code = _codes(model)[0] if code == "auto" else code
+        language = {"name": language_name(model.lang), "code": code}
+        return AsciiJsonResponse(
             {
                 "software": software,
                 "warnings": {"incompleteResults": False},
                 "language": language | {"detectedLanguage": language | {"confidence": confidence}},
-                "matches": [match for match in matches if wanted.allows(match["rule"])],
+                "matches": [match for match in matches if rules.allows(match["rule"])],
                 "sentenceRanges": matcher.sentence_ranges(),
             }
         )
@@ -64,13 +60,9 @@ def routes(service: Service) -> APIRouter:
     @router.get("/languages")
     async def languages() -> list[dict[str, str]]:
         return [
-            {
-                "name": language_name(lang) + f" ({code})" * (code != lang),
-                "code": lang,
-                "longCode": code,
-            }
-            for lang in shelf.defaults
-            for code in _codes(service, lang)
+            {"name": language_name(lang) + f" ({c})" * (c != lang), "code": lang, "longCode": c}
+            for lang, model in pool.defaults.items()
+            for c in _codes(model)
         ]
 
     @router.get("/maxtextlength", response_class=PlainTextResponse)
@@ -84,25 +76,27 @@ def routes(service: Service) -> APIRouter:
     return router
 
 
-class _Choice:
-    """The rules that a request wants."""
+def form_fields(scope: Scope, body: bytes) -> list[tuple[str, str]]:
+    """Return a request's fields, which clients may send in the query string or in the body."""
+    encoded = (scope["query_string"] + b"&" + body).decode(errors="replace")
+    return parse_qsl(encoded, keep_blank_values=True)
+
+
+class _RuleFilter:
+    """The rules and categories that a request has enabled or disabled."""
 
     def __init__(self, form: dict[str, str]) -> None:
-        self._enabled, self._disabled = (
-            [
-                {*filter(None, map(str.strip, form.get(state + key, "").split(",")))}
-                for key in ("Rules", "Categories")
-            ]
-            for state in ("enabled", "disabled")
-        )
+        def ids(field: str) -> set[str]:
+            return {name.strip() for name in form.get(field, "").split(",")} - {""}
+
+        self._enabled = ids("enabledRules"), ids("enabledCategories")
+        self._disabled = ids("disabledRules"), ids("disabledCategories")
         self._only = form.get("enabledOnly", "").lower() in ("true", "yes")
         if self._only and (any(self._disabled) or not any(self._enabled)):
-            raise RefusalError(
-                400, "With enabledOnly, name enabled rules or categories, and no disabled."
-            )
+            raise RefusalError(400, "enabledOnly needs enabled rules or categories, none disabled.")
 
     def allows(self, rule: dict[str, Any]) -> bool:
-        """What is said of a rule comes before what is said of its category."""
+        """A setting for the rule overrides a setting for its category."""
         names = rule["id"], rule["category"]["id"]
         for name, enabled, disabled in zip(names, self._enabled, self._disabled, strict=True):
             if name in enabled | disabled:
@@ -110,12 +104,12 @@ class _Choice:
         return not self._only
 
 
-def _codes(service: Service, lang: str) -> list[str]:
-    return [*service.shelf.defaults[lang].corrector.toolkit.language.locales, lang]
+def _codes(model: LoadedModel) -> list[str]:
+    return [*model.language.locales, model.lang]
 
 
 def _document(form: dict[str, str]) -> tuple[str, list[Piece]]:
-    """The text with its markup, and its pieces."""
+    """Return the request's text with its markup, and its pieces of text and markup."""
     if ("text" in form) == ("data" in form):
         raise RefusalError(400, "Give exactly one of 'text' and 'data'.")
     if "text" in form:
@@ -126,18 +120,16 @@ def _document(form: dict[str, str]) -> tuple[str, list[Piece]]:
         texts, pieces, at = [], list[Piece](), 0
         for part in parts:
             (key,) = part.keys() & {"text", "markup"}
-            own, shown = part[key], part[key] if key == "text" else part.get("interpretAs") or ""
-            if not (isinstance(own, str) and isinstance(shown, str)):
+            raw, shown = part[key], part[key] if key == "text" else part.get("interpretAs") or ""
+            if not (isinstance(raw, str) and isinstance(shown, str)):
                 raise TypeError
             if key == "text" and pieces and pieces[-1].kind == "text":
-                pieces[-1] = pieces[-1]._replace(shown=pieces[-1].shown + own)
-            elif own or shown:
+                pieces[-1] = pieces[-1]._replace(shown=pieces[-1].shown + raw)
+            elif raw or shown:
                 pieces.append(Piece(key, at, shown))
-            texts.append(own)
-            at += len(own)
+            texts.append(raw)
+            at += len(raw)
     except (ValueError, TypeError, AttributeError, RecursionError):
-        raise RefusalError(
-            400,
-            "'data' must be JSON with 'text', or with 'annotation': a list of texts and markups.",
-        ) from None
+        expected = "JSON with 'text', or with 'annotation': a list of texts and markups"
+        raise RefusalError(400, f"'data' must be {expected}.") from None
     return "".join(texts), pieces

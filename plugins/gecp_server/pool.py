@@ -1,42 +1,48 @@
-"""The correctors that are loaded, and which one serves each language."""
+"""Keeps the loaded models, and decides which model serves a request."""
 
 import threading
 import time
-from collections import OrderedDict
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import regex
 
 from gecp import Corrector, GecpError
-from gecp.plugin import Checkpoint, catalog, find_checkpoint, log
+from gecp.plugin import Checkpoint, Language, catalog, find_checkpoint, log
 from gecp.plugin.runs import open_store
-from gecp_server.settings import RefusalError, ServerSettings
+from gecp_server.queries import open_registry
+from gecp_server.responses import RefusalError
+from gecp_server.settings import ServerSettings
 
 ALIAS = "production"
-MAX_LOADED = 2  # checkpoints that requests have named stay loaded, beside the served ones
-RETRY_SECONDS = 60  # pass before a checkpoint that failed to load is tried again
+MAX_LOADED = 2
+"""Besides the served models, the last N models that were loaded on request stay in memory."""
+RETRY_SECONDS = 60
+"""A checkpoint that failed to load is tried again after N seconds."""
 
 
 @dataclass(frozen=True, eq=False)
-class Served:
+class LoadedModel:
     id: str
     lang: str
-    model: str
+    architecture: str
     corrector: Corrector
+
+    @property
+    def language(self) -> Language:
+        return self.corrector.toolkit.language
 
 
 class ModelPool:
-    """A request keeps the corrector that it began with, so a switch drops none."""
+    """A request keeps the model that it started with, so switching models drops no request."""
 
     def __init__(self, settings: ServerSettings) -> None:
         self._settings = settings
-        self._guests: OrderedDict[str, Served] = OrderedDict()
+        self._by_ref: dict[str, LoadedModel] = {}
+        self._on_request: list[LoadedModel] = []
         self._loading = threading.Lock()
         self._reported: set[str] = set()
         self._next_try: dict[Path, float] = {}
-        self._by_ref: dict[str, Served] = {}
         self.refresh(strict=True)
         if not self._by_ref:
             raise GecpError(
@@ -45,26 +51,25 @@ class ModelPool:
             )
 
     @property
-    def served(self) -> list[Served]:
+    def served(self) -> list[LoadedModel]:
         return list(dict.fromkeys(self._by_ref.values()))
 
     @property
-    def defaults(self) -> dict[str, Served]:
-        """For each language, its first."""
-        found: dict[str, Served] = {}
-        for own in self.served:
-            found.setdefault(own.lang, own)
-        return found
+    def defaults(self) -> dict[str, LoadedModel]:
+        """The first served model of each language."""
+        defaults: dict[str, LoadedModel] = {}
+        for model in self.served:
+            defaults.setdefault(model.lang, model)
+        return defaults
 
     def refresh(self, strict: bool = False) -> None:
-        """Follow moved aliases. After the start, what fails to load leaves the old one serving."""
-        for key, (ref, lang) in self._wanted().items():
+        """Follow moved aliases. If a new checkpoint fails to load, the old model keeps serving."""
+        for key, (ref, lang) in self._references().items():
             try:
                 checkpoint = find_checkpoint(ref, lang)
                 old, now = self._by_ref.get(key), time.monotonic()
-                if (old and old.id == checkpoint.id) or now < self._next_try.get(
-                    checkpoint.path, 0
-                ):
+                is_current = old and old.id == checkpoint.id
+                if is_current or now < self._next_try.get(checkpoint.path, 0):
                     continue
                 self._next_try[checkpoint.path] = now + RETRY_SECONDS
                 self._by_ref = self._by_ref | {key: self._load(checkpoint)}
@@ -77,75 +82,67 @@ class ModelPool:
                     self._reported.add(str(error))
                     log.warning(f"Cannot serve {ref}: {error}")
 
-    def choose(self, lang: str, text: str) -> tuple[Served, float]:
-        """By a code such as en-US, or for `auto` by script; and the text's share in that script."""
+    def by_language(self, lang: str, text: str) -> tuple[LoadedModel, float]:
+        """Return the model for a code such as en-US, and the confidence in that language.
+
+        For `auto`, the text's script decides, and the confidence is the text's share in it.
+        """
         defaults = self.defaults
         if lang == "auto":
-            weights = {code: _weight(own, text[:2000]) for code, own in defaults.items()}
-            code = max(weights, key=weights.__getitem__)
-            return defaults[code], weights[code] / max(sum(weights.values()), 1)
+            counts = {code: _count_script(m.language, text[:2000]) for code, m in defaults.items()}
+            code = max(counts, key=counts.__getitem__)
+            return defaults[code], counts[code] / max(sum(counts.values()), 1)
         for code in (lang, lang.lower().replace("_", "-").partition("-")[0]):
             if code in defaults:
                 return defaults[code], 1.0
-        raise RefusalError(
-            400, f"That language is not served. Choose auto or {', '.join(defaults)}."
-        )
+        choices = ", ".join(defaults)
+        raise RefusalError(400, f"That language is not served. Choose auto or {choices}.")
 
-    def named(self, name: str) -> Served:
-        """By its id. It may have to be loaded. A request never names a folder."""
-        if known := next((own for own in self.served if own.id == name), None):
-            return known
+    def by_id(self, name: str) -> LoadedModel:
+        """Return a registered checkpoint's model, loading it if needed. A folder is refused."""
+        if model := self._find(name):
+            return model
         if self._settings.checkpoints:
-            raise RefusalError(
-                404, "That checkpoint is not served. /v1/models lists those that are."
-            )
-        if known := self._guests.get(name):
-            return known
+            raise RefusalError(404, "That checkpoint is not among those that /v1/models lists.")
         if not self._loading.acquire(timeout=30):
             raise RefusalError(503, "Another checkpoint is being loaded. Try again soon.")
         try:
-            path = open_store().locate(name)
-            if path is None:
+            if (path := open_store().locate(name)) is None:
                 raise RefusalError(404, "No checkpoint has that id. /v1/models lists them.")
-            guest = self._load(find_checkpoint(path))
-            self._guests[guest.id] = guest
-            while len(self._guests) > MAX_LOADED:
-                self._guests.popitem(last=False)
-            return guest
+            model = self._load(find_checkpoint(path))
+            self._on_request = [*dict.fromkeys([*self._on_request, model])][-MAX_LOADED:]
+            return model
         finally:
             self._loading.release()
 
-    def _wanted(self) -> dict[str, tuple[str, str | None]]:
-        given, wanted = self._settings.checkpoints, dict[str, tuple[str, str | None]]()
+    def _references(self) -> dict[str, tuple[str, str | None]]:
+        """Return the reference and language of each checkpoint that should be served."""
+        given, references = self._settings.checkpoints, dict[str, tuple[str, str | None]]()
         for ref in given:
             # An alias or `best` stands for one checkpoint in each language that has it.
-            languages = [] if Path(ref).is_dir() else self._languages(ref)
-            wanted |= {f"{ref} {lang}": (ref, lang or None) for lang in languages or [""]}
+            languages = [] if Path(ref).is_dir() else _languages(ref)
+            references |= {f"{ref} {lang}": (ref, lang or None) for lang in languages or [""]}
         for ref in () if given else ("best", ALIAS):
-            wanted |= {lang: (ref, lang) for lang in self._languages(ref)}
-        return wanted
+            references |= {lang: (ref, lang) for lang in _languages(ref)}
+        return references
 
-    def _languages(self, ref: str) -> list[str]:
-        registry = open_store().queries()
-        if ref == "best":
-            return [lang for lang in registry.languages() if lang in catalog().specs("language")]
-        return [own.lang for own in registry.aliases() if own.alias == ref]
+    def _find(self, name: str) -> LoadedModel | None:
+        return next((m for m in self.served + self._on_request if m.id == name), None)
 
-    def _load(self, checkpoint: Checkpoint) -> Served:
-        loaded = (*self.served, *list(self._guests.values()))
-        if known := next((own for own in loaded if own.id == checkpoint.id), None):
-            return known
-        corrector = Corrector.open(checkpoint, self._settings.engine)
+    def _load(self, checkpoint: Checkpoint) -> LoadedModel:
+        if model := self._find(checkpoint.id):
+            return model
+        corrector, manifest = Corrector.open(checkpoint, self._settings.engine), checkpoint.manifest
         corrector.correct(["It is ready."], typed=False)  # The first call is slow, and may fail.
-        return Served(checkpoint.id, checkpoint.manifest.lang, checkpoint.manifest.model, corrector)
+        return LoadedModel(checkpoint.id, manifest.lang, manifest.model, corrector)
 
 
-def _weight(served: Served, text: str) -> int:
-    """The words in its script or, where that has no spaces, the characters."""
-    language = served.corrector.toolkit.language
-    return len(_units(language.script or "L", language.spaced).findall(text))
+def _languages(ref: str) -> list[str]:
+    if ref == "best":
+        return [code for code in open_registry().languages() if code in catalog().specs("language")]
+    return [row.lang for row in open_registry().aliases() if row.alias == ref]
 
 
-@cache
-def _units(script: str, spaced: bool) -> regex.Pattern[str]:
-    return regex.compile(rf"\p{{{script}}}" + "+" * spaced)
+def _count_script(language: Language, text: str) -> int:
+    """Count the words in the language's script, or its characters if it has no spaces."""
+    return len(regex.findall(rf"\p{{{language.script or 'L'}}}" + "+" * language.spaced, text))

@@ -1,4 +1,4 @@
-"""How a server is set up, and how it refuses."""
+"""The settings of a server."""
 
 from dataclasses import dataclass, field
 from ipaddress import ip_address
@@ -7,28 +7,22 @@ from ipaddress import ip_address
 @dataclass(frozen=True)
 class ServerSettings:
     checkpoints: tuple[str, ...] = ()
-    """The only ones to serve. Without any, the registry's."""
+    """Only these checkpoints are served. If there are none, the registry decides."""
     engine: str = "auto"
     host: str = "127.0.0.1"
     token: str | None = field(default=None, repr=False)
     origins: tuple[str, ...] = ()
-    """Of the web pages that may call it."""
+    """Web pages from these origins may call the server."""
     max_text: int = 50_000
-    """Characters in a request."""
+    """A request's text may have this many characters."""
     max_queue: int = 256
-    """Requests that wait or are worked on."""
+    """This many requests may be waiting or in progress."""
     refresh_seconds: float = 2.0
 
     @property
     def max_body(self) -> int:
-        """A character takes up to 12 bytes in JSON or a form, and markup needs room too."""
+        """A character takes up to 12 bytes in JSON or a form, and markup doubles that."""
         return 24 * self.max_text + 100_000
-
-
-class RefusalError(Exception):
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 def is_loopback(host: str) -> bool:

@@ -25,9 +25,9 @@ GECP = [sys.executable, "-m", "gecp"]
 def by_command(checkpoint, sentences, typed):
     """The corrections, and the seconds beyond those of a few other sentences, with start-up."""
     seconds = []
-    for own in (sentences[:WARM_UP], sentences[:WARM_UP], sentences):
+    for batch in (sentences[:WARM_UP], sentences[:WARM_UP], sentences):
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".txt") as file:
-            print(*own, sep="\n", file=file, flush=True)
+            print(*batch, sep="\n", file=file, flush=True)
             command = [*GECP, "correct", file.name, "--checkpoint", checkpoint, "--as", "lines"]
             began = time.monotonic()
             done = subprocess.run(

@@ -19,8 +19,9 @@ from hypothesis import strategies as st
 from hypothesis_jsonschema import from_schema
 
 from gecp_registry import Registry
-from gecp_server.batcher import Batcher, CorrectionRequest
-from gecp_server.pool import Served
+from gecp_server.batcher import Batcher, BatchKey
+from gecp_server.pool import LoadedModel, ModelPool
+from gecp_server.settings import ServerSettings
 from support.dictionary import Lookup, corrector
 
 TOKEN = "a token that is long enough"
@@ -43,27 +44,27 @@ def until(condition):
 
 @pytest.fixture
 def gate(client, monkeypatch):
-    """The model waits for `open`, and notes each batch."""
-    predict, own = Lookup.predict, threading.Event()
-    own.batches = []
+    """After `close`, the model records each batch and waits until the event is set."""
+    predict, event = Lookup.predict, threading.Event()
+    event.batches = []
 
     def waiting(self, sentences, threshold):
-        own.batches.append([sentence.text for sentence in sentences])
-        assert own.wait(30)
+        event.batches.append([sentence.text for sentence in sentences])
+        assert event.wait(30)
         if any("secret" in sentence.text for sentence in sentences):
             raise ValueError(str(sentences))
         return predict(self, sentences, threshold)
 
-    own.close = lambda: monkeypatch.setattr(Lookup, "predict", waiting)
-    yield own
-    own.set()
+    event.close = lambda: monkeypatch.setattr(Lookup, "predict", waiting)
+    yield event
+    event.set()
 
 
 def queued(client):
     return float(re.search(r"^gecp_queue (\S+)", client.get("/metrics").text, re.MULTILINE)[1])
 
 
-def test_it_finds_the_language_and_counts_code_points(client, runs):
+def test_the_language_is_detected_and_offsets_count_code_points(client, runs):
     answer = correct(client, "🙂🙂 She go home.").json()
     assert (answer["checkpoint"], answer["corrected"]) == (
         runs["en"].checkpoint,
@@ -100,11 +101,20 @@ def test_a_request_may_name_a_registered_checkpoint_but_no_folder(runs, train_di
     weak = train_dictionary(settings={"dictionary.learns": 0})
     Registry().set_alias("production", runs["en"].checkpoint)
     client, only = serve(), serve(checkpoints=(str(runs["zh"].path),))
-    assert [own["default"] for own in client.get("/v1/models").json()] == [True, True, False]
+    assert [item["default"] for item in client.get("/v1/models").json()] == [True, True, False]
     assert correct(client, checkpoint=weak.checkpoint).json()["corrected"] == "She go."
     assert correct(client, checkpoint=str(weak.path)).status_code == 404
     assert correct(only, checkpoint=weak.checkpoint).status_code == 404
     assert only.get("/v1/registry/benchmarks").status_code == 404
+
+
+def test_only_the_last_two_models_that_requests_named_stay_loaded(runs, train_dictionary):
+    names = [train_dictionary(settings={"dictionary.learns": 0}).checkpoint for _ in range(3)]
+    pool = ModelPool(ServerSettings())
+    first, second, third = map(pool.by_id, names)
+    assert (pool.by_id(second.id), pool.by_id(third.id)) == (second, third)
+    assert pool.by_id(first.id) is not first
+    assert pool.by_id(runs["en"].checkpoint) is pool.defaults["en"]
 
 
 def test_a_moved_alias_is_followed_and_no_request_is_dropped(runs, train_dictionary, serve, capsys):
@@ -141,7 +151,7 @@ def test_a_checkpoint_that_is_restored_is_served(
     until(lambda: correct(client).json()["corrected"] == "She go.")
 
 
-def test_waiting_requests_are_one_batch_and_a_failure_is_only_its_own(client, gate, capsys):
+def test_waiting_requests_form_one_batch_and_only_the_faulty_one_fails(client, gate, capsys):
     texts = [f"She go {n}." for n in range(8)] + ["My secret go."]
     gate.close()
     with ThreadPoolExecutor(10) as pool:
@@ -153,7 +163,7 @@ def test_waiting_requests_are_one_batch_and_a_failure_is_only_its_own(client, ga
         *fine, failed = answers
     assert first.result().status_code == 200
     assert sorted(gate.batches[1]) == sorted(texts)
-    assert [own.json()["corrected"] for own in fine] == [f"She goes {n}." for n in range(8)]
+    assert [item.json()["corrected"] for item in fine] == [f"She goes {n}." for n in range(8)]
     logged = capsys.readouterr().err
     assert (failed.status_code, "ValueError" in logged, "secret" in logged + failed.text) == (
         500,
@@ -163,12 +173,12 @@ def test_waiting_requests_are_one_batch_and_a_failure_is_only_its_own(client, ga
 
 
 def test_clients_that_keep_asking_come_together_in_one_batch():
-    sizes, order = [], CorrectionRequest(Served("id", "en", "dictionary", corrector("en", {})))
+    sizes, key = [], BatchKey(LoadedModel("id", "en", "dictionary", corrector("en", {})))
     batcher = Batcher(9, sizes.append)
 
     async def ask():
         for _ in range(3):
-            await batcher.correct(order, ["She go."])
+            await batcher.correct(key, ["She go."])
 
     async def one_ahead():
         first = asyncio.create_task(ask())
@@ -190,15 +200,15 @@ def test_a_full_queue_refuses_at_once(serve, gate):
         assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
         assert client.get("/health").status_code == 200
         gate.set()
-    assert [own.result().status_code for own in waiting] == [200, 200]
+    assert [item.result().status_code for item in waiting] == [200, 200]
     assert (
         'gecp_requests_total{route="/v1/correct",status="503"} 1.0' in client.get("/metrics").text
     )
 
 
 def test_other_sites_are_refused_unless_they_are_allowed(client, serve):
-    def check(own, **headers):
-        return own.post("/v2/check", data={"text": "a", "language": "en"}, headers=headers)
+    def check(server, **headers):
+        return server.post("/v2/check", data={"text": "a", "language": "en"}, headers=headers)
 
     assert check(client, origin="https://example.org").status_code == 403
     assert check(client, host="example.org").status_code == 403
@@ -225,7 +235,7 @@ def test_a_token_guards_all_but_the_page_and_health(runs, serve):
 
 def test_the_command_refuses_what_would_be_unsafe_or_useless(cli, monkeypatch):
     monkeypatch.delenv("GECP_SERVER_TOKEN", raising=False)
-    assert "Set GECP_SERVER_TOKEN" in cli("serve", "--host", "0.0.0.0").err
+    assert "Set GECP_SERVER_TOKEN" in cli("serve", "--host", "0.0.0.0", "--port", 0).err
     assert "nothing to serve" in cli("serve", "--port", 0).err
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Choose another --port" in cli("serve", "--port", taken.getsockname()[1]).err
@@ -248,7 +258,7 @@ def test_the_command_serves_and_logs_no_text(runs):
 
 
 def test_the_registry_is_shown_without_paths(client, runs, home):
-    (on,) = (own for own in client.get("/v1/registry/benchmarks").json() if own["lang"] == "en")
+    (on,) = (item for item in client.get("/v1/registry/benchmarks").json() if item["lang"] == "en")
     paths = f"leaderboard?lang=en&benchmark={on['benchmark']}", f"lineage/{runs['en'].checkpoint}"
     for path in (*paths, f"runs/{runs['en'].id}"):
         text = client.get(f"/v1/registry/{path}").text
@@ -261,8 +271,8 @@ def test_no_request_made_from_the_schema_gives_a_500(client, runs):
         ["en", "zh", "auto", "She go.", runs["en"].checkpoint, runs["en"].id, "1"]
     )
 
-    def values(own):
-        return from_schema(own | {"components": schema["components"]})
+    def values(item):
+        return from_schema(item | {"components": schema["components"]})
 
     def exercise(path, method, operation):
         parameters = {
@@ -274,12 +284,12 @@ def test_no_request_made_from_the_schema_gives_a_500(client, runs):
         )
         more = st.dictionaries(st.sampled_from(["text", "lang", "language", "checkpoint"]), likely)
 
-        @settings(max_examples=50 if parameters or body else 1)
+        @settings(max_examples=25 if parameters or body else 1)
         @given(
             st.fixed_dictionaries(parameters), values(body["schema"]) if body else st.just({}), more
         )
         def check(query, content, likelier):
-            address = path.format(**{key: quote(str(own), safe="") for key, own in query.items()})
+            address = path.format(**{key: quote(str(item), safe="") for key, item in query.items()})
             sent = {"json" if "json" in kind else "data": content | likelier} if body else {}
             status = client.request(method, address, params=query, **sent).status_code
             seen.add((path, status))

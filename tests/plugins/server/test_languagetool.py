@@ -36,8 +36,8 @@ def test_language_tool_python_corrects_text_with_emoji(client, monkeypatch):
 
 def test_pylanguagetool_shows_the_match(client, write, tmp_path):
     arguments = "--api-url", f"{client.base_url}/v2/", "--no-color", write("in.txt", "She go home.")
-    own = os.environ | {"NO_PROXY": "127.0.0.1", "HOME": str(tmp_path)}
-    result = python(Path(sys.executable).with_name("pylanguagetool"), *arguments, env=own)
+    environment = os.environ | {"NO_PROXY": "127.0.0.1", "HOME": str(tmp_path)}
+    result = python(Path(sys.executable).with_name("pylanguagetool"), *arguments, env=environment)
     assert "She goes home." in result.stdout, result.stderr
     assert "English detected" in result.stdout
 
@@ -77,7 +77,7 @@ def test_rules_can_be_turned_off(client, form, count):
         ({"text": "a", "data": "{}"}, 400),
         ({"text": "a", "language": "xx"}, 400),
         ({"text": "a", "enabledOnly": "true"}, 400),
-        *(({"data": own}, 400) for own in ("[", "3", '{"annotation":[{"text":1}]}', "[" * 5000)),
+        *(({"data": data}, 400) for data in ("[", "3", '{"annotation":[{"text":1}]}', "[" * 5000)),
         ({"text": "a" * 50_001}, 413),
     ],
 )
@@ -94,7 +94,7 @@ TEXTS = st.lists(st.sampled_from(["a", "cat", ",", "🙂", "我", " ", " ", "\n"
 
 @given(TEXTS.filter(str.strip), TEXTS, st.sampled_from(["en", "zh"]))
 def test_matches_are_never_empty_never_overlap_and_give_the_correction(source, target, lang):
-    matcher = Matcher(source, [Piece("text", 0, source)], Toolkit.create(lang))
+    matcher = Matcher(source, [Piece("text", 0, source)], Toolkit.create(lang).language)
     text, limit = source.encode("utf-16-le"), len(source.encode("utf-16-le"))
     for match in reversed(matcher.matches(gecp.align(source, target, lang))):
         start, end = 2 * match["offset"], 2 * (match["offset"] + match["length"])
