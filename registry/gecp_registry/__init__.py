@@ -1,6 +1,12 @@
-"""The SQL registry of runs, checkpoints and scores. `Registry` is its public API."""
+"""The SQL registry of runs, checkpoints and scores.
 
-from typing import TYPE_CHECKING, Any
+`Registry` is the public API. It is imported on first use, since every command imports this module
+for its hooks, and many commands do not need SQLAlchemy.
+"""
+
+from typing import TYPE_CHECKING
+
+import lazy_loader
 
 from gecp.plugin import Spec, hookimpl
 
@@ -8,15 +14,7 @@ if TYPE_CHECKING:
     from gecp_registry.api import Registry
 
 __all__ = ["Registry"]
-
-
-def __getattr__(name: str) -> Any:
-    # Every command imports this module for its hooks, and many need no SQLAlchemy.
-    if name == "Registry":
-        from gecp_registry.api import Registry
-
-        return Registry
-    raise AttributeError(name)
+__getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs={"api": __all__})
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-"""Names such as `production`, which point at one checkpoint in each language and can be moved."""
+"""Aliases are movable names, such as `production`, for one checkpoint in each language."""
 
 import re
 import time
@@ -13,25 +13,23 @@ from gecp_registry.tables import aliases, checkpoints
 
 
 def list_aliases(connection: Connection, lang: str | None, name: str | None = None) -> list[Alias]:
-    query = select(aliases).where(*equal({aliases.c.lang: lang, aliases.c.name: name}))
+    query = select(aliases).where(*equal(aliases, lang=lang, name=name))
     rows = connection.execute(query.order_by(aliases.c.name, aliases.c.lang))
     return [Alias(row.name, row.lang, row.checkpoint, timestamp(row.moved)) for row in rows]
 
 
 def find_alias(connection: Connection, name: str, lang: str | None) -> Alias | None:
     everywhere = list_aliases(connection, None, name) if name else []
-    fitting = [alias for alias in everywhere if lang in (None, alias.lang)]
-    if everywhere and len(fitting) != 1:
-        advice = (
-            f", not for {lang}. Set it with `gecp registry alias`." if lang else ". Add --lang."
-        )
+    matching = [alias for alias in everywhere if lang in (None, alias.lang)]
+    if everywhere and len(matching) != 1:
+        advice = f", not {lang}. Set it with `gecp registry alias`." if lang else ". Add --lang."
         languages = ", ".join(alias.lang for alias in everywhere)
         raise GecpError(f"The alias {name!r} is set for {languages}{advice}")
-    return fitting[0] if fitting else None
+    return matching[0] if matching else None
 
 
 def set_alias(connection: Connection, name: str, checkpoint: Checkpoint) -> Alias | None:
-    """Return what it was before."""
+    """Point the alias at the checkpoint, and return the alias as it was before."""
     is_id = connection.scalar(select(checkpoints.c.id).filter_by(id=name))
     if name == "best" or is_id or not re.fullmatch(r"\w[\w.-]{0,63}", name):
         raise GecpError(
@@ -46,8 +44,8 @@ def set_alias(connection: Connection, name: str, checkpoint: Checkpoint) -> Alia
 
 
 def remove_alias(connection: Connection, name: str, lang: str | None) -> Alias:
-    found = find_alias(connection, name, lang)
-    if found is None:
+    alias = find_alias(connection, name, lang)
+    if alias is None:
         raise GecpError(f"No alias is called {name!r}. `gecp registry alias` lists them.")
-    connection.execute(delete(aliases).filter_by(name=name, lang=found.lang))
-    return found
+    connection.execute(delete(aliases).filter_by(name=name, lang=alias.lang))
+    return alias

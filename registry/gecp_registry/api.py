@@ -1,158 +1,369 @@
-"""The questions of `gecp registry`, for Python."""
+"""The Python API of the registry, which answers the same queries as `gecp registry`."""
 
 from pathlib import Path
-from typing import Any, Unpack
-
-from sqlalchemy import Connection, Row, select, update
+from typing import Unpack
 
 from gecp import GecpError
 from gecp.plugin.runs import Best, Json, locate_checkpoint
-from gecp_registry import aliases, deleting, garbage, queries, ranking, rows, schema, seeds, tables
+from gecp_registry import aliases, deleting, garbage, lookup, queries, ranking, rows, schema, seeds
 from gecp_registry.database import Database
-from gecp_registry.selection import Data, Filters, Selection, fingerprints
-from gecp_registry.store import SqlStore
+from gecp_registry.selection import Data, Filters, Selection
+from gecp_registry.store import SqlStore, set_licence
 
 
 class Registry:
-    """The one that `GECP_DATABASE_URL` names, or else the home folder's."""
+    """The registry that `GECP_DATABASE_URL` names, or else the one in the home folder.
+
+    Methods with `**filters` take any of these keyword arguments:
+
+    - `lang`, `model` and `method` are the language, the architecture and the run's method.
+    - `trained_on` is training data: a file, a `Corpus`, or a corpus's name or fingerprint.
+    - `licence` is one licence or several. All of the training data must have one of them.
+    - `data`, `metric` and `benchmark` select what a checkpoint was scored on.
+
+    Example:
+        ```python
+        registry = Registry()
+        best = registry.best(lang="en", model="tagger")
+        registry.set_alias("production", best.checkpoint)
+        ```
+    """
 
     def __init__(self) -> None:
         self._store = SqlStore()
         self._database = self._store.database
 
     def runs(self, *, status: str | None = None, **filters: Unpack[Filters]) -> list[rows.RunRow]:
-        with self._database.reading() as connection:
-            found = queries.list_runs(connection, Selection(**filters))
-        return [run for run in found if status in (None, run.status)]
+        """List the runs.
+
+        Args:
+            status: Keep only runs that are `running`, `finished`, `failed`, `interrupted` or
+                `abandoned`.
+            **filters: The filters that the class describes.
+
+        Returns:
+            The matching runs, oldest first.
+
+        Example:
+            ```python
+            unfinished = Registry().runs(status="interrupted", lang="en")
+            ```
+        """
+        runs = self._database.read(queries.list_runs, Selection(**filters))
+        return [run for run in runs if status in (None, run.status)]
 
     def checkpoints(
         self, *, removed: bool = False, **filters: Unpack[Filters]
     ) -> list[rows.CheckpointRow]:
-        """With `removed`, also those whose folders `gc` has taken."""
-        with self._database.reading() as connection:
-            return queries.list_checkpoints(connection, Selection(**filters), removed)
+        """List the checkpoints.
+
+        Args:
+            removed: Also list the checkpoints whose folders have been removed.
+            **filters: The filters that the class describes.
+
+        Returns:
+            The matching checkpoints, oldest first.
+
+        Example:
+            ```python
+            folders = [row.path for row in Registry().checkpoints(licence="MIT")]
+            ```
+        """
+        return self._database.read(queries.list_checkpoints, Selection(**filters), removed)
 
     def corpora(self) -> list[rows.CorpusRow]:
-        with self._database.reading() as connection:
-            return queries.list_corpora(connection)
+        """List the corpora that were trained or scored on.
+
+        Returns:
+            The corpora, sorted by name.
+
+        Example:
+            ```python
+            licences = {row.name: row.licence for row in Registry().corpora()}
+            ```
+        """
+        return self._database.read(queries.list_corpora)
 
     def languages(self) -> list[str]:
-        """Those that have a scored checkpoint."""
-        with self._database.reading() as connection:
-            return ranking.scored_languages(connection)
+        """List the languages that have a scored checkpoint.
+
+        Returns:
+            The language codes, sorted.
+
+        Example:
+            ```python
+            has_chinese = "zh" in Registry().languages()
+            ```
+        """
+        return self._database.read(ranking.scored_languages)
 
     def benchmarks(self, **filters: Unpack[Filters]) -> list[rows.BenchmarkRow]:
-        """In the order in which `best` prefers them."""
-        with self._database.reading() as connection:
-            return ranking.fitting(connection, Selection(**filters))
+        """List the benchmarks. A benchmark is a corpus with a metric's signature.
+
+        Args:
+            **filters: The filters that the class describes.
+
+        Returns:
+            The benchmarks that have a matching score, in the order in which `best` prefers them.
+
+        Example:
+            ```python
+            deciding, *others = Registry().benchmarks(lang="en")
+            ```
+        """
+        return self._database.read(ranking.list_benchmarks, Selection(**filters))
 
     def best(self, **filters: Unpack[Filters]) -> Best:
-        with self._database.reading() as connection:
-            return ranking.best(connection, Selection(**filters))
+        """Find the best checkpoint on the first benchmark that matches the filters.
+
+        Args:
+            **filters: The filters that the class describes.
+
+        Returns:
+            The checkpoint, its score and the benchmark. Other benchmarks are never compared.
+
+        Raises:
+            GecpError: If no checkpoint matches, or checkpoints of several languages do.
+
+        Example:
+            ```python
+            corrector = gecp.load(Registry().best(lang="en", method="csa").path)
+            ```
+        """
+        return self._database.read(ranking.best, Selection(**filters))
 
     def leaderboard(self, **filters: Unpack[Filters]) -> list[rows.Entry]:
-        """On the benchmark that `best` takes."""
-        wanted = Selection(**filters)
-        with self._database.reading() as connection:
-            return ranking.leaderboard(connection, wanted, ranking.choose(connection, wanted)[0])
+        """Rank the checkpoints on the benchmark that `best` uses.
+
+        Args:
+            **filters: The filters that the class describes.
+
+        Returns:
+            Each matching checkpoint's highest score, best first.
+
+        Raises:
+            GecpError: If no checkpoint matches, or checkpoints of several languages do.
+
+        Example:
+            ```python
+            top_three = Registry().leaderboard(lang="en", data="test.m2")[:3]
+            ```
+        """
+        return self._database.read(ranking.leaderboard, Selection(**filters))
 
     def over_seeds(self, **filters: Unpack[Filters]) -> list[rows.SeedGroup]:
-        wanted = Selection(**filters)
-        with self._database.reading() as connection:
-            return seeds.over_seeds(connection, wanted, ranking.choose(connection, wanted)[0])
+        """Rank groups of finished runs that differ only in their seeds.
+
+        Args:
+            **filters: The filters that the class describes.
+
+        Returns:
+            Each group's mean and standard deviation on the benchmark that `best` uses, best first.
+
+        Raises:
+            GecpError: If no checkpoint matches, or checkpoints of several languages do.
+
+        Example:
+            ```python
+            for group in Registry().over_seeds(lang="en"):
+                print(group.mean, group.spread, group.settings)
+            ```
+        """
+        return self._database.read(seeds.over_seeds, Selection(**filters))
 
     def show(self, name: str | Path, lang: str | None = None) -> Json:
-        """A run, or else a checkpoint."""
+        """Describe a run, or else a checkpoint.
+
+        Args:
+            name: A run's id or name; a checkpoint's id, alias or folder; or `best`.
+            lang: The language, if an alias or `best` exists for several.
+
+        Returns:
+            What `gecp registry show --json` prints: a run's settings, stages and cycles, or a
+                checkpoint's lineage, corpora and scores.
+
+        Example:
+            ```python
+            scores = Registry().show("best", "en")["scores"]
+            ```
+        """
         with self._database.reading() as connection:
             if run := queries.find_run(connection, str(name)):
                 return queries.describe_run(connection, run)
-            return queries.describe_checkpoint(connection, self._id(connection, name, lang))
+            checkpoint = lookup.checkpoint_id(connection, name, lang)
+            return queries.describe_checkpoint(connection, checkpoint)
 
     def lineage(self, ref: str | Path, lang: str | None = None) -> list[rows.Relative]:
+        """List what a checkpoint was trained from, and everything that was trained from it.
+
+        Args:
+            ref: A checkpoint's id, alias or folder; a run's id or name; or `best`.
+            lang: The language, if an alias or `best` exists for several.
+
+        Returns:
+            The ancestors from the oldest, the checkpoint, and each descendant after its parent.
+
+        Example:
+            ```python
+            root = Registry().lineage("production")[0].checkpoint
+            ```
+        """
         with self._database.reading() as connection:
-            return queries.lineage(connection, self._id(connection, ref, lang))
+            return queries.lineage(connection, lookup.checkpoint_id(connection, ref, lang))
 
     def diff(self, first: str, second: str, lang: str | None = None) -> list[rows.Difference]:
-        """Of two runs. A checkpoint stands for the run that made it."""
-        with self._database.reading() as connection:
-            return queries.differences(
-                *(self._run(connection, own, lang) for own in (first, second))
-            )
+        """Compare the settings and data of two runs.
+
+        Args:
+            first: A run's id or name, or a checkpoint, which stands for the run that made it.
+            second: The other run, named in the same way.
+            lang: The language, if an alias or `best` exists for several.
+
+        Returns:
+            The settings that differ, with both values.
+
+        Example:
+            ```python
+            changed = [row.setting for row in Registry().diff("production", "best")]
+            ```
+        """
+        runs = (self._database.read(lookup.run_of, name, lang) for name in (first, second))
+        return queries.differences(*runs)
 
     def aliases(self, lang: str | None = None) -> list[rows.Alias]:
-        with self._database.reading() as connection:
-            return aliases.list_aliases(connection, lang)
+        """List the aliases.
+
+        Args:
+            lang: Keep only this language's aliases.
+
+        Returns:
+            The aliases, sorted by name and language.
+
+        Example:
+            ```python
+            checkpoints = {row.alias: row.checkpoint for row in Registry().aliases("en")}
+            ```
+        """
+        return self._database.read(aliases.list_aliases, lang)
 
     def set_alias(self, name: str, ref: str | Path, lang: str | None = None) -> rows.Alias | None:
-        """Point the alias at a checkpoint, in that one's language. Return what it was before."""
+        """Point an alias at a checkpoint, for that checkpoint's language.
+
+        Args:
+            name: The alias, of up to 64 letters, digits, dots and hyphens.
+            ref: A checkpoint's id, alias or folder, or `best`.
+            lang: The language, if `ref` exists for several.
+
+        Returns:
+            The alias as it was before, or None if it is new.
+
+        Example:
+            ```python
+            Registry().set_alias("production", "best", lang="en")
+            ```
+        """
         checkpoint = locate_checkpoint(ref, lang)
         self._store.add_checkpoint(checkpoint)
-        with self._database.writing() as connection:
-            return aliases.set_alias(connection, name, checkpoint)
+        return self._database.write(aliases.set_alias, name, checkpoint)
 
     def remove_alias(self, name: str, lang: str | None = None) -> rows.Alias:
-        with self._database.writing() as connection:
-            return aliases.remove_alias(connection, name, lang)
+        """Remove an alias. Its checkpoint stays.
+
+        Args:
+            name: The alias.
+            lang: The language, if the alias exists for several.
+
+        Returns:
+            The alias that was removed.
+
+        Example:
+            ```python
+            Registry().remove_alias("staging", lang="zh")
+            ```
+        """
+        return self._database.write(aliases.remove_alias, name, lang)
 
     def set_licence(self, data: Data, licence: str) -> None:
-        with self._database.writing() as connection:
-            named = tables.corpora.c.fingerprint.in_(fingerprints(connection, data))
-            changed = connection.execute(
-                update(tables.corpora).where(named).values(licence=licence)
-            )
-            if changed.rowcount != 1:
-                raise GecpError(
-                    f"{changed.rowcount} corpora in the registry are {data}. "
-                    "Give a fingerprint from `gecp registry corpora`."
-                )
+        """Record a corpus's licence, for the `licence` filter.
+
+        Args:
+            data: A file, a `Corpus`, or a corpus's name or fingerprint.
+            licence: The name of the licence.
+
+        Raises:
+            GecpError: Unless exactly one corpus in the registry matches `data`.
+
+        Example:
+            ```python
+            Registry().set_licence("train.m2", "CC BY 4.0")
+            ```
+        """
+        self._database.write(set_licence, data, licence)
 
     def gc(
         self, *, dry_run: bool = False, beaten: bool = False, unfinished: bool = False
     ) -> list[rows.Garbage]:
+        """Remove the folders that nothing needs. All records stay in the registry.
+
+        A checkpoint is kept if it leads a benchmark, has an alias, or is open in a process.
+
+        Args:
+            dry_run: Only list the folders.
+            beaten: Also remove runs' results and imported checkpoints that lead no benchmark.
+            unfinished: Also abandon failed and interrupted runs, which then cannot be resumed.
+
+        Returns:
+            The folders, each with its size and the reason for removing it.
+
+        Example:
+            ```python
+            size = sum(folder.bytes for folder in Registry().gc(dry_run=True))
+            ```
+        """
         return garbage.collect(self._database, dry_run, beaten, unfinished)
 
     def delete(self, run: str) -> rows.Garbage:
-        """Delete a run, given its id or name, with its folder, its checkpoints and their scores."""
-        return deleting.delete_run(self._database, run)
+        """Delete a run with its folder, its checkpoints and their scores.
+
+        Args:
+            run: The run's id or name.
+
+        Returns:
+            The run's folder and its size.
+
+        Raises:
+            GecpError: If the run is running, or if an alias, another run or a process needs one
+                of its checkpoints.
+
+        Example:
+            ```python
+            Registry().delete("first try")
+            ```
+        """
+        return self._database.write(deleting.delete_run, run)
 
     def copy_to(self, url: str) -> int:
-        """Copy all into an empty database, and return the number of rows."""
+        """Copy the whole registry into an empty database.
+
+        Args:
+            url: The URL of a PostgreSQL database or a SQLite file.
+
+        Returns:
+            The number of rows that were copied.
+
+        Example:
+            ```python
+            Registry().copy_to("postgresql://user@host/gecp")
+            ```
+        """
         target = Database(url)
         if target.name == self._database.name:
             raise GecpError("That is the registry itself. Give the URL of an empty database.")
-        with self._database.writing() as connection:
-            return schema.copy(connection, target, schema.SCHEMA)
-
-    def _id(self, connection: Connection, ref: str | Path, lang: str | None) -> str:
-        """Of a registered checkpoint, whose folder need not be on this machine."""
-        name = str(ref)
-        if name == "best":
-            return ranking.best(connection, Selection(lang)).checkpoint
-        if (run := queries.find_run(connection, name)) and run.result:
-            return str(run.result["checkpoint"])
-        known = select(tables.checkpoints.c.id)
-        if not connection.scalar(known.filter_by(id=name)):
-            if alias := aliases.find_alias(connection, name, lang):
-                return alias.checkpoint
-            name = locate_checkpoint(ref, lang).id if Path(ref).is_dir() else name
-        if not connection.scalar(known.filter_by(id=name)):
-            raise GecpError(
-                f"The registry has no run, checkpoint or alias {name!r}. "
-                "`gecp registry runs` and `gecp registry checkpoints` list them."
-            )
-        return name
-
-    def _run(self, connection: Connection, name: str, lang: str | None) -> Row[Any]:
-        if run := queries.find_run(connection, name):
-            return run
-        maker = select(tables.checkpoints.c.run).filter_by(id=self._id(connection, name, lang))
-        if run := queries.find_run(connection, connection.scalar(maker) or ""):
-            return run
-        raise GecpError(f"No run in this registry made {name}, so it has no settings. Name a run.")
+        return self._database.write(schema.copy, target, schema.SCHEMA)
 
 
 class Store(SqlStore):
-    """The store that the core loads: it writes runs, and hands a server the queries."""
+    """The store that the core loads. It records runs, and gives access to the queries."""
 
     def queries(self) -> Registry:
         return Registry()

@@ -1,4 +1,5 @@
-"""Frees disk. Only folders go: every run, score and line of descent stays in the registry."""
+"""Frees disk space. Only folders are removed: all runs, scores and lineages stay in the
+registry."""
 
 import shutil
 import time
@@ -12,58 +13,55 @@ from sqlalchemy import Connection, Row, select, update
 from gecp.plugin import home_folder, log
 from gecp.plugin.runs import MANIFEST, try_lock_exclusive
 from gecp_registry.database import Database
-from gecp_registry.ownership import status_of
+from gecp_registry.ownership import ENDED, RESUMABLE, status_of
 from gecp_registry.queries import stages_of
 from gecp_registry.rows import Garbage
 from gecp_registry.tables import aliases, checkpoints, evaluations, runs, standings
 
 OLDEST_SCHEMA = "0002"
-"""`collect` works from this schema on, so a full disk need not first hold an upgrade's backup."""
-_STOPPED = "failed", "interrupted"
-_STARTING = 60  # seconds, in which a new run may not have been claimed yet
+"""`collect` works from this schema on, so a full disk needs no room for an upgrade's backup."""
+_STARTING_SECONDS = 60
+"""A new run may still be unclaimed for N seconds, and must not be taken for a stopped one."""
 
 
 def collect(database: Database, dry_run: bool, beaten: bool, unfinished: bool) -> list[Garbage]:
-    """With `beaten`, a run's result goes too if it leads nowhere. With `unfinished`, stopped runs
-    are given up. Files go before anything is written, since the disk may be full."""
+    """Remove the folders that nothing needs, as `Registry.gc` describes. Files are removed before
+    anything is written, since the disk may be full."""
     with database.writing() as connection:
         all_runs = connection.execute(select(runs)).all()
-        given_up = {run.id for run in all_runs if unfinished and _is_stopped(run)}
-        ended = [r for r in all_runs if r.status in ("finished", "abandoned") or r.id in given_up]
+        abandoned = {run.id for run in all_runs if unfinished and _is_stopped(run)}
+        ended = [r for r in all_runs if r.status in ENDED or r.id in abandoned]
         kept = _needed(connection, all_runs, {run.id for run in ended}, beaten)
-        found = [own for run in ended for own in _leftovers(connection, run)]
-        for garbage in () if dry_run else found:
+        leftovers = [folder for run in ended for folder in _leftovers(connection, run)]
+        for garbage in () if dry_run else leftovers:
             shutil.rmtree(garbage.path)
         rows = connection.execute(select(checkpoints).order_by(checkpoints.c.created)).all()
-        retired: list[Garbage] = []
+        emptied: list[Garbage] = []
         for row in (row for row in rows if row.id not in kept):
-            retired += filter(None, [_retire(row, dry_run)])
-            connection.execute(select(1))  # or PostgreSQL would take this client for frozen
+            emptied += filter(None, [_empty_folder(row, dry_run)])
+            connection.execute(select(1))  # PostgreSQL drops a client that stays idle.
         if not dry_run:
-            removed = update(checkpoints).where(checkpoints.c.id.in_([g.name for g in retired]))
+            removed = update(checkpoints).where(checkpoints.c.id.in_([g.name for g in emptied]))
             connection.execute(removed.values(removed=time.time()))
-            connection.execute(
-                update(runs).where(runs.c.id.in_(given_up)).values(status="abandoned")
-            )
-    # Until the record stands, an empty folder shows the next `gc` what is left to do.
-    for garbage in () if dry_run else retired:
+            stopped = update(runs).where(runs.c.id.in_(abandoned))
+            connection.execute(stopped.values(status="abandoned"))
+    # Until the transaction commits, an empty folder shows the next `gc` what is left to do.
+    for garbage in () if dry_run else emptied:
         garbage.path.rmdir()
-    return found + retired
+    return leftovers + emptied
 
 
 def _is_stopped(run: Row[Any]) -> bool:
-    """In this home folder. A colleague's run is theirs to give up."""
-    is_starting = run.heartbeat is None and time.time() - run.created < _STARTING
-    return (
-        status_of(run) in _STOPPED
-        and not is_starting
-        and (home_folder() / "runs" / run.id).is_dir()
-    )
+    """Tell whether a run of this home folder has stopped. A colleague's run is never abandoned."""
+    is_starting = run.heartbeat is None and time.time() - run.created < _STARTING_SECONDS
+    is_local = (home_folder() / "runs" / run.id).is_dir()
+    return is_local and not is_starting and status_of(run) in RESUMABLE
 
 
 def _needed(
     connection: Connection, all_runs: Sequence[Row[Any]], ended: set[str], beaten: bool
 ) -> set[str]:
+    """Return the ids of the checkpoints to keep."""
     leaders = select(evaluations.c.checkpoint).select_from(standings.join(evaluations))
     kept = {*connection.scalars(leaders), *connection.scalars(select(aliases.c.checkpoint))}
     known = {run.id for run in all_runs}
@@ -71,7 +69,7 @@ def _needed(
     for row in connection.execute(select(checkpoints)):
         is_resumable = row.run in known and row.run not in ended
         is_start = bool({row.id, str(home_folder() / row.path)} & starts)
-        # An import, or a folder from elsewhere, is to its user what a run's result is.
+        # An imported checkpoint, or one from another registry, counts as a run's result.
         if is_resumable or is_start or (row.run not in known and not beaten):
             kept.add(row.id)
     if not beaten:
@@ -79,12 +77,11 @@ def _needed(
     return kept
 
 
-def _retire(row: Row[Any], dry_run: bool) -> Garbage | None:
+def _empty_folder(row: Row[Any], dry_run: bool) -> Garbage | None:
     folder, manifest = home_folder() / row.path, home_folder() / row.path / MANIFEST
-    is_ours = any(
-        folder.resolve().is_relative_to(home_folder() / own) for own in ("runs", "imports")
-    )
-    if not (is_ours and folder.is_dir()) or folder.is_symlink():
+    managed = home_folder() / "runs", home_folder() / "imports"
+    is_managed = any(map(folder.resolve().is_relative_to, managed))
+    if not (is_managed and folder.is_dir()) or folder.is_symlink():
         return None
     with try_lock_exclusive(manifest) if manifest.is_file() else nullcontext(True) as is_free:
         if not is_free:
@@ -92,14 +89,14 @@ def _retire(row: Row[Any], dry_run: bool) -> Garbage | None:
             return None
         size = size_of(folder)
         if not dry_run:
-            manifest.unlink(missing_ok=True)  # first, so that no half is ever opened
+            manifest.unlink(missing_ok=True)  # Without it, a half-removed folder cannot be opened.
             for entry in folder.iterdir():
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
     return Garbage(row.id, folder, size, "no best, alias or unfinished run needs it")
 
 
 def _leftovers(connection: Connection, run: Row[Any]) -> Iterator[Garbage]:
-    """What only a resume would read."""
+    """Yield the folders of an ended run that only resuming it would read."""
     folder = home_folder() / "runs" / run.id
     if not folder.is_dir():
         return

@@ -1,4 +1,4 @@
-"""One process owns a run at a time, and a run whose process has died does not read as running."""
+"""Lets one process own a run at a time. Heartbeats show whether the owner is still alive."""
 
 import socket
 import threading
@@ -15,8 +15,11 @@ from gecp.plugin import log
 from gecp_registry.database import Database
 from gecp_registry.tables import runs
 
-HEARTBEAT = 5  # seconds between two signs of life
-SILENCE = 60  # seconds without one, after which an owner on another machine counts as dead
+HEARTBEAT_SECONDS = 5
+TIMEOUT_SECONDS = 60
+"""An owner on another machine counts as dead after N seconds without a heartbeat."""
+RESUMABLE = "failed", "interrupted"
+ENDED = "finished", "abandoned"
 
 
 def status_of(run: Row[Any]) -> str:
@@ -24,63 +27,60 @@ def status_of(run: Row[Any]) -> str:
 
 
 @contextmanager
-def owning(database: Database, run: str, seconds: float) -> Iterator[None]:
-    me, started = _identity(psutil.Process()), time.monotonic() - seconds
-    _await_verdict(database, run)
+def claim_run(database: Database, run: str, seconds: float) -> Iterator[None]:
+    """Own a run that has spent `seconds` so far, and record how the block ends."""
+    owner, started = _identity(psutil.Process()), time.monotonic() - seconds
+    _wait_for_remote_owner(database, run)
     with database.writing() as connection:
-        if status_of(_row(connection, run)) not in ("failed", "interrupted"):
-            raise GecpError(
-                f"Another process has run {run}. Wait for it, or stop it and resume again."
-            )
-        claim = update(runs).where(runs.c.id == run)
-        connection.execute(
-            claim.values(status="running", owner=me, heartbeat=time.time(), error=None)
-        )
+        if status_of(_row(connection, run)) not in RESUMABLE:
+            raise GecpError(f"Another process has run {run}. Wait for it, or stop it and resume.")
+        claim = update(runs).filter_by(id=run).values(status="running", owner=owner, error=None)
+        connection.execute(claim.values(heartbeat=time.time()))
 
-    def sign(**values: Any) -> None:
+    def heartbeat(**values: Any) -> None:
         # A full disk must not hide the error that it has already caused.
         with suppress(GecpError), database.writing() as connection:
-            mine = update(runs).where((runs.c.id == run) & (runs.c.owner == me))
+            owned = update(runs).filter_by(id=run, owner=owner)
             spent = time.monotonic() - started
-            connection.execute(mine.values(heartbeat=time.time(), seconds=spent, **values))
+            connection.execute(owned.values(heartbeat=time.time(), seconds=spent, **values))
 
-    def beat() -> None:
-        while not stopped.wait(HEARTBEAT):
-            sign()
+    def keep_beating() -> None:
+        while not stopped.wait(HEARTBEAT_SECONDS):
+            heartbeat()
 
     stopped = threading.Event()
-    threading.Thread(target=beat, daemon=True).start()
-    ending: dict[str, str] = {}
+    threading.Thread(target=keep_beating, daemon=True).start()
+    outcome: dict[str, str] = {}
     try:
         yield
     except Exception as error:
-        ending = {"status": "failed", "error": str(error)}
+        outcome = {"status": "failed", "error": str(error)}
         raise
     except BaseException:
-        ending = {"status": "interrupted"}
+        outcome = {"status": "interrupted"}
         raise
     finally:
         stopped.set()
-        sign(owner=None, **ending)
+        heartbeat(owner=None, **outcome)
 
 
 def _row(connection: Connection, run: str) -> Row[Any]:
     return connection.execute(select(runs).where(runs.c.id == run)).one()
 
 
-def _await_verdict(database: Database, run: str) -> None:
-    """A job that restarts on another machine comes sooner than its silence would tell."""
+def _wait_for_remote_owner(database: Database, run: str) -> None:
+    """Wait until an owner on another machine sends a heartbeat or times out. A job that restarts on
+    a new machine comes back sooner than the time-out."""
     first = None
     while True:
-        with database.reading() as connection:
-            row = _row(connection, run)
+        row = database.read(_row, run)
         is_local = (row.owner or "").rsplit(" ", 2)[0] == socket.gethostname()
         if is_local or status_of(row) != "running" or first not in (None, row.heartbeat):
             return
         if first is None:
-            log.info(f"Run {run} was last on another machine. Waiting for a sign of life from it.")
+            log.info(f"Run {run} was last on another machine. Waiting for its heartbeat.")
         first = row.heartbeat
-        time.sleep(HEARTBEAT / 5)
+        time.sleep(HEARTBEAT_SECONDS / 5)
 
 
 def _identity(process: psutil.Process) -> str:
@@ -92,7 +92,7 @@ def _is_alive(run: Row[Any]) -> bool:
         return False
     host, pid, created = run.owner.rsplit(" ", 2)
     if host != socket.gethostname():
-        return bool(time.time() - run.heartbeat < SILENCE)
+        return bool(time.time() - run.heartbeat < TIMEOUT_SECONDS)
     try:
         process = psutil.Process(int(pid))
         # Process ids are reused, so the start time must match too.

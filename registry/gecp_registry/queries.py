@@ -2,52 +2,58 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, exists, select
 
+from gecp import GecpError
 from gecp.plugin import Cycle, home_folder
 from gecp.plugin.runs import Json, flatten_settings, run_id_of_name
+from gecp_registry import tables
+from gecp_registry.aliases import find_alias
 from gecp_registry.ownership import status_of
 from gecp_registry.rows import CheckpointRow, CorpusRow, Difference, Relative, RunRow, timestamp
 from gecp_registry.selection import Conditions, Selection, equal
-from gecp_registry.tables import (
-    aliases,
-    benchmarks,
-    checkpoints,
-    corpora,
-    cycles,
-    evaluations,
-    runs,
-    stages,
-    trained_on,
-)
+from gecp_registry.tables import aliases, benchmarks, checkpoints, corpora, evaluations, runs
 
 _DATA_KEYS = "text", "train", "tune", "dev"
 
 
 def find_run(connection: Connection, run: str) -> Row[Any] | None:
-    """By its id, or else its name."""
-    found = (
-        connection.execute(select(runs).filter_by(id=key)) for key in (run, run_id_of_name(run))
-    )
-    return next(filter(None, (result.first() for result in found)), None)
+    """Return the run with this id, or else with this name."""
+    by_id = connection.execute(select(runs).filter_by(id=run)).first()
+    return by_id or connection.execute(select(runs).filter_by(id=run_id_of_name(run))).first()
 
 
-def list_runs(connection: Connection, wanted: Selection) -> list[RunRow]:
-    own = {runs.c.lang: wanted.lang, runs.c.model: wanted.model, runs.c.method: wanted.method}
-    query = select(runs).where(*equal(own)).order_by(runs.c.created)
-    beyond = Selection(trained_on=wanted.trained_on, licence=wanted.licence)
-    if made := beyond.of_training(connection) + _scored(connection, wanted):
+def require_run(connection: Connection, run: str) -> Row[Any]:
+    if row := find_run(connection, run):
+        return row
+    raise GecpError(f"No run is called {run!r}. `gecp registry runs` lists them.")
+
+
+def find_checkpoint(connection: Connection, name: str, lang: str | None) -> Row[Any] | None:
+    """Return the checkpoint with this id, or else with this alias."""
+    row = connection.execute(select(checkpoints).filter_by(id=name)).first()
+    if row is None and (alias := find_alias(connection, name, lang)):
+        return connection.execute(select(checkpoints).filter_by(id=alias.checkpoint)).one()
+    return row
+
+
+def list_runs(connection: Connection, selection: Selection) -> list[RunRow]:
+    direct = equal(runs, lang=selection.lang, model=selection.model, method=selection.method)
+    query = select(runs).where(*direct).order_by(runs.c.created)
+    by_data = Selection(trained_on=selection.trained_on, licence=selection.licence)
+    if made := by_data.of_training(connection) + _scored(connection, selection):
         query = query.where(runs.c.id.in_(select(checkpoints.c.run).where(*made)))
     return [_run(row) for row in connection.execute(query)]
 
 
 def list_checkpoints(
-    connection: Connection, wanted: Selection, removed: bool
+    connection: Connection, selection: Selection, removed: bool
 ) -> list[CheckpointRow]:
-    conditions = wanted.of_checkpoints(connection) + _scored(connection, wanted)
+    conditions = selection.of_checkpoints(connection) + _scored(connection, selection)
     return _checkpoints(connection, *conditions, *[checkpoints.c.removed.is_(None)] * (not removed))
 
 
@@ -57,12 +63,12 @@ def list_corpora(connection: Connection) -> list[CorpusRow]:
 
 
 def stages_of(connection: Connection, run: str) -> dict[str, Json]:
-    rows = connection.execute(select(stages).filter_by(run=run).order_by(stages.c.created))
+    rows = connection.execute(select(tables.stages).filter_by(run=run).order_by("created"))
     return {row.name: row.result for row in rows}
 
 
 def cycles_of(connection: Connection, run: str) -> list[Cycle]:
-    rows = connection.execute(select(cycles).filter_by(run=run).order_by(cycles.c.cycle))
+    rows = connection.execute(select(tables.cycles).filter_by(run=run).order_by("cycle"))
     return [Cycle(r.cycle, r.phase, r.failures, r.trained_on, r.value, r.checkpoint) for r in rows]
 
 
@@ -78,14 +84,14 @@ def describe_run(connection: Connection, row: Row[Any]) -> Json:
 
 def describe_checkpoint(connection: Connection, checkpoint: str) -> Json:
     this = checkpoints.c.id == checkpoint
-    learned = select(corpora).join(trained_on).where(trained_on.c.checkpoint == checkpoint)
+    training_data = select(corpora).join(tables.trained_on).filter_by(checkpoint=checkpoint)
     scores = select(evaluations, corpora.c.name).filter_by(checkpoint=checkpoint)
     scores = scores.select_from(evaluations.join(benchmarks).join(corpora))
-    ancestors = [own.checkpoint for own in lineage(connection, checkpoint) if own.generation < 0]
+    ancestors = [r.checkpoint for r in lineage(connection, checkpoint) if r.generation < 0]
     return asdict(_checkpoints(connection, this)[0]) | {
         "digest": connection.scalar(select(checkpoints.c.digest).where(this)),
         "lineage": ancestors[::-1],
-        "corpora": [corpus._asdict() for corpus in connection.execute(learned)],
+        "corpora": [corpus._asdict() for corpus in connection.execute(training_data)],
         "scores": [
             {"data": score.name, "role": score.role, **score.score, **json.loads(score.decoding)}
             for score in connection.execute(scores.order_by(evaluations.c.id))
@@ -94,38 +100,35 @@ def describe_checkpoint(connection: Connection, checkpoint: str) -> Json:
 
 
 def lineage(connection: Connection, checkpoint: str) -> list[Relative]:
-    """Its ancestors from the first, itself, and then its descendants, each after its parent."""
+    """Return the ancestors, oldest first, the checkpoint, and each descendant after its parent."""
     query = select(checkpoints, runs.c.method).outerjoin(runs, runs.c.id == checkpoints.c.run)
 
-    def relatives(generation: int, condition: ColumnElement[bool]) -> list[Relative]:
-        return [
-            Relative(
-                generation, r.id, r.parent, r.run, r.method, "removed" if r.removed else "kept"
-            )
-            for r in connection.execute(query.where(condition).order_by(checkpoints.c.created))
-        ]
+    def relatives(generation: int, condition: ColumnElement[bool]) -> Iterator[Relative]:
+        for row in connection.execute(query.where(condition).order_by(checkpoints.c.created)).all():
+            status = "removed" if row.removed else "kept"
+            yield Relative(generation, row.id, row.parent, row.run, row.method, status)
 
-    found: dict[str, Relative] = {}  # which also ends a loop that edited manifests could make
+    seen: dict[str, Relative] = {}  # Edited manifests could form a loop, which this ends.
     name: str | None = checkpoint
-    while name and name not in found:
-        stranger = Relative(-len(found), name, None, None, None, "unknown")
-        found[name] = (relatives(-len(found), checkpoints.c.id == name) or [stranger])[0]
-        name = found[name].parent
-    found, waiting = dict(reversed(found.items())), [found[checkpoint]]
-    while waiting:
-        own = waiting.pop()
-        found[own.checkpoint] = own
-        children = relatives(own.generation + 1, checkpoints.c.parent == own.checkpoint)
-        waiting += [child for child in reversed(children) if child.checkpoint not in found]
-    return list(found.values())
+    while name and name not in seen:
+        unknown = Relative(-len(seen), name, None, None, None, "unknown")
+        seen[name] = next(relatives(-len(seen), checkpoints.c.id == name), unknown)
+        name = seen[name].parent
+    seen, stack = dict(reversed(seen.items())), [seen[checkpoint]]
+    while stack:
+        parent = stack.pop()
+        seen[parent.checkpoint] = parent
+        children = relatives(parent.generation + 1, checkpoints.c.parent == parent.checkpoint)
+        stack += reversed([child for child in children if child.checkpoint not in seen])
+    return list(seen.values())
 
 
 def comparable_settings(run: Row[Any]) -> Json:
-    """Flat, and with each corpus as its name and fingerprint, so that its folder does not count."""
+    """Return flat settings, with each corpus as `name@fingerprint` instead of its path."""
     flat = {k: v for k, v in flatten_settings(run.settings).items() if k not in _DATA_KEYS}
-    named = [f"{name.partition(':')[2]}@{own}" for name, own in run.fingerprints.items()]
+    named = [f"{name.partition(':')[2]}@{digest}" for name, digest in run.fingerprints.items()]
     given = {key: run.settings.get(key) or [] for key in _DATA_KEYS}
-    sizes = {key: 1 if isinstance(own, str) else len(own) for key, own in given.items()}
+    sizes = {key: 1 if isinstance(paths, str) else len(paths) for key, paths in given.items()}
     # The fingerprints are in this order. Starter data has them without being in the settings.
     sizes["text"] += not (sizes["text"] or sizes["train"])
     sizes["dev"] = len(named)
@@ -140,10 +143,10 @@ def differences(first: Row[Any], second: Row[Any]) -> list[Difference]:
     return [pair for pair in pairs if pair.first != pair.second]
 
 
-def _scored(connection: Connection, wanted: Selection) -> Conditions:
-    own = evaluations.c.checkpoint == checkpoints.c.id, evaluations.c.benchmark == benchmarks.c.id
-    conditions = wanted.of_benchmarks(connection)
-    return [exists().where(*own, *conditions).correlate(checkpoints)] if conditions else []
+def _scored(connection: Connection, selection: Selection) -> Conditions:
+    joins = evaluations.c.checkpoint == checkpoints.c.id, evaluations.c.benchmark == benchmarks.c.id
+    conditions = selection.of_benchmarks(connection)
+    return [exists().where(*joins, *conditions).correlate(checkpoints)] if conditions else []
 
 
 def _run(row: Row[Any]) -> RunRow:
@@ -163,20 +166,13 @@ def _run(row: Row[Any]) -> RunRow:
 
 
 def _checkpoints(connection: Connection, *conditions: ColumnElement[bool]) -> list[CheckpointRow]:
-    names = defaultdict[str, tuple[str, ...]](tuple)
+    home, names = home_folder(), defaultdict[str, tuple[str, ...]](tuple)
     for alias in connection.execute(select(aliases).order_by(aliases.c.name)):
         names[alias.checkpoint] += (alias.name,)
     query = select(checkpoints).where(*conditions).order_by(checkpoints.c.created)
     return [
         CheckpointRow(
-            r.id,
-            home_folder() / r.path,
-            r.lang,
-            r.model,
-            r.run,
-            r.parent,
-            names[r.id],
-            bool(r.removed),
+            r.id, home / r.path, r.lang, r.model, r.run, r.parent, names[r.id], bool(r.removed)
         )
         for r in connection.execute(query)
     ]

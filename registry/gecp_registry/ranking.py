@@ -1,4 +1,4 @@
-"""Ranks scores, always within one benchmark."""
+"""Ranks scores. Scores on different benchmarks are never compared."""
 
 import json
 from collections.abc import Iterator
@@ -6,93 +6,82 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, and_, case, func, select
+from sqlalchemy import Connection, Row, Select, and_, case, desc, func, select
 
 from gecp import GecpError
 from gecp.plugin import catalog, home_folder, log
 from gecp.plugin.runs import Best
 from gecp_registry.rows import BenchmarkRow, Entry
-from gecp_registry.selection import Conditions, Selection, equal
+from gecp_registry.selection import Selection, equal
+from gecp_registry.standings import IS_RANKED
 from gecp_registry.tables import benchmarks, checkpoints, corpora, evaluations, runs, standings
 
-LISTED = 40  # The other benchmarks that `best` names come from so many of the latest standings.
-_CORRECTS = evaluations.c.role != "reverse"
+MAX_STANDINGS = 40
+"""`best` takes the other benchmarks that it names from the latest N standings."""
 _SCORED = select(checkpoints, evaluations.c.value).select_from(evaluations.join(checkpoints))
 _AS_STORED = "checkpoint", "value", "model", "method", "run", "role", "benchmark"
-_OWN_STANDING = (
+_ITS_STANDING = and_(
     standings.c.benchmark == evaluations.c.benchmark,
     standings.c.lang == checkpoints.c.lang,
     standings.c.model == checkpoints.c.model,
 )
 _BEST_FIRST = evaluations.c.value.desc(), evaluations.c.id
+_PREFERENCE = "promoted", "last_dev", "last"
+"""Benchmarks are preferred by these columns of their standings, highest first."""
 
 
-def fitting(
-    connection: Connection, wanted: Selection, limit: int | None = None
+def list_benchmarks(
+    connection: Connection, selection: Selection, limit: int | None = None
 ) -> list[BenchmarkRow]:
-    """The benchmarks with a score that fits: the deciding one, then dev sets, latest first."""
-    columns = benchmarks.c.id, corpora.c.name, benchmarks.c.metric, benchmarks.c.signature
-    query: Select[*tuple[Any, ...]]
-    if wanted.of_training(connection):
-        last_dev = func.max(case((evaluations.c.role == "dev", evaluations.c.id), else_=0))
-        query = (
-            select(*columns, checkpoints.c.lang, last_dev.label("last_dev"))
-            .select_from(evaluations.join(checkpoints).join(benchmarks).join(corpora))
-            .join(standings, and_(*_OWN_STANDING))
-            .where(_CORRECTS, *wanted.of_checkpoints(connection), *wanted.of_benchmarks(connection))
-            .group_by(*columns, checkpoints.c.lang)
-            .order_by(
-                func.max(standings.c.promoted).desc(),
-                last_dev.desc(),
-                func.max(evaluations.c.id).desc(),
-            )
-        )
-    else:
-        latest = _standings(connection, wanted).limit(limit).subquery()
-        query = select(*columns, latest.c.lang, latest.c.last_dev)
-        query = query.select_from(latest.join(benchmarks).join(corpora))
-        query = query.order_by(
-            latest.c.promoted.desc(), latest.c.last_dev.desc(), latest.c.last.desc()
-        )
-    found: dict[tuple[int, str], BenchmarkRow] = {}
-    for row in connection.execute(query.limit(limit)):
-        own = BenchmarkRow(row.id, row.lang, row.name, row.metric, row.signature, row.last_dev > 0)
-        found.setdefault((row.id, row.lang), own)
-    return list(found.values())
+    """List the benchmarks with a matching score: the deciding one, then dev sets, latest first."""
+    ranked = _standings(connection, selection).order_by(*map(desc, _PREFERENCE))
+    top = ranked.limit(limit).subquery()
+    query = select(benchmarks, corpora.c.name, top.c.lang, top.c.last_dev)
+    query = query.select_from(top.join(benchmarks).join(corpora))
+    listed: dict[tuple[int, str], BenchmarkRow] = {}
+    for r in connection.execute(query.order_by(*(top.c[name].desc() for name in _PREFERENCE))):
+        row = BenchmarkRow(r.id, r.lang, r.name, r.metric, r.signature, r.last_dev > 0)
+        listed.setdefault((r.id, r.lang), row)
+    return list(listed.values())
 
 
-def choose(connection: Connection, wanted: Selection) -> list[BenchmarkRow]:
-    """The benchmark to rank on, and then some others that fit."""
-    languages = [wanted.lang] if wanted.lang else scored_languages(connection)
-    found = {lang: fitting(connection, replace(wanted, lang=lang), LISTED) for lang in languages}
-    if len(found := {lang: own for lang, own in found.items() if own}) > 1:
-        raise GecpError(f"The registry has checkpoints for {', '.join(found)}. Add --lang.")
-    if found:
-        return found.popitem()[1]
-    advice = f". Train one: gecp train --lang {wanted.lang or 'en'} --method csa"
-    if wanted != Selection(wanted.lang):
+def choose_benchmark(connection: Connection, selection: Selection) -> list[BenchmarkRow]:
+    """Return the benchmark to rank on, followed by some others that match."""
+    matching = {
+        lang: rows
+        for lang in ([selection.lang] if selection.lang else scored_languages(connection))
+        if (rows := list_benchmarks(connection, replace(selection, lang=lang), MAX_STANDINGS))
+    }
+    if len(matching) > 1:
+        raise GecpError(f"The registry has checkpoints for {', '.join(matching)}. Add --lang.")
+    if matching:
+        return matching.popitem()[1]
+    advice = f". Train one: gecp train --lang {selection.lang or 'en'} --method csa"
+    imported = select(checkpoints.c.id).filter_by(run=None, removed=None)
+    if selection != Selection(selection.lang):
         advice = " that fits. Score one with `gecp evaluate`, or ask for less."
-    elif unscored := connection.scalar(select(checkpoints.c.id).where(*_imports(wanted))):
+    elif unscored := connection.scalar(imported.where(*equal(checkpoints, lang=selection.lang))):
         advice = f". Give --checkpoint {unscored}, or score it with `gecp evaluate`."
-    language = f" for {wanted.lang!r}" if wanted.lang else ""
+    language = f" for {selection.lang!r}" if selection.lang else ""
     raise GecpError(f"The registry has no scored checkpoint{language}{advice}")
 
 
-def best(connection: Connection, wanted: Selection, usable: bool = False) -> Best:
-    chosen, *others = choose(connection, wanted)
-    wanted = replace(wanted, lang=chosen.lang)
-    query = _candidates(connection, wanted, chosen)
-    if not wanted.of_training(connection):
-        own = {standings.c.benchmark: chosen.benchmark, standings.c.lang: wanted.lang}
-        leaders = select(standings.c.leader).where(*equal(own | {standings.c.model: wanted.model}))
-        query = _SCORED.where(evaluations.c.id.in_(list(connection.scalars(leaders))))
+def best(connection: Connection, selection: Selection, usable: bool = False) -> Best:
+    """Return the leader. With `usable`, skip checkpoints that this machine cannot load."""
+    chosen, *others = choose_benchmark(connection, selection)
+    selection = replace(selection, lang=chosen.lang)
+    query = _candidates(connection, selection, chosen)
+    if not selection.of_training(connection):  # Then the standings already hold the leaders.
+        key = equal(standings, benchmark=chosen.benchmark, lang=chosen.lang, model=selection.model)
+        leaders = connection.scalars(select(standings.c.leader).where(*key)).all()
+        query = _SCORED.where(evaluations.c.id.in_(leaders))
     leader = connection.execute(query.order_by(*_BEST_FIRST).limit(1)).first()
     if leader is None:
         raise GecpError("`gc` has removed every checkpoint that fits. Ask for less.")
-    if usable and (obstacle := _obstacle(leader)):
-        for benchmark, row in _all_candidates(connection, wanted):
-            if not _obstacle(row):
-                _warn_once(f"The best checkpoint is {leader.id}, but {obstacle}. Using {row.id}.")
+    if usable and (reason := _why_unusable(leader)):
+        for benchmark, row in _all_candidates(connection, selection):
+            if not _why_unusable(row):
+                _warn_once(f"The best checkpoint is {leader.id}, but {reason}. Using {row.id}.")
                 chosen, leader = benchmark, row
                 break
     return Best(
@@ -107,12 +96,15 @@ def best(connection: Connection, wanted: Selection, usable: bool = False) -> Bes
     )
 
 
-def leaderboard(connection: Connection, wanted: Selection, on: BenchmarkRow) -> list[Entry]:
-    own = checkpoints.c
-    query = select(evaluations, own.model, own.run, own.removed, runs.c.method)
+def leaderboard(
+    connection: Connection, selection: Selection, on: BenchmarkRow | None = None
+) -> list[Entry]:
+    """Rank checkpoints by their highest score on a benchmark, by default the chosen one."""
+    on = on or choose_benchmark(connection, selection)[0]
+    query = select(evaluations, *checkpoints.c["model", "run", "removed"], runs.c.method)
     joined = evaluations.join(checkpoints).outerjoin(runs, runs.c.id == checkpoints.c.run)
-    conditions = replace(wanted, lang=on.lang).of_checkpoints(connection)
-    query = query.select_from(joined).where(_CORRECTS, evaluations.c.benchmark == on.benchmark)
+    conditions = replace(selection, lang=on.lang).of_checkpoints(connection)
+    query = query.select_from(joined).where(IS_RANKED, evaluations.c.benchmark == on.benchmark)
     entries: dict[str, Entry] = {}
     for row in connection.execute(query.where(*conditions).order_by(*_BEST_FIRST)):
         if row.checkpoint not in entries:
@@ -124,57 +116,60 @@ def leaderboard(connection: Connection, wanted: Selection, on: BenchmarkRow) -> 
                 removed=row.removed is not None,
                 data=on.data,
                 metric=on.metric,
-                **{key: getattr(row, key) for key in _AS_STORED},
+                **{key: row._mapping[key] for key in _AS_STORED},
             )
     return list(entries.values())
 
 
-def _imports(wanted: Selection) -> Conditions:
-    own = checkpoints.c
-    return [own.run.is_(None), own.removed.is_(None), *equal({own.lang: wanted.lang})]
-
-
-def _standings(connection: Connection, wanted: Selection) -> Select[*tuple[Any, ...]]:
-    own = equal({standings.c.lang: wanted.lang, standings.c.model: wanted.model})
-    query = select(standings).where(*own)
-    if conditions := wanted.of_benchmarks(connection):
-        query = query.join(benchmarks).where(*conditions)
-    return query.order_by(
-        standings.c.promoted.desc(), standings.c.last_dev.desc(), standings.c.last.desc()
-    )
-
-
 def scored_languages(connection: Connection) -> list[str]:
-    """Hops through the index, where DISTINCT would read it all."""
-    found = [""]
+    """List the languages with one index look-up each. DISTINCT would read the whole index."""
+    languages = [""]
     first = select(func.min(standings.c.lang))
-    while lang := connection.scalar(first.where(standings.c.lang > found[-1])):
-        found.append(lang)
-    return found[1:]
+    while lang := connection.scalar(first.where(standings.c.lang > languages[-1])):
+        languages.append(lang)
+    return languages[1:]
 
 
-def _candidates(connection: Connection, wanted: Selection, on: BenchmarkRow) -> Select[Any]:
-    there = evaluations.c.benchmark == on.benchmark, checkpoints.c.removed.is_(None)
-    return _SCORED.where(_CORRECTS, *there, *wanted.of_checkpoints(connection))
+def _standings(connection: Connection, selection: Selection) -> Select[*tuple[Any, ...]]:
+    """Select the matching standings.
+
+    The stored standings know nothing of methods or training data. For such filters, the same
+    columns are computed from all matching scores.
+    """
+    conditions = selection.of_benchmarks(connection)
+    if not selection.of_training(connection):
+        query = select(standings).join(benchmarks) if conditions else select(standings)
+        conditions += equal(standings, lang=selection.lang, model=selection.model)
+        return query.where(*conditions)
+    key, number = (evaluations.c.benchmark, checkpoints.c.lang), evaluations.c.id
+    columns = standings.c.promoted, case((evaluations.c.role == "dev", number), else_=0), number
+    highest = (func.max(c).label(name) for c, name in zip(columns, _PREFERENCE, strict=True))
+    joined = evaluations.join(checkpoints).join(benchmarks).join(standings, _ITS_STANDING)
+    conditions += selection.of_checkpoints(connection)
+    return select(*key, *highest).select_from(joined).where(IS_RANKED, *conditions).group_by(*key)
+
+
+def _candidates(connection: Connection, selection: Selection, on: BenchmarkRow) -> Select[Any]:
+    available = evaluations.c.benchmark == on.benchmark, checkpoints.c.removed.is_(None)
+    return _SCORED.where(IS_RANKED, *available, *selection.of_checkpoints(connection))
 
 
 def _all_candidates(
-    connection: Connection, wanted: Selection
+    connection: Connection, selection: Selection
 ) -> Iterator[tuple[BenchmarkRow, Row[Any]]]:
-    for on in fitting(connection, wanted):
-        query = _candidates(connection, wanted, on).order_by(*_BEST_FIRST)
+    for on in list_benchmarks(connection, selection):
+        query = _candidates(connection, selection, on).order_by(*_BEST_FIRST)
         yield from ((on, row) for row in connection.execute(query).all())
 
 
 @cache
 def _warn_once(message: str) -> None:
-    """A server asks every few seconds."""
+    """A server asks for `best` every few seconds, and should not repeat the warning."""
     log.warning(message)
 
 
-def _obstacle(checkpoint: Row[Any]) -> str | None:
+def _why_unusable(checkpoint: Row[Any]) -> str | None:
     if checkpoint.model not in catalog().specs("model"):
         return f"its model {checkpoint.model!r} is not installed"
-    return (
-        None if (home_folder() / checkpoint.path).is_dir() else "its folder is not on this machine"
-    )
+    is_here = (home_folder() / checkpoint.path).is_dir()
+    return None if is_here else "its folder is not on this machine"

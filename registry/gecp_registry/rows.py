@@ -1,4 +1,5 @@
-"""What the questions give. The fields are the keys of `--json` and the columns of `--csv`."""
+"""The rows that queries return. Their fields are the keys of `--json` and the columns of
+`--csv`."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,6 +13,8 @@ def timestamp(seconds: float) -> str:
 
 @dataclass(frozen=True)
 class RunRow:
+    """A training run."""
+
     run: str
     name: str | None
     status: str
@@ -22,11 +25,13 @@ class RunRow:
     seconds: int
     checkpoint: str | None
     value: float | None
-    """On the run's own dev set."""
+    """This is the score of the run's result on the run's own dev set."""
 
 
 @dataclass(frozen=True)
 class CheckpointRow:
+    """A registered checkpoint."""
+
     checkpoint: str
     path: Path
     lang: str
@@ -39,6 +44,8 @@ class CheckpointRow:
 
 @dataclass(frozen=True)
 class CorpusRow:
+    """A corpus that was trained or scored on."""
+
     name: str
     fingerprint: str
     sentences: int
@@ -47,13 +54,15 @@ class CorpusRow:
 
 @dataclass(frozen=True)
 class BenchmarkRow:
+    """A corpus together with the signature of a metric."""
+
     benchmark: int
     lang: str
     data: str
     metric: str
     signature: str
     dev: bool
-    """Whether a run has selected on it."""
+    """This is true if a run has used the benchmark as its dev set."""
 
 
 @dataclass(frozen=True)
@@ -83,14 +92,14 @@ class SeedGroup:
     rank: int
     mean: float
     spread: float | None
-    """The sample standard deviation."""
+    """This is the sample standard deviation."""
     seeds: tuple[int, ...]
     values: tuple[float, ...]
     runs: tuple[str, ...]
     model: str
     method: str
     settings: dict[str, Any]
-    """Those in which the groups differ."""
+    """These are the settings in which this group differs from other groups."""
     benchmark: int
     data: str
     metric: str
@@ -98,18 +107,22 @@ class SeedGroup:
 
 @dataclass(frozen=True)
 class Relative:
+    """A checkpoint in another checkpoint's lineage."""
+
     generation: int
-    """Below 0 for an ancestor, and above for a descendant."""
+    """This is negative for an ancestor, and positive for a descendant."""
     checkpoint: str
     parent: str | None
     run: str | None
     method: str | None
     status: str
-    """kept, removed, or unknown for one from another registry."""
+    """This is `kept`, `removed`, or `unknown` for a checkpoint from another registry."""
 
 
 @dataclass(frozen=True)
 class Difference:
+    """A setting, with its values in two runs."""
+
     setting: str
     first: Any
     second: Any
@@ -117,6 +130,8 @@ class Difference:
 
 @dataclass(frozen=True)
 class Alias:
+    """A name for a checkpoint in one language, and the time when it was last moved."""
+
     alias: str
     lang: str
     checkpoint: str
@@ -125,6 +140,8 @@ class Alias:
 
 @dataclass(frozen=True)
 class Garbage:
+    """A folder that was removed, or would be."""
+
     name: str
     path: Path
     bytes: int

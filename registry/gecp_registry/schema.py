@@ -1,4 +1,4 @@
-"""Brings a registry's schema up to date, after a backup, and copies registries."""
+"""Migrates a registry to the current schema after backing it up, and copies registries."""
 
 import time
 from pathlib import Path
@@ -11,31 +11,27 @@ from gecp_registry.database import Database, sqlite_url
 from gecp_registry.tables import metadata
 
 SCHEMA = "0003"
-"""The newest migration. Revisions are numbered in order."""
-_ROWS = 2000  # are copied at a time
+"""This is the newest migration's revision. Revisions are numbered in order."""
+_BATCH = 2000
+"""`copy` inserts N rows at a time."""
 
 
-def open_database(url: str | None = None, oldest: str = SCHEMA) -> Database:
-    """A schema from `oldest` on is left as it is."""
-    database = Database(url)
-    with database.reading() as connection:
-        is_usable = _revision(connection, database) >= oldest
-    if not is_usable:
-        upgrade(database)
+def open_database(oldest: str = SCHEMA) -> Database:
+    """Open the registry, and upgrade it if its schema is older than `oldest`."""
+    upgrade(database := Database(), oldest)
     return database
 
 
-def upgrade(database: Database) -> Path | None:
-    """Return the backup, if there was an older schema."""
-    with database.reading() as connection:
-        if _revision(connection, database) == SCHEMA:
-            return None
+def upgrade(database: Database, oldest: str = SCHEMA) -> Path | None:
+    """Migrate a schema that is older than `oldest`, and return the backup if one was made."""
+    if database.read(_revision, database) >= oldest:
+        return None
     with database.writing() as connection:
-        found = _revision(connection, database)  # Another process may have been first.
-        backup = _back_up(connection, found) if "" < found < SCHEMA else None
+        old = _revision(connection, database)  # Another process may have been first.
+        backup = _back_up(connection, old) if "" < old < SCHEMA else None
         migrate(connection, SCHEMA)
     if backup:
-        log.info(f"Upgraded the registry from schema {found} to {SCHEMA}. Its backup is {backup}.")
+        log.info(f"Upgraded the registry from schema {old} to {SCHEMA}. Its backup is {backup}.")
     return backup
 
 
@@ -58,15 +54,15 @@ def copy(source: Connection, target: Database, revision: str) -> int:
         schema, copied = MetaData(), 0
         schema.reflect(connection)
         # Other programs may keep tables in the same database.
-        own = [t for t in schema.sorted_tables if t.name in metadata.tables]
-        if any(connection.scalar(select(func.count()).select_from(table)) for table in own):
+        ours = [t for t in schema.sorted_tables if t.name in metadata.tables]
+        if any(connection.scalar(select(func.count()).select_from(table)) for table in ours):
             raise GecpError(f"{target.name} already holds a registry. Give an empty database.")
-        theirs = MetaData()
-        theirs.reflect(source, only=[table.name for table in own])
-        for table in own:
-            for rows in source.execute(select(theirs.tables[table.name])).partitions(_ROWS):
+        originals = MetaData()
+        originals.reflect(source, only=[table.name for table in ours])
+        for table in ours:
+            for rows in source.execute(select(originals.tables[table.name])).partitions(_BATCH):
                 connection.execute(table.insert(), [row._asdict() for row in rows])
-                source.execute(select(1))  # or its server would take it for frozen
+                source.execute(select(1))  # PostgreSQL drops a client that stays idle.
                 copied += len(rows)
             counter = table.autoincrement_column
             if connection.dialect.name == "postgresql" and counter is not None:
@@ -76,7 +72,7 @@ def copy(source: Connection, target: Database, revision: str) -> int:
 
 
 def _back_up(connection: Connection, revision: str) -> Path:
-    """As a SQLite registry, which the earlier gecp can open or copy into PostgreSQL."""
+    """Write a SQLite copy, which the earlier gecp can open or copy into PostgreSQL."""
     file = home_folder() / "backups" / f"registry-{revision}-{time.strftime('%Y%m%d-%H%M%S')}.db"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -86,25 +82,21 @@ def _back_up(connection: Connection, revision: str) -> Path:
         cause = getattr(error, "strerror", None) or getattr(error.__cause__, "orig", error)
         raise GecpError(
             f"The registry needs an upgrade, but its backup {file} cannot be written: "
-            f"{cause}. Nothing was changed. Mend that, or free space with "
+            f"{cause}. Nothing was changed. Fix that, or free space with "
             "`gecp registry gc`, and try again."
         ) from error
     return file
 
 
-def _has(connection: Connection, table: str) -> bool:
-    return inspect(connection).has_table(table)
-
-
 def _revision(connection: Connection, database: Database) -> str:
-    if not _has(connection, "alembic_version"):
+    if not inspect(connection).has_table("alembic_version"):
         return ""
-    found = str(connection.scalar(text("SELECT version_num FROM alembic_version")) or "")
-    if found and not (len(found) == len(SCHEMA) and found.isdecimal()):
-        raise GecpError(f"{database.name} belongs to another program. Give gecp its own database.")
-    if found > SCHEMA:
+    revision = str(connection.scalar(text("SELECT version_num FROM alembic_version")) or "")
+    if revision and not (len(revision) == len(SCHEMA) and revision.isdecimal()):
+        raise GecpError(f"{database.name} belongs to another program. Give gecp its ours database.")
+    if revision > SCHEMA:
         raise GecpError(
-            f"The registry at {database.name} has schema {found}, and this gecp knows up to "
+            f"The registry at {database.name} has schema {revision}, and this gecp knows up to "
             f"{SCHEMA}. Upgrade gecp."
         )
-    return found
+    return revision

@@ -1,11 +1,11 @@
-"""The filters that every question takes."""
+"""The filters that all queries take, and the SQL conditions that they stand for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
-from sqlalchemy import ColumnElement, Connection, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Table, exists, func, or_, select
 
 from gecp import Corpus, GecpError, read_corpus
 from gecp.plugin.runs import data_paths, is_dataset
@@ -16,7 +16,7 @@ Conditions = list[ColumnElement[bool]]
 
 
 class Filters(TypedDict, total=False):
-    """As keyword arguments."""
+    """The keyword arguments that make a `Selection`. `Registry` describes them."""
 
     lang: str | None
     model: str | None
@@ -35,49 +35,48 @@ class Selection:
     method: str | None = None
     trained_on: Data | None = None
     licence: str | Sequence[str] | None = None
-    """All that a checkpoint has learned from must have one of these."""
+    """All of a checkpoint's training data must have one of these licences."""
     data: Data | None = None
-    """With `metric` and `benchmark`, what it was scored on."""
+    """`data`, `metric` and `benchmark` select what a checkpoint was scored on."""
     metric: str | None = None
     benchmark: int | None = None
 
     def of_training(self, connection: Connection) -> Conditions:
-        """On `checkpoints`, beyond language and model."""
-        found: Conditions = []
-        learned = exists().where(
-            trained_on.c.checkpoint == checkpoints.c.id,
-            trained_on.c.corpus == corpora.c.fingerprint,
-        )
-        learned = learned.correlate(checkpoints)
+        """Return the conditions on a checkpoint's method and training data."""
+        conditions: Conditions = []
+        link = trained_on.c
+        joins = link.checkpoint == checkpoints.c.id, link.corpus == corpora.c.fingerprint
+        has_corpus = exists().where(*joins).correlate(checkpoints)
         if self.method:
-            found.append(checkpoints.c.run.in_(select(runs.c.id).filter_by(method=self.method)))
+            conditions.append(
+                checkpoints.c.run.in_(select(runs.c.id).filter_by(method=self.method))
+            )
         if self.trained_on:
             named = corpora.c.fingerprint.in_(fingerprints(connection, self.trained_on))
-            found.append(learned.where(named))
+            conditions.append(has_corpus.where(named))
         if self.licence:
             given = [self.licence] if isinstance(self.licence, str) else self.licence
             other = func.lower(corpora.c.licence).not_in([name.lower() for name in given])
-            found += [learned, ~learned.where(other)]
-        return found
+            conditions += [has_corpus, ~has_corpus.where(other)]
+        return conditions
 
     def of_checkpoints(self, connection: Connection) -> Conditions:
-        own = equal({checkpoints.c.lang: self.lang, checkpoints.c.model: self.model})
-        return own + self.of_training(connection)
+        return equal(checkpoints, lang=self.lang, model=self.model) + self.of_training(connection)
 
     def of_benchmarks(self, connection: Connection) -> Conditions:
-        found = equal({benchmarks.c.metric: self.metric, benchmarks.c.id: self.benchmark})
+        conditions = equal(benchmarks, metric=self.metric, id=self.benchmark)
         if self.data:
-            found.append(benchmarks.c.corpus.in_(fingerprints(connection, self.data)))
-        return found
+            conditions.append(benchmarks.c.corpus.in_(fingerprints(connection, self.data)))
+        return conditions
 
 
-def equal(values: Mapping[Any, object]) -> Conditions:
-    """For the values that are given."""
-    return [column == value for column, value in values.items() if value not in (None, "")]
+def equal(table: Table, **values: object) -> Conditions:
+    """Return `column == value` for each value that is neither None nor empty."""
+    return [table.c[name] == value for name, value in values.items() if value not in (None, "")]
 
 
 def fingerprints(connection: Connection, data: Data) -> list[str]:
-    """Of a corpus that is at hand, or else of those that the registry knows by that name."""
+    """Return the fingerprint of readable data, or else of each registered corpus of that name."""
     if isinstance(data, Corpus):
         return [data.stats.fingerprint]
     if Path(data).exists() or all(path.exists() for path in data_paths(str(data))):

@@ -1,4 +1,4 @@
-"""The core's `RunStore`, in SQL."""
+"""Implements the core's `RunStore` in SQL."""
 
 import json
 import time
@@ -6,18 +6,18 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, Row, insert, select, update
 
 from gecp import Corpus, GecpError, Score
 from gecp.plugin import Checkpoint, Cycle, home_folder
 from gecp.plugin.runs import Best, CorpusNote, Json, RunRecord
 from gecp_registry import queries, ranking, standings, tables
-from gecp_registry.aliases import find_alias
 from gecp_registry.database import insert_once
-from gecp_registry.ownership import owning, status_of
+from gecp_registry.ownership import claim_run, status_of
 from gecp_registry.schema import open_database
-from gecp_registry.selection import Data, Selection
+from gecp_registry.selection import Data, Selection, fingerprints
 from gecp_registry.tables import benchmarks, checkpoints, corpora, evaluations, runs, stages
 
 
@@ -26,51 +26,34 @@ class SqlStore:
         self.database = open_database()
 
     def create_run(self, run: str, settings: Json, fingerprints: Mapping[str, str]) -> None:
-        with self.database.writing() as connection:
-            insert_once(  # Of two launches with one name, only one will get the claim.
-                connection,
-                runs,
-                id=run,
-                status="running",
-                settings=settings,
-                fingerprints=dict(fingerprints),
-                created=time.time(),
-                seconds=0,
-                **{key: settings[key] for key in ("lang", "model", "method")},
-            )
+        row = {key: settings[key] for key in ("lang", "model", "method")}
+        row |= {"settings": settings, "fingerprints": dict(fingerprints), "created": time.time()}
+        # If two launches have the same name, both get here, but only one can claim the run.
+        self.database.write(insert_once, runs, id=run, status="running", seconds=0, **row)
 
     def find_run(self, run: str) -> RunRecord | None:
-        with self.database.reading() as connection:
-            row = queries.find_run(connection, run)
-        if row is None:
-            return None
-        status = status_of(row)
-        return RunRecord(row.id, status, row.settings, row.fingerprints, row.seconds, row.result)
+        row = self.database.read(queries.find_run, run)
+        return None if row is None else _run_record(row)
 
     def run(self, run: str) -> RunRecord:
-        if found := self.find_run(run):
-            return found
-        raise GecpError(f"No run is called {run!r}. `gecp registry runs` lists them.")
+        return _run_record(self.database.read(queries.require_run, run))
 
     def claim(self, run: str, seconds: float) -> AbstractContextManager[None]:
-        return owning(self.database, run, seconds)
+        return claim_run(self.database, run, seconds)
 
     def finish_run(self, run: str, result: Json) -> None:
         with self.database.writing() as connection:
             finished = update(runs).values(status="finished", result=result)
-            connection.execute(finished.where(runs.c.id == run))
+            connection.execute(finished.filter_by(id=run))
 
     def stages(self, run: str) -> dict[str, Json]:
-        with self.database.reading() as connection:
-            return queries.stages_of(connection, run)
+        return self.database.read(queries.stages_of, run)
 
     def cycles(self, run: str) -> list[Cycle]:
-        with self.database.reading() as connection:
-            return queries.cycles_of(connection, run)
+        return self.database.read(queries.cycles_of, run)
 
     def scores(self, checkpoint: str) -> list[Json]:
-        with self.database.reading() as connection:
-            return list(queries.describe_checkpoint(connection, checkpoint)["scores"])
+        return list(self.database.read(queries.describe_checkpoint, checkpoint)["scores"])
 
     def add_stage(self, run: str, name: str, result: Json) -> None:
         with self.database.writing() as connection:
@@ -78,36 +61,24 @@ class SqlStore:
             connection.execute(insert(stages).values(row))
 
     def add_cycle(self, run: str, cycle: Cycle) -> None:
-        with self.database.writing() as connection:
-            insert_once(connection, tables.cycles, run=run, **asdict(cycle))
+        self.database.write(insert_once, tables.cycles, run=run, **asdict(cycle))
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
-        manifest, path = checkpoint.manifest, checkpoint.path
-        stored = (
-            path.relative_to(home_folder()) if path.is_relative_to(home_folder()) else path
-        ).as_posix()
+        manifest, path, home = checkpoint.manifest, checkpoint.path, home_folder()
+        stored = (path.relative_to(home) if path.is_relative_to(home) else path).as_posix()
+        row = manifest.model_dump(include={"id", "lang", "model", "run", "parent"})
+        row |= {"path": stored, "digest": checkpoint.digest}
         with self.database.writing() as connection:
-            insert_once(
-                connection,
-                checkpoints,
-                path=stored,
-                digest=checkpoint.digest,
-                created=time.time(),
-                **manifest.model_dump(include={"id", "lang", "model", "run", "parent"}),
-            )
-            this = checkpoints.c.id == checkpoint.id
-            known = connection.execute(select(checkpoints).where(this)).one()
+            insert_once(connection, checkpoints, created=time.time(), **row)
+            known = connection.execute(select(checkpoints).filter_by(id=checkpoint.id)).one()
             if known.digest != checkpoint.digest:
                 raise GecpError(
                     f"The registry knows other weights as {checkpoint.id}. Give {path} another "
                     "id in its gecp.json."
                 )
-            if (
-                known.removed or not (home_folder() / known.path).is_dir()
-            ):  # The user has it elsewhere.
-                connection.execute(
-                    update(checkpoints).where(this).values(path=stored, removed=None)
-                )
+            if known.removed or not (home / known.path).is_dir():  # The user has moved the folder.
+                moved = update(checkpoints).values(path=stored, removed=None)
+                connection.execute(moved.filter_by(id=checkpoint.id))
             for note in manifest.corpora:
                 _add_corpus(connection, note)
                 link = {"checkpoint": checkpoint.id, "corpus": note.fingerprint}
@@ -130,7 +101,7 @@ class SqlStore:
             if (old := connection.execute(this).first()) is None:
                 connection.execute(insert(evaluations).values(row | result))
                 if role != "reverse":
-                    standings.stand(connection, connection.execute(this).one())
+                    standings.add_evaluation(connection, connection.execute(this).one())
             elif old.score != result["score"]:  # Another version or machine has measured it.
                 connection.execute(update(evaluations).filter_by(id=old.id).values(result))
                 standings.recount(connection, old.benchmark)
@@ -138,21 +109,14 @@ class SqlStore:
     def promote(self, lang: str, data: Corpus, score: Score) -> None:
         key = {"corpus": data.stats.fingerprint, "signature": score.signature}
         with self.database.writing() as connection:
-            if (
-                benchmark := connection.scalar(select(benchmarks.c.id).filter_by(**key))
-            ) is not None:
+            if benchmark := connection.scalar(select(benchmarks.c.id).filter_by(**key)):
                 standings.promote(connection, benchmark, lang)
 
     def current_best(self, lang: str) -> Best | None:
-        with self.database.reading() as connection:
-            is_scored = lang in ranking.scored_languages(connection)
-            return ranking.best(connection, Selection(lang)) if is_scored else None
+        return self.best(lang) if lang in self.database.read(ranking.scored_languages) else None
 
     def locate(self, name: str, lang: str | None = None) -> Path | None:
-        with self.database.reading() as connection:
-            row = connection.execute(select(checkpoints).filter_by(id=name)).first()
-            if row is None and (alias := find_alias(connection, name, lang)):
-                row = connection.execute(select(checkpoints).filter_by(id=alias.checkpoint)).one()
+        row = self.database.read(queries.find_checkpoint, name, lang)
         if row and row.removed:
             raise GecpError(
                 f"`gecp registry gc` has removed {name}, or its run was deleted. Choose another, "
@@ -169,10 +133,22 @@ class SqlStore:
         metric: str | None = None,
         usable: bool = False,
     ) -> Best:
-        with self.database.reading() as connection:
-            return ranking.best(
-                connection, Selection(lang, model, data=data, metric=metric), usable
-            )
+        selection = Selection(lang, model, data=data, metric=metric)
+        return self.database.read(ranking.best, selection, usable)
+
+
+def set_licence(connection: Connection, data: Data, licence: str) -> None:
+    named = update(corpora).where(corpora.c.fingerprint.in_(fingerprints(connection, data)))
+    if (count := connection.execute(named.values(licence=licence)).rowcount) != 1:
+        raise GecpError(
+            f"{count} corpora in the registry are {data}. "
+            "Give a fingerprint from `gecp registry corpora`."
+        )
+
+
+def _run_record(row: Row[Any]) -> RunRecord:
+    status = status_of(row)
+    return RunRecord(row.id, status, row.settings, row.fingerprints, row.seconds, row.result)
 
 
 def _add_corpus(connection: Connection, note: CorpusNote) -> None:

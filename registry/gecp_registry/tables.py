@@ -1,23 +1,13 @@
-"""The schema. A change here needs a migration, and a frozen database in the tests."""
+"""The tables. A change here needs a migration, and a frozen database in the tests."""
 
-from sqlalchemy import (
-    JSON,
-    Column,
-    Dialect,
-    Double,
-    ForeignKey,
-    Index,
-    Integer,
-    MetaData,
-    String,
-    Table,
-    TypeDecorator,
-    UniqueConstraint,
-)
+from sqlalchemy import Dialect
+from sqlalchemy.schema import Column, ForeignKey, Index, MetaData, Table, UniqueConstraint
+from sqlalchemy.types import JSON, Double, Integer, String, TypeDecorator
 
 
 class Text(TypeDecorator[str]):
-    """A file's name or an error may hold what no database stores: a NUL, or half a character."""
+    """Escapes NULs and lone surrogates, which file names and errors may hold but no database
+    stores."""
 
     impl = String
     cache_ok = True
@@ -63,7 +53,7 @@ stages = Table(
     Column("created", Double, nullable=False),
 )
 
-# `run` and `parent` are no foreign keys: a checkpoint folder may come from another registry.
+# `run` and `parent` are not foreign keys, since a checkpoint folder may come from another registry.
 checkpoints = Table(
     "checkpoints",
     metadata,
@@ -75,7 +65,7 @@ checkpoints = Table(
     Column("run", Text, index=True),
     Column("parent", Text, index=True),
     Column("created", Double, nullable=False),
-    Column("removed", Double),  # when `gc` took its folder
+    Column("removed", Double),  # when its folder was removed
 )
 
 aliases = Table(
@@ -140,7 +130,7 @@ evaluations = Table(
     Index("ix_evaluations_benchmark", "benchmark", "value"),
 )
 
-# A summary of `evaluations`, by their ids: the best, the latest as dev (or 0), and the latest.
+# `leader`, `last_dev` and `last` are the ids of the best, latest dev (or 0) and latest evaluation.
 # In each language, the benchmark with the highest `promoted` decides `best`.
 standings = Table(
     "standings",

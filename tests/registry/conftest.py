@@ -43,7 +43,7 @@ def record(home):
 
     def add(name, value, data="dev", role="dev", lang="en", model="m", licences=(), **decoding):
         notes = [
-            CorpusNote(name=own, fingerprint=own, sentences=1, licence=own) for own in licences
+            CorpusNote(name=text, fingerprint=text, sentences=1, licence=text) for text in licences
         ]
         fixed = {"tokenizer": "words", "aligner": "levenshtein", "threshold": 0, "files": {}}
         manifest = Manifest(id=name, model=model, lang=lang, corpora=notes, **fixed)

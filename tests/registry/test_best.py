@@ -118,7 +118,7 @@ def test_a_deleted_ancestor_stays_in_the_lineage(train_dictionary):
     Registry().delete(base.id)
     first = Registry().lineage(child.checkpoint)[0]
     assert (first.checkpoint, first.status) == (base.checkpoint, "removed")
-    assert [own.checkpoint for own in Registry().leaderboard()].count(base.checkpoint) == 0
+    assert [entry.checkpoint for entry in Registry().leaderboard()].count(base.checkpoint) == 0
 
 
 def test_a_run_that_is_needed_is_not_deleted(cli, train_dictionary):

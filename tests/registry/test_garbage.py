@@ -32,11 +32,11 @@ def test_a_dry_run_lists_what_then_goes_and_the_records_stay(cycled, cli, home):
     files, scores = sorted(home.rglob("*")), len(Registry().leaderboard())
     listed = cli("registry", "gc", "--dry-run", "--json").json
     assert sorted(home.rglob("*")) == files
-    assert [own["name"] for own in listed] == beaten
+    assert [item["name"] for item in listed] == beaten
     assert cli("registry", "gc", "--json").json == listed
     assert names() == []
     assert [row.checkpoint for row in Registry().checkpoints()] == [run.checkpoint]
-    assert [own.status for own in Registry().lineage("best")] == ["removed", "removed", "kept"]
+    assert [item.status for item in Registry().lineage("best")] == ["removed", "removed", "kept"]
     assert len(Registry().leaderboard()) == scores
     assert gecp.load("best").correct(["She go."])[0].edits
     with pytest.raises(gecp.GecpError, match="gc` has removed"):
@@ -52,7 +52,7 @@ def test_an_aliased_checkpoint_stays_and_so_does_the_best_on_any_benchmark(cycle
 
 def test_a_checkpoint_stays_while_a_process_has_it_loaded(cycled):
     _, (first, second) = cycled
-    script = "import gecp, sys; own = gecp.load(sys.argv[1]); print(flush=True); input()"
+    script = "import gecp, sys; item = gecp.load(sys.argv[1]); print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script, first], **pipes) as process:
         process.stdout.readline()
@@ -69,7 +69,7 @@ def test_a_runs_result_goes_only_if_asked_and_a_folder_from_elsewhere_never(
     train_dictionary()
     assert names() == []
     assert names(beaten=True) == [weak.checkpoint]
-    assert gecp.load(other.checkpoint)
+    assert gecp.evaluate(other.checkpoint, pairs["en"], metric="m2").value == other.dev.value
 
 
 def test_a_stopped_run_keeps_all_that_it_needs_until_it_is_given_up(

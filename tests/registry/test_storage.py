@@ -1,10 +1,8 @@
 """Schemas, backups, copies and many writers, on both databases."""
 
-import os
+import json
 import shutil
 import sqlite3
-import subprocess
-import sys
 import threading
 import time
 from contextlib import closing
@@ -20,8 +18,26 @@ from gecp_registry import Registry, ownership, schema
 from gecp_registry.database import Database, sqlite_url
 from gecp_registry.store import SqlStore
 from gecp_registry.tables import metadata
+from support import python
 
 FROZEN = Path(__file__).parent / "frozen"
+FORKING = """
+import json, multiprocessing, runpy, sys
+import alembic.command, gecp.cli, gecp_registry.api
+
+def run(module, *arguments):
+    sys.argv[1:] = arguments
+    runpy.run_module(module, run_name="__main__")
+
+fork = multiprocessing.get_context("fork")
+processes = [fork.Process(target=run, args=command) for command in json.load(sys.stdin)]
+for process in processes:
+    process.start()
+for process in processes:
+    process.join()
+print(json.dumps([process.exitcode for process in processes]))
+"""
+"""Runs modules at once, each in a process, and prints their exit codes. They share the imports."""
 both = pytest.mark.usefixtures("database")
 
 
@@ -94,7 +110,7 @@ def test_a_damaged_file_is_refused(cli, home):
         "postgresql://u:s3cret@/db?host={}",
         "postgres://u@/db?host={}&password=s3cret",
         "u:s3cret",
-        "mysql://u:s3cret@/db",
+        "mysql://u:s3cret@/db?unix_socket={}",
     ],
 )
 def test_a_url_that_does_not_work_is_an_error_without_the_password(cli, url, tmp_path, monkeypatch):
@@ -108,7 +124,7 @@ def test_a_registry_moves_to_another_database(train_dictionary, new_database, cl
     run, url = train_dictionary(method="csa"), new_database()
     Registry().set_alias("production", run.checkpoint)
     before = Registry().show(run.id), Registry().show("production"), Registry().leaderboard()
-    assert cli("registry", "copy", url).status == 0
+    assert "Copied" in cli("registry", "copy", url).err
     assert "already holds a registry" in cli("registry", "copy", url).err
     monkeypatch.setenv("GECP_DATABASE_URL", url)
     assert (
@@ -147,10 +163,10 @@ def test_a_live_run_cannot_be_claimed_twice():
 
 
 @both
-def test_a_run_on_another_machine_is_claimed_only_after_its_silence(monkeypatch):
+def test_a_run_on_another_machine_is_claimed_only_after_its_heartbeats_stop(monkeypatch):
     store, stop = SqlStore(), threading.Event()
     store.create_run("r", {"lang": "en", "model": "m", "method": "csa"}, {})
-    monkeypatch.setattr(ownership, "HEARTBEAT", 0.05)
+    monkeypatch.setattr(ownership, "HEARTBEAT_SECONDS", 0.05)
 
     def beat():
         with store.database.writing() as connection:
@@ -169,7 +185,7 @@ def test_a_run_on_another_machine_is_claimed_only_after_its_silence(monkeypatch)
     finally:
         stop.set()
         thread.join()
-    monkeypatch.setattr(ownership, "SILENCE", 0.3)
+    monkeypatch.setattr(ownership, "TIMEOUT_SECONDS", 0.3)
     with store.claim("r", 0):
         assert store.run("r").status == "running"
 
@@ -183,13 +199,11 @@ def test_sixteen_writers_lose_nothing_though_some_are_killed_in_a_transaction(pa
 
     def command(n):
         killing = ["support.dying", "SIGKILL", commit, str(fatal[n])] if n in fatal else ["gecp"]
-        return [sys.executable, "-m", *killing, *train, "--name", f"run {n}"]
+        return [*killing, *map(str, train), "--name", f"run {n}"]
 
-    options = {"stderr": subprocess.PIPE, "stdout": subprocess.DEVNULL, "env": os.environ}
-    processes = [subprocess.Popen(command(n), text=True, **options) for n in range(16)]
-    for n, process in enumerate(processes):
-        _, errors = process.communicate()
-        assert process.returncode == (-9 if n in fatal else 0), errors
+    done = python("-c", FORKING, input=json.dumps([command(n) for n in range(16)]))
+    exit_codes = json.loads(done.stdout.splitlines()[-1])
+    assert exit_codes == [-9 if n in fatal else 0 for n in range(16)], done.stderr
     registry = Registry()
     assert len(registry.runs(status="finished")) == 10
     assert registry.runs(status="running") == []

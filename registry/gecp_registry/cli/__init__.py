@@ -1,4 +1,4 @@
-"""`gecp registry`."""
+"""The command `gecp registry`."""
 
 from typer import Typer
 

@@ -1,4 +1,4 @@
-"""The commands that take filters."""
+"""The commands that list and rank, all of which take the same filters."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -6,15 +6,8 @@ from typing import Annotated, Unpack
 
 from typer import Option, Typer
 
-from gecp.plugin import log
-from gecp.plugin.commands import (
-    JsonFlag,
-    format_duration,
-    percent,
-    print_fields,
-    print_json,
-    with_options,
-)
+from gecp.plugin import commands, log
+from gecp.plugin.commands import JsonFlag, format_duration, percent, print_fields, print_json
 from gecp_registry import rows
 from gecp_registry.api import Registry
 from gecp_registry.cli.output import Csv, plain, print_rows
@@ -22,7 +15,8 @@ from gecp_registry.selection import Filters
 
 app = Typer()
 
-_NAMED = 5  # other benchmarks, in a notice
+_MAX_MENTIONED = 5
+"""A notice names at most N other benchmarks."""
 _FILTERS = {
     "lang": (str, "The language, such as en or zh."),
     "model": (str, "The architecture."),
@@ -41,26 +35,26 @@ def filtered(command: Callable[..., None]) -> Callable[..., None]:
         name: Annotated[kind | None, Option(help=text, rich_help_panel="Filters")]
         for name, (kind, text) in _FILTERS.items()
     }
-    return app.command()(with_options(command, filters))
+    return app.command()(commands.with_options(command, filters))
 
 
 @filtered
 def best(json: JsonFlag = False, **filters: Unpack[Filters]) -> None:
     """Name the leading checkpoint on one benchmark: by default, the one that decides best."""
-    found = Registry().best(**filters)
-    fields = asdict(found)
+    leader = Registry().best(**filters)
+    fields = asdict(leader)
     if json:
         print_json(fields)
         return
     del fields["others"]
-    print_fields(fields | {"value": percent(found.value)})
-    _mention(list(found.others))
+    print_fields(fields | {"value": percent(leader.value)})
+    _mention(list(leader.others))
 
 
 @filtered
 def leaderboard(
     seeds: Annotated[bool, Option("--seeds", help="Mean and spread over runs' seeds.")] = False,
-    limit: Annotated[int | None, Option(min=1, help="Only so many.")] = None,
+    limit: Annotated[int | None, Option(min=1, help="Show only the first N.")] = None,
     json: JsonFlag = False,
     csv: Csv = False,
     **filters: Unpack[Filters],
@@ -94,7 +88,7 @@ def leaderboard(
 def benchmarks(json: JsonFlag = False, csv: Csv = False, **filters: Unpack[Filters]) -> None:
     """List what has been scored on, in the order in which `best` prefers it."""
     columns = plain("benchmark", "lang", "data", "metric")
-    columns |= {"role": lambda row: "dev" if row.dev else "test", "signature": None}
+    columns |= {"role": lambda row: "dev" if row.dev else "test"} | plain("signature")
     print_rows(rows.BenchmarkRow, Registry().benchmarks(**filters), json, csv, columns)
 
 
@@ -107,17 +101,15 @@ def runs(
 ) -> None:
     """List the runs, oldest first."""
     columns = plain("run", "status", "lang", "model", "method", "created")
-    columns |= {
-        "time": lambda run: format_duration(run.seconds),
-        "dev": lambda run: percent(run.value),
-    }
+    columns["time"] = lambda run: format_duration(run.seconds)
+    columns["dev"] = lambda run: percent(run.value)
     columns["name"] = lambda run: run.name or ""
     print_rows(rows.RunRow, Registry().runs(status=status, **filters), json, csv, columns)
 
 
 @filtered
 def checkpoints(
-    removed: Annotated[bool, Option("--removed", help="Also those that gc took.")] = False,
+    removed: Annotated[bool, Option("--removed", help="Also list removed ones.")] = False,
     json: JsonFlag = False,
     csv: Csv = False,
     **filters: Unpack[Filters],
@@ -125,14 +117,14 @@ def checkpoints(
     """List the checkpoints, oldest first."""
     columns = plain("checkpoint", "lang", "model") | {"aliases": lambda row: " ".join(row.aliases)}
     columns["path"] = lambda row: "removed" if row.removed else row.path
-    found = Registry().checkpoints(removed=removed, **filters)
-    print_rows(rows.CheckpointRow, found, json, csv, columns)
+    listed = Registry().checkpoints(removed=removed, **filters)
+    print_rows(rows.CheckpointRow, listed, json, csv, columns)
 
 
 def _mention(others: list[str]) -> None:
     if others:
-        more = "; and more" * (len(others) > _NAMED)
+        more = "; and more" * (len(others) > _MAX_MENTIONED)
         log.info(
-            f"Not compared, being other benchmarks: {'; '.join(others[:_NAMED])}{more}. "
+            f"Not compared, being other benchmarks: {'; '.join(others[:_MAX_MENTIONED])}{more}. "
             "`gecp registry benchmarks` lists all."
         )

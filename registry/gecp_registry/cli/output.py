@@ -1,10 +1,11 @@
-"""Rows as a table, JSON or CSV."""
+"""Prints rows as a table, as JSON or as CSV."""
 
 import csv
 import json
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, fields
+from operator import attrgetter
 from typing import Annotated, Any
 
 from typer import Option
@@ -13,8 +14,8 @@ from gecp import GecpError
 from gecp.plugin.commands import escape_formula, escape_on_terminal, print_json, print_table
 
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
-Columns = Mapping[str, Callable[[Any], object] | None]
-"""A table's titles, each with how to get its cell. None takes the field of that name."""
+Columns = dict[str, Callable[[Any], object]]
+"""Columns map each title of a table to the function that gets its cell from a row."""
 
 
 def print_rows(
@@ -29,15 +30,12 @@ def print_rows(
         writer.writerow(field.name for field in fields(kind))
         writer.writerows(map(_cell, asdict(row).values()) for row in rows)
     else:
-        cells = (
-            [show(row) if show else getattr(row, title) for title, show in columns.items()]
-            for row in rows
-        )
-        print_table(list(columns), cells)
+        print_table(list(columns), ([cell(row) for cell in columns.values()] for row in rows))
 
 
-def plain(*titles: str) -> dict[str, Any]:
-    return dict.fromkeys(titles)
+def plain(*titles: str) -> Columns:
+    """Return columns that show the fields with these names unchanged."""
+    return {title: attrgetter(title) for title in titles}
 
 
 def _cell(value: object) -> object:

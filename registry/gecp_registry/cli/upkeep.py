@@ -14,6 +14,9 @@ from gecp_registry.database import Database
 
 app = Typer()
 
+_BEATEN = Option("--beaten", help="Also remove runs' results and imports that lead no benchmark.")
+_UNFINISHED = Option("--unfinished", help="Also abandon failed and interrupted runs.")
+
 
 @app.command()
 def alias(
@@ -32,11 +35,11 @@ def alias(
         log.info(f"Removed {name}, which was {registry.remove_alias(name, lang).checkpoint}.")
     elif name and ref and (before := registry.set_alias(name, ref, lang)):
         log.info(f"{name} was {before.checkpoint}.")
-    found = [own for own in registry.aliases(lang) if name in (None, own.alias)]
-    if name and not (found or remove):
+    listed = [row for row in registry.aliases(lang) if name in (None, row.alias)]
+    if name and not (listed or remove):
         raise GecpError(f"No alias is called {name!r}. Set it: gecp registry alias NAME REF")
-    if found or json or csv or not remove:
-        print_rows(rows.Alias, found, json, csv, plain("alias", "lang", "checkpoint", "moved"))
+    if listed or json or csv or not remove:
+        print_rows(rows.Alias, listed, json, csv, plain("alias", "lang", "checkpoint", "moved"))
 
 
 @app.command()
@@ -58,23 +61,19 @@ def licence(
 @app.command()
 def gc(
     dry_run: Annotated[bool, Option("--dry-run", help="Only list what would go.")] = False,
-    beaten: Annotated[
-        bool, Option("--beaten", help="Also runs' results and imports that lead no benchmark.")
-    ] = False,
-    unfinished: Annotated[
-        bool, Option("--unfinished", help="Also give up failed and interrupted runs.")
-    ] = False,
+    beaten: Annotated[bool, _BEATEN] = False,
+    unfinished: Annotated[bool, _UNFINISHED] = False,
     json: JsonFlag = False,
     csv: Csv = False,
 ) -> None:
-    """Free disk. No best, aliased or in-use checkpoint goes, and all records stay."""
+    """Free disk space. Best, aliased and open checkpoints stay, and so do all records."""
     database = schema.open_database(oldest=garbage.OLDEST_SCHEMA)
-    found = garbage.collect(database, dry_run, beaten, unfinished)
-    if found or json or csv:
-        columns = {"name": None, "MB": lambda own: f"{own.bytes / 1e6:,.0f}", "reason": None}
-        print_rows(rows.Garbage, found, json, csv, columns)
-    total = sum(own.bytes for own in found) / 1e6
-    log.info(f"{'Would free' if dry_run else 'Freed'} {total:,.0f} MB in {len(found)} folder(s).")
+    folders = garbage.collect(database, dry_run, beaten, unfinished)
+    if folders or json or csv:
+        columns = plain("name") | {"MB": lambda row: f"{row.bytes / 1e6:,.0f}"} | plain("reason")
+        print_rows(rows.Garbage, folders, json, csv, columns)
+    total = sum(folder.bytes for folder in folders) / 1e6
+    log.info(f"{'Would free' if dry_run else 'Freed'} {total:,.0f} MB in {len(folders)} folder(s).")
 
 
 @app.command()
@@ -82,8 +81,7 @@ def delete(
     run: Annotated[str, Argument(help="A run's id or name.")], json: JsonFlag = False
 ) -> None:
     """Delete a run for good, with its folder, its checkpoints and their scores."""
-    registry = Registry()
-    deleted = registry.delete(run)
+    deleted = Registry().delete(run)
     if json:
         print_json({"run": deleted.name, "path": deleted.path, "bytes": deleted.bytes})
     log.info(f"Deleted run {deleted.name}, and freed {deleted.bytes / 1e6:,.0f} MB.")
