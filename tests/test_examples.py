@@ -1,153 +1,379 @@
-"""The manual's examples run, with tiny backbones and a few pairs in place of the real ones."""
+"""The manual's examples run, and do what their pages show and claim.
 
+A few pairs stand in for the corpora. The dictionary model stands in for the default model, and
+tiny backbones for the real ones where an example names a network. Output that a `console` block
+shows must match the real output, with `...` for any text.
+"""
+
+import csv
+import doctest
 import io
+import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
 import gecp
-from gecp.cli import build_app
+from gecp.plugin.commands import parse_overrides
+from gecp.plugin.runs import flatten_settings
+from gecp_registry import Registry
 from support import ROOT
-
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+from support.manual import PAGES, blocks, commands
 
 LONG = "The small children walked to big houses, and their teachers helped many young students."
+# A tiny ESD+ESC model that has learned the pairs.
+TRAINED_ESDESC = ROOT / "tests/releases/7e78f55/home/runs/92310e86/train"
 
-# These have only their flags checked here. Each has tests with files and servers of its own.
+# test_docs.py checks the flags of these commands, and each feature has tests of its own.
 NOT_RUN = {
     "data get": "downloads",
     "install": "changes the environment",
+    "venv": "changes the environment",
+    "export GECP_": "changes the environment",
     "--lang uk": "needs that plugin installed",
-    "gecp import": "needs another framework's checkpoint",
-    "--model llm": "needs a chat model",
-    "--critic": "needs a language model",
-    "--metric errant": "needs spaCy's model",
+    "import fairseq": "needs another framework's checkpoint",
+    "import gector": "needs another framework's checkpoint",
     "registry copy": "needs PostgreSQL",
-    "--name big": "needs GPUs",
-    "/shared/": "needs a cluster",
-    "gecp serve": "does not return",
 }
-# The first runs as one script, and the others have little but such commands.
-OTHER_PAGES = "tutorial.md", "plugin-tutorial.md", "llm.md", "scaling.md", "serving.md"
+OTHER_PAGES = {
+    "docs/architecture.md": "has no examples for users",
+    "docs/how-to/llm.md": "needs language models",
+    "docs/how-to/neural-model.md": "has a test of its own",
+    "docs/how-to/scaling.md": "needs GPUs",
+    "docs/how-to/serve.md": "starts a server",
+    "docs/reference/neural-kit.md": "has no commands",
+    "docs/reference/speed.md": "runs for an hour",
+}
 
 
-def blocks(name, kind):
-    return re.findall(rf"```{kind}\n(.*?)```", PAGES[name].read_text("utf-8"), re.DOTALL)
+class Desk:
+    """Runs a page's commands in a folder with the files that the examples name."""
+
+    def __init__(self, request):
+        self.fixture = request.getfixturevalue
+        self.printed = {}
+        self._runs = {}
+
+    def run_of(self, name):
+        """The run behind a placeholder, which is trained when a page first needs it."""
+        if name not in self._runs:
+            method, settings = {
+                "RUN": ("csa", {"licence": "MIT", "csa.cycles": 2, "dictionary.never": ["tree"]}),
+                "OTHER_RUN": ("supervised", {"dictionary.learns": 1}),
+            }[name]
+            # The other run learns from another corpus, which has no licence.
+            data = {"train": "train.m2" if name == "RUN" else "train.tsv", "dev": "dev.m2"}
+            self._runs[name] = gecp.train(
+                "en", method, model="dictionary", settings=settings, **data
+            )
+        return self._runs[name]
+
+    def network(self, model):
+        if model not in self._runs:
+            data = {"train": "train.m2", "dev": "dev.m2"}
+            self._runs[model] = gecp.train("en", model=model, recipe="smoke", **data)
+        return self._runs[model].checkpoint
+
+    def substitute(self, word):
+        match word:
+            case "RUN" | "OTHER_RUN":
+                return self.run_of(word).id
+            case "CHECKPOINT":
+                return self.run_of("RUN").checkpoint
+            case "BASE" | "OTHER_CHECKPOINT":
+                return self.run_of("OTHER_RUN").checkpoint
+            case "TAGGER" | "SEQ2SEQ":
+                return self.network(word.lower())
+            case "ESDESC":
+                return shutil.copytree(TRAINED_ESDESC, "esdesc")
+            case "google/flan-t5-small":
+                return self.fixture("encoder_decoders")["t5"]
+            case "$GECP_HOME/runs/RUN/repeat.toml":
+                return self.fixture("home") / "runs" / self.run_of("RUN").id / "repeat.toml"
+        return word
+
+    def arguments(self, line):
+        """A command's arguments, with the placeholders filled in and the training kept short."""
+        _, *words = shlex.split(line)
+        if words[0] in ("train", "study") and "repeat.toml" not in line:
+            if not re.search("--(model|from|recipe)", line):
+                words += ["--model", "dictionary"]
+            if "--train" not in words:
+                data = self.fixture("pairs")["zh" if "--lang zh" in line else "en"]
+                words += ["--train", data, "--dev", data]
+            words += ["--set", "steps=2", "--set", "noise.pairs=1"]
+            if re.search("gecp study|--method csa", line) and "csa.cycles" not in line:
+                words += ["--set", "csa.cycles=2"]
+        if words[0] == "study" and "--seeds" not in words:
+            words += ["--seeds", 1]
+        return [self.substitute(word) for word in words]
+
+    def run(self, line):
+        """Run a line, with gecp in this process, and return its standard output."""
+        parts = re.fullmatch(r"(?:echo '(.*)' \| )?(gecp .*?)(?: > (\S+))?", line)
+        if not parts:
+            return subprocess.run(line, shell=True, check=True, capture_output=True).stdout.decode()
+        echoed, command, redirect = parts.groups()
+        stdin = io.TextIOWrapper(io.BytesIO(f"{echoed}\n".encode()))
+        self.fixture("monkeypatch").setattr(sys, "stdin", stdin)
+        words = self.arguments(command)
+        result = self.fixture("cli")(*words)
+        assert result.status == ("--check" in words), f"{line}\n{result.err}"
+        if redirect:
+            Path(redirect).write_bytes(result.raw)
+        if "--out" in words:
+            assert Path(words[words.index("--out") + 1]).stat().st_size, line
+        if words[0] == "train":
+            check_run_has_its_settings(result.out, shlex.split(command))
+        return result.out
+
+    def follow(self, page):
+        for command in commands(page):
+            if command.line == "gecp serve" or any(part in command.line for part in NOT_RUN):
+                continue
+            output = self.printed[command.line] = self.run(command.line)
+            if command.output is not None:
+                shown = ".*".join(map(re.escape, command.output.strip().split("...")))
+                assert re.fullmatch(shown, output.strip(), re.DOTALL), f"{command.line}\n{output}"
+
+    def output(self, part):
+        """What the first command that contains `part` printed."""
+        return next(output for line, output in self.printed.items() if part in line)
 
 
-def commands(name):
-    """For each use of gecp: what is echoed into it, and its line up to any other command."""
-    script = "".join(blocks(name, "sh")).replace("\\\n", " ")
-    found = re.findall(r"(?:echo '(.*)' \| )?(?<![\w-])(gecp [a-z].*)", script)
-    return [(echoed, re.split(r" +(?:&&|[|>#]) ", line)[0]) for echoed, line in found]
+def check_run_has_its_settings(output, words):
+    """The run that `gecp train` printed is finished, and has the settings of its command."""
+    run = Registry().show(re.search(r"^run +(\S+)", output, re.MULTILINE)[1])
+    given = list(pairwise(words))
+    wanted = parse_overrides(value for flag, value in given if flag == "--set")
+    wanted |= {f[2:]: value for f, value in given if f in ("--lang", "--method", "--model")}
+    stored = flatten_settings(run["settings"])
+    assert run["status"] == "finished"
+    assert {
+        key: stored[key] for key in wanted if stored[key] not in (wanted[key], [wanted[key]])
+    } == {}
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch, cli, write, pairs, backbone, encoder_decoders):
-    """A folder with the files that the examples name. Gives what their placeholders stand for."""
+def desk(request, tmp_path, monkeypatch, write, pairs):
     monkeypatch.chdir(tmp_path)
-    tiny = {"encoder": str(backbone), "encoder-decoder": str(encoder_decoders["bart"])}
-    for language in ("gecp_en.language.English", "gecp_zh.language.Chinese"):
-        monkeypatch.setattr(f"{language}.backbones", tiny)
-        monkeypatch.setattr(f"{language}.attacks", {"synonym": {}})  # Another trains for minutes.
+    rows = [line.split("\t") for line in pairs["en"].read_text("utf-8").splitlines()]
+    rows.append([LONG, LONG])
     for name in ("train", "dev", "test"):
-        write(f"{name}.tsv", pairs["en"].read_text("utf-8") + f"{LONG}\t{LONG}\n")
-        assert cli("data", "convert", f"{name}.tsv", "--out", f"{name}.m2").status == 0
+        write(f"{name}.tsv", rows)
+    desk = Desk(request)
+    desk.run("gecp data convert train.tsv --out train.m2")
+    for name in ("dev.m2", "test.m2"):
+        write(name, Path("train.m2").read_bytes())
     examples = list(gecp.read_corpus("test.m2"))
     sources = "".join(f"{example.source}\n" for example in examples)
-    right = "".join(f"{example.references[0]}\n" for example in examples)
-    Path("docs").mkdir()
-    for name in ("essay.txt", "notes.md", "test.src", "b.txt"):
+    references = "".join(f"{example.references[0]}\n" for example in examples)
+    for name in ("essay.txt", "test.src", "b.txt"):
         write(name, sources)
     for name in ("clean.txt", "a.txt", "output.txt"):
-        write(name, right)
-    write("attacked.txt", sources.replace("teacher", "teachers"))
-    for name in ("names.txt", "README.md", "docs/a.md"):
-        write(name, "")
-    return {"google/flan-t5-small": encoder_decoders["t5"], "docs/*.md": "docs/a.md"}
+        write(name, references)
+    write("attacked.txt", sources.replace("teacher ", "teachers "))
+    write("names.txt", "go home\n")
+    # The default attacks train a reverse model, and learn a mapping from the whole starter text.
+    monkeypatch.setattr("gecp_en.language.English.attacks", {"mapping": {"train": "train.m2"}})
+    return desk
 
 
-@pytest.mark.parametrize("name", [n for n in PAGES if commands(n) and n not in OTHER_PAGES])
-def test_the_commands_of_a_page_run(name, desk, cli, pairs, home, monkeypatch):
-    model = "esdesc" if name == "esdesc.md" else "seq2seq" if name == "seq2seq.md" else "tagger"
-    data = {"train": "train.m2", "dev": "dev.m2", "model": model, "recipe": "smoke"}
-    one = gecp.train("en", "csa", settings={"csa.cycles": 2, "licence": "MIT"}, **data)
-    other = gecp.train("en", settings={"seed": 1}, **data)
-    gecp.train("zh", train=pairs["zh"], dev=pairs["zh"], recipe="smoke")
-    for command in (
-        ["evaluate", "best", "--data", "test.m2"],
-        ["registry", "alias", "production", "best"],
-    ):
-        assert cli(*command, "--lang", "en").status == 0
-    names = desk | dict.fromkeys(("A", "BASE", "CHECKPOINT", "ID"), one.checkpoint)
-    names |= {"RUN": one.id, "OTHER": other.id, "B": other.checkpoint}
-    names["$GECP_HOME/runs/RUN/repeat.toml"] = home / "runs" / one.id / "repeat.toml"
-
-    for echoed, line in commands(name):
-        if any(part in line for part in NOT_RUN):
-            continue
-        line, _, file = line.partition(" < ")
-        given = Path(file).read_bytes() if file else echoed.encode()
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given)))
-        own = dict.fromkeys(("train.tsv", "dev.tsv"), pairs["zh"]) if "--lang zh" in line else {}
-        _, *words = ((names | own).get(word, word) for word in shlex.split(line))
-        if words[0] in ("train", "study") and "--recipe" not in words:
-            words += ["--recipe", "smoke"]
-        if "cpu-hour" in words:
-            words += ["--set", "steps=3", "--set", "noise.pairs=1"]
-        if words[0] == "study":
-            words += ["--seeds", 1]
-        done = cli(*words)
-        assert done.status == 0, f"{line}\n{done.err}"
+@pytest.fixture
+def tiny_backbones(monkeypatch, backbone, encoder_decoders):
+    tiny = {"encoder": str(backbone), "encoder-decoder": str(encoder_decoders["bart"])}
+    monkeypatch.setattr("gecp_en.language.English.backbones", tiny)
 
 
-def test_the_tutorial_runs(tmp_path, write):
-    """With the dictionary model for the tagger, and up to the server, which does not return."""
-    rows = [
-        (f"She go to room {n} in Monday.", f"She goes to room {n} in Monday.") for n in range(700)
-    ]
-    write("pairs.tsv", rows)
-    *steps, last = blocks("tutorial.md", "sh")
-    script = "".join(steps).replace("gecp train", "gecp train --model dictionary")
-    define = f'gecp() {{ "{sys.executable}" -m gecp "$@"; }}\n'
-    done = subprocess.run(
-        ["bash", "-ec", define + script], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert ("+She goes to room 599" in done.stdout, last) == (True, "gecp serve\n")
+TESTED = set()
 
 
-@pytest.mark.parametrize("name", [name for name in PAGES if commands(name)])
-def test_every_command_exists_with_its_flags(name):
-    for _, line in commands(name):
-        _, *words = shlex.split(line)
-        command = get_command(build_app(words)).commands[words[0]]
-        if getattr(command, "commands", None) and words[1:] and words[1][0] != "-":
-            command = command.commands[words[1]]
-        known = {flag for own in command.params for flag in (*own.opts, *own.secondary_opts)}
-        assert {word for word in words if word.startswith("--")} <= known, line
+def example_of(*pages):
+    """Gives a test each of these pages as `page`, and marks them as tested."""
+    paths = [page if page == "README.md" else f"docs/{page}.md" for page in pages]
+    TESTED.update(paths)
+    return pytest.mark.parametrize("page", paths)
 
 
-def test_the_example_of_the_api_runs(monkeypatch, pairs, capsys):
+def test_every_page_with_commands_is_tested():
+    assert {page for page in PAGES if commands(page)} - TESTED - set(OTHER_PAGES) == set()
+
+
+@example_of("index", "start/install", "reference/data", "reference/settings")
+def test_a_page_that_starts_from_nothing_prints_what_it_shows(page, desk):
+    desk.follow(page)
+
+
+@example_of("README.md")
+def test_the_readme_corrects_and_scores(page, desk, tiny_backbones):
+    desk.run(re.search(r"gecp train .*", commands(page)[0].line)[0])
+    desk.follow(page)
+    assert re.search(r"output.txt +100.00", desk.output("gecp score"))
+    assert gecp.best("en").model == "seq2seq"
+
+
+@example_of("start/tutorial")
+def test_the_tutorial_leads_from_pairs_to_a_corrected_file(page, desk, write):
+    rows = [(f"She go to room {n}.", f"She goes to room {n}.") for n in range(610)]
+    # The dictionary model cannot learn an insertion, so CSA has a failure in every cycle.
+    write("pairs.tsv", [*rows, ("I have cat.", "I have a cat.")])
+    desk.follow(page)
+    assert re.search(r"sentences +611", desk.output("data stats"))
+    assert re.search(r"100.00 +100.00 +100.00 +300", desk.output("gecp evaluate"))
+    assert "<html" in Path("report.html").read_text("utf-8")
+    assert "I have cat." in Path("review.csv").read_text("utf-8")
+    assert "mapping" in desk.output("gecp robustness")
+    assert "+She goes to room 599." in desk.output("gecp correct")
+
+
+@example_of("how-to/correct")
+def test_correcting_protects_phrases_and_changes_files(page, desk):
+    desk.run_of("RUN")
+    desk.follow(page)
+    protected = desk.output("--protect")
+    assert "She go home" in protected and "on Monday" in protected
+    assert Path("output.txt").read_text("utf-8").startswith("She goes home .\n")
+    assert Path("essay.txt").read_text("utf-8").startswith("She goes home .\n")
+
+
+@example_of("design/safeguards")
+def test_the_safeguards_act_as_shown(page, desk):
+    desk.run_of("RUN")
+    desk.follow(page)
+
+
+@example_of("reference/cli", "reference/files", "reference/metrics", "reference/results")
+def test_a_reference_starts_with_a_command_that_answers(page, desk):
+    run = desk.run_of("RUN")
+    desk.follow(page)
+    expected = {"cli": "--in-place", "files": str(run.path), "metrics": "gleu", "results": "95%"}
+    assert expected[Path(page).stem] in "".join(desk.printed.values())
+
+
+@example_of("how-to/train")
+def test_a_finished_run_resumes_to_its_result_and_repeats(page, desk, tiny_backbones):
+    desk.follow(page)
+    original = desk.run_of("RUN")
+    assert original.checkpoint in desk.output("gecp resume")
+    repeated = re.search(r"^path +(.*)", desk.output("repeat.toml"), re.MULTILINE)[1]
+    assert Path(repeated) != original.path
+    assert Path(repeated, "table.json").read_bytes() == (original.path / "table.json").read_bytes()
+
+
+@example_of("how-to/csa")
+def test_the_review_has_the_columns_of_the_page_and_the_unlearned_pair(page, desk):
+    desk.follow(page)
+    rows = list(csv.DictReader(Path("review.csv").read_text("utf-8-sig").splitlines()))
+    assert list(rows[0]) == ["id", "source", "reference", "output", "kind", "distance"]
+    assert ("We planted three tree .", "unlearned") in [(r["source"], r["kind"]) for r in rows]
+
+
+@example_of("how-to/synthetic")
+def test_noise_makes_pairs_whose_references_are_the_clean_text(page, desk, tiny_backbones):
+    desk.follow(page)
+    clean = Path("clean.txt").read_text("utf-8").splitlines()
+    pairs = list(gecp.read_corpus("pairs.tsv"))
+    assert sorted(pair.references[0] for pair in pairs) == sorted(clean * 3)
+    assert any(pair.source not in clean for pair in pairs)
+
+
+@example_of("how-to/studies")
+def test_a_study_lists_its_variants_and_a_report_is_self_contained(page, desk):
+    desk.follow(page)
+    for part, variants in {
+        "--attack": ["self", "hard", "control"],
+        "--sweep": ["csa.p=2", "csa.p=3"],
+        "--variant": ["self", "mine"],
+    }.items():
+        assert [name for name in variants if name not in desk.output(part)] == []
+    report = Path("report.html").read_text("utf-8")
+    assert "mapping" in report and "<script" not in report
+
+
+@example_of("design/papers")
+def test_the_papers_ablation_runs_as_a_study(page, desk):
+    desk.follow(page)
+    assert "distill" in desk.output("gecp study")
+
+
+@example_of("how-to/attacks")
+def test_attacks_are_reported_saved_and_ranked(page, desk, tiny_backbones):
+    desk.run_of("RUN")
+    desk.follow(page)
+    report = desk.output("robustness best")
+    columns = "reprojected", "paper", "TR", "SR", "kept", "mapping", "atk-3"
+    assert [name for name in columns if name not in report] == []
+    saved = Path("synonym.m2").read_text("utf-8")
+    assert saved.count("|||ATTACK|||") == 2 * len(list(gecp.read_corpus("synonym.m2"))) > 0
+    assert "theirs" in desk.output("--file")
+    assert desk.run_of("RUN").checkpoint in desk.output("registry best")
+
+
+@example_of("how-to/score")
+def test_scoring_prints_the_tables_of_the_page(page, desk):
+    desk.run_of("RUN")
+    desk.follow(page)
+    assert "100.00" in desk.output("gecp compare")
+    assert Registry().best(lang="en", data="test.m2").checkpoint == desk.run_of("RUN").checkpoint
+
+
+@example_of("how-to/registry")
+def test_the_registry_ranks_names_and_deletes(page, desk, capsysbinary):
+    run, other = desk.run_of("RUN"), desk.run_of("OTHER_RUN")
+    desk.follow(page)
+    licensed = desk.output("--licence")
+    assert run.checkpoint in licensed and other.checkpoint not in licensed
+    assert run.id in desk.output("registry runs") and "dictionary.learns" in desk.output("diff")
+    assert [alias.checkpoint for alias in Registry().aliases()] == [run.checkpoint]
+    assert [each.run for each in Registry().runs()] == [run.id]
+
+    supervised = desk.fixture("train_dictionary")()
+    exec(*blocks(page, "python"))
+    assert f"1 {supervised.checkpoint} ".encode() in capsysbinary.readouterr().out
+
+
+@example_of("how-to/engines")
+def test_an_export_has_graphs_in_place_of_weights(page, desk, tiny_backbones):
+    desk.follow(page)
+    names = {file.name for file in Path("corrector").rglob("*")}
+    assert "model.safetensors" not in names and any(name.endswith(".onnx") for name in names)
+    assert "torch" not in Path("corrector/requirements.txt").read_text("utf-8")
+    assert desk.output("--checkpoint corrector").count("\n") == 8
+
+
+@example_of("how-to/import")
+def test_an_import_is_a_seq2seq_checkpoint(page, desk):
+    desk.follow(page)
+    [imported] = Registry().checkpoints(model="seq2seq")
+    assert imported.checkpoint in desk.output("gecp import")
+
+
+@example_of("design/models")
+def test_every_model_trains_and_gives_the_output_of_the_page(page, desk, tiny_backbones):
+    desk.follow(page)
+    record = json.loads(desk.output("--nbest").splitlines()[0])
+    assert list(record) == ["source", "alternatives"]
+    assert list(record["alternatives"][0]) == ["source", "corrected", "edits", "score"]
+
+
+@example_of("how-to/plugins", "how-to/language", "reference/plugin-interfaces")
+def test_a_scaffold_is_a_package_with_an_entry_point(page, desk):
+    desk.follow(page)
+    [project] = Path().glob("gecp-*/pyproject.toml")
+    assert "[project.entry-points.gecp]" in project.read_text("utf-8")
+
+
+def test_the_python_session_gives_the_values_that_it_shows(monkeypatch, pairs):
     train = gecp.train
     data = {"model": "dictionary", "train": pairs["zh"], "dev": pairs["zh"]}
     monkeypatch.setattr(gecp, "train", lambda **given: train(**given, **data))
-    exec(*blocks("api.md", "python"))
-    assert "我们明天去公园。" in capsys.readouterr().out
-
-
-def test_the_example_of_the_registry_runs(train_dictionary, capsys):
-    run = train_dictionary()
-    exec(*blocks("registry.md", "python"))
-    assert run.checkpoint in capsys.readouterr().out
-    assert gecp.load("production")
-
-
-def test_the_plugin_tutorial_quotes_its_example():
-    source = (ROOT / "docs/examples/gecp-uk/gecp_uk/__init__.py").read_text("utf-8")
-    assert blocks("plugin-tutorial.md", "python")[0] in source
+    session = "".join(blocks("docs/how-to/python.md", "pycon"))
+    example = doctest.DocTestParser().get_doctest(session, {}, "python.md", None, 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert failed == 0 < attempted
