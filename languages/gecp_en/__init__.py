@@ -35,17 +35,13 @@ def gecp_recipes() -> list[Spec]:
 
 @hookimpl
 def gecp_datasets() -> list[Spec]:
-    summaries = {
-        "wi-train": "Write & Improve training set",
-        "bea19-dev": "BEA-2019 dev set: W&I and LOCNESS",
-        "fce-train": "FCE training set",
-        "fce-dev": "FCE dev set",
-        "fce-test": "FCE test set",
-        "conll14": "CoNLL-2014 test set",
-        "jfleg-dev": "JFLEG dev set",
-        "jfleg-test": "JFLEG test set",
-    }
     return [
-        Spec(name, f"gecp_en.datasets:{name.upper().replace('-', '_')}", summary)
-        for name, summary in summaries.items()
+        Spec("wi-train", "gecp_en.datasets:WI_TRAIN", "Write & Improve training set"),
+        Spec("bea19-dev", "gecp_en.datasets:BEA19_DEV", "BEA-2019 dev set: W&I and LOCNESS"),
+        Spec("fce-train", "gecp_en.datasets:FCE_TRAIN", "FCE training set"),
+        Spec("fce-dev", "gecp_en.datasets:FCE_DEV", "FCE dev set"),
+        Spec("fce-test", "gecp_en.datasets:FCE_TEST", "FCE test set"),
+        Spec("conll14", "gecp_en.datasets:CONLL14", "CoNLL-2014 test set"),
+        Spec("jfleg-dev", "gecp_en.datasets:JFLEG_DEV", "JFLEG dev set"),
+        Spec("jfleg-test", "gecp_en.datasets:JFLEG_TEST", "JFLEG test set"),
     ]

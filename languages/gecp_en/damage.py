@@ -1,4 +1,4 @@
-"""Tells an edit that leaves a non-word, half of a correction, or the opposite meaning."""
+"""Detects edits that leave a non-word, half of a correction, or the opposite meaning."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from itertools import pairwise, product
 
 from gecp.plugin import TokenEdit
 from gecp_en import inflection, wordnet
-from gecp_en.contractions import HOSTS, STEMS, WORDS_TOO
+from gecp_en.contractions import AMBIGUOUS, HOSTS, STEMS
 from gecp_en.tokenizer import ABBREVIATIONS, CLITIC, EnglishTokenizer
 from gecp_en.words import AUXILIARIES, CLOSED_CLASS, PRONOUNS
 
@@ -25,7 +25,7 @@ def damages(words: Sequence[str], edit: TokenEdit) -> bool:
     left = _split(words[max(edit.start - 1, 0) : edit.start])[-1:] or [""]
     right = _split(words[edit.end : edit.end + 1])[:1] or [""]
     old, new = _split(words[edit.start : edit.end]), _split(edit.words)
-    before, after = ([word.lower() for word in (*left, *own, *right)] for own in (old, new))
+    before, after = ([word.lower() for word in (*left, *middle, *right)] for middle in (old, new))
     return (
         bool(Counter(_impossible_pairs(after)) - Counter(_impossible_pairs(before)))
         or _stray_capitals([*left, *new, *right]) > _stray_capitals([*left, *old, *right])
@@ -58,12 +58,12 @@ def is_known(word: str) -> bool:
 
 
 def _split(words: Sequence[str]) -> list[str]:
-    """Another tokenizer may have left clitics and punctuation on their words."""
+    """Tokenize again, since another tokenizer may have left clitics and punctuation attached."""
     return [token.text for token in EnglishTokenizer().tokenize(" ".join(words))]
 
 
 def _impossible_pairs(words: Sequence[str]) -> Iterator[str]:
-    """What is wrong with each two neighbours that English never has."""
+    """Yield the kind of violation for each bigram that English never has."""
     for left, right in pairwise(words):
         if CLITIC.fullmatch(right):
             is_free = left[-1:].isalnum() and not CLITIC.fullmatch(left)
@@ -79,7 +79,7 @@ def _impossible_pairs(words: Sequence[str]) -> Iterator[str]:
 
 
 def _stray_capitals(words: Sequence[str]) -> int:
-    """How many function words have a capital within a sentence, as if a stop stood before them."""
+    """Count the function words that are capitalised in the middle of a sentence."""
     return sum(
         (left.isalpha() or left == ",") and right.istitle() and right.lower() in _NEVER_NAMES
         for left, right in pairwise(words)
@@ -87,15 +87,12 @@ def _stray_capitals(words: Sequence[str]) -> int:
 
 
 def _writes_non_word(old: Sequence[str], new: Sequence[str]) -> bool:
-    """A word that the dictionaries lack may stand only for another, such as its singular."""
+    """Whether the edit adds an unknown word, other than in place of another unknown word."""
 
     def unknown(words: Sequence[str]) -> list[str]:
         spelt = (word for word in words if word.replace("'", "").isalpha())
-        return [
-            word
-            for word in spelt
-            if not (CLITIC.fullmatch(word) or word.lower() in STEMS or is_known(word.lower()))
-        ]
+        whole = (word for word in spelt if not (CLITIC.fullmatch(word) or word.lower() in STEMS))
+        return [word for word in whole if not is_known(word.lower())]
 
     kept = {word.lower() for word in old}
     added = [word for word in unknown(new) if word.lower() not in kept]
@@ -103,7 +100,7 @@ def _writes_non_word(old: Sequence[str], new: Sequence[str]) -> bool:
 
 
 def _loses_only_verb(before: Sequence[str], after: Sequence[str]) -> bool:
-    """`It's a problem` to `It a problem`. In `I'm agree`, another verb remains."""
+    """Whether `It's a problem` becomes `It a problem`. In `I'm agree`, another verb remains."""
     if len(after) != 2 or before[1:-1] not in (["'s"], ["'m"], ["'re"]):
         return False
     parts = inflection.lemmas(after[1])
@@ -113,14 +110,17 @@ def _loses_only_verb(before: Sequence[str], after: Sequence[str]) -> bool:
 
 
 def _is_half_respaced(before: Sequence[str], after: Sequence[str]) -> bool:
-    """`alot` to `a`, `its` to `it`, or `every day` to `everyday day`. Both have a neighbour on
-    each side."""
+    """Whether the edit makes half of a split or a join, such as `alot` to `a` or `its` to `it`.
+
+    `every day` to `everyday day` is another. Both arguments include one token of context on each
+    side.
+    """
     if len(before) != 3 or len(after) != 3:
         return False
     (left, old, right), new = before, after[1]
     if old != new and new in (left + old, old + right):
         return True
-    if old in WORDS_TOO and old != "lets":
-        return new == WORDS_TOO[old].lower().partition("'")[0]
+    if old in AMBIGUOUS and old != "lets":
+        return new == AMBIGUOUS[old].lower().partition("'")[0]
     rest = old.removeprefix(new) if old.startswith(new) else old.removesuffix(new)
     return rest != old and old.isalpha() and inflection.is_word(rest) and not is_known(old)

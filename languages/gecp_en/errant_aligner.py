@@ -12,17 +12,17 @@ from typing import Any
 
 from gecp import GecpError
 from gecp.plugin import TokenEdit, apply_to_words, log
-from gecp_en.hidden_imports import hidden_module
+from gecp_en.libraries import hidden_module
 
 MODEL = "en_core_web_sm"
-MOST_WORDS = 50_000  # spaCy keeps each word that it meets, so past these it is loaded anew
+MAX_VOCABULARY = 50_000  # spaCy keeps every word that it sees, so it is reloaded after N words.
 
 Words = Sequence[str]
 
 
 class ErrantAligner:
     def __init__(self, download: bool = True) -> None:
-        self._where = os.environ.get("GECP_SPACY_MODEL"), download
+        self._source = os.environ.get("GECP_SPACY_MODEL"), download
         model = self._annotator().nlp.meta
         self.signature = f"errant({version('errant')},{model['name']}-{model['version']})"
 
@@ -30,14 +30,15 @@ class ErrantAligner:
         return self.align_all([(source, target)])[0]
 
     def align_all(self, pairs: Sequence[tuple[Words, Words]]) -> list[list[TokenEdit]]:
-        """Parses in batches, and only the sentences that changed."""
+        """Align a batch of pairs. Only the pairs that differ are parsed."""
         changed = [list(source) != list(target) for source, target in pairs]
         annotator = self._annotator()
         parsed = _parse(annotator, [side for pair in compress(pairs, changed) for side in pair])
-        return [_edits(annotator, next(parsed), next(parsed)) if c else [] for c in changed]
+        annotated = (annotator.annotate(next(parsed), next(parsed)) if c else [] for c in changed)
+        return [list(map(_to_edit, edits)) for edits in annotated]
 
     def classify(self, words: Words, edits: Sequence[TokenEdit]) -> list[TokenEdit]:
-        """The same edits, with ERRANT's types."""
+        """Return the same edits with ERRANT's error types."""
         annotator = self._annotator()
         source, target = _parse(annotator, [words, apply_to_words(words, edits)])
         typed, shift = [], 0
@@ -49,9 +50,9 @@ class ErrantAligner:
         return typed
 
     def _annotator(self) -> Any:
-        if len(_load(*self._where).nlp.vocab) > MOST_WORDS:
+        if len(_load(*self._source).nlp.vocab) > MAX_VOCABULARY:
             _load.cache_clear()
-        return _load(*self._where)
+        return _load(*self._source)
 
 
 def _parse(annotator: Any, sentences: Sequence[Words]) -> Iterator[Any]:
@@ -61,16 +62,13 @@ def _parse(annotator: Any, sentences: Sequence[Words]) -> Iterator[Any]:
     yield from nlp.pipe((Doc(nlp.vocab, list(words)) for words in sentences), batch_size=128)
 
 
-def _edits(annotator: Any, source: Any, target: Any) -> list[TokenEdit]:
-    return [
-        TokenEdit(e.o_start, e.o_end, tuple(token.text for token in e.c_toks), e.type)
-        for e in annotator.annotate(source, target)
-    ]
+def _to_edit(edit: Any) -> TokenEdit:
+    return TokenEdit(edit.o_start, edit.o_end, tuple(t.text for t in edit.c_toks), edit.type)
 
 
 @cache
 def local_errant(folder: str | None) -> ErrantAligner | None:
-    """ERRANT if this machine has it. Otherwise say so, once."""
+    """Return ERRANT if it works without a download. Otherwise log a notice, once per `folder`."""
     try:
         return ErrantAligner(download=False)
     except GecpError as error:
@@ -83,7 +81,10 @@ def _load(folder: str | None, download: bool) -> Any:
     if find_spec("errant") is None:
         raise GecpError("ERRANT is not installed. Install gecp's `errant` extra.")
     try:
-        location = MODEL if find_spec(MODEL) else folder or _from_hub(download)
+        if not (location := MODEL if find_spec(MODEL) else folder):
+            from huggingface_hub import snapshot_download
+
+            location = str(snapshot_download(f"spacy/{MODEL}", local_files_only=not download))
         with hidden_module("torch"), warnings.catch_warnings():  # spaCy imports torch if it can
             warnings.simplefilter("ignore")
             import errant
@@ -96,9 +97,3 @@ def _load(folder: str | None, download: bool) -> Any:
             f"ERRANT cannot load spaCy's {MODEL}{cause}. Run `python -m spacy download {MODEL}`, "
             "or set GECP_SPACY_MODEL to the folder with its config.cfg."
         ) from error
-
-
-def _from_hub(download: bool) -> str:
-    from huggingface_hub import snapshot_download
-
-    return str(snapshot_download(f"spacy/{MODEL}", local_files_only=not download))

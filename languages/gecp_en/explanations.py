@@ -1,4 +1,4 @@
-"""ERRANT's classes, and the coarse ones, in plain words."""
+"""Plain names for ERRANT's error types and for the aligner's coarse types."""
 
 EDIT_TYPES = {
     "ADJ": "Choice of adjective",
@@ -25,4 +25,5 @@ EDIT_TYPES = {
     "VERB:SVA": "The verb must agree with its subject",
     "VERB:TENSE": "Tense",
     "WO": "Word order",
+    "": "Grammar",
 }

@@ -20,6 +20,10 @@ def previous(words: Words, at: int) -> str:
     return words[at - 1].lower() if at else ""
 
 
+def following(words: Words, at: int) -> str:
+    return words[at + 1].lower() if at + 1 < len(words) else ""
+
+
 def is_verb(words: Words, at: int) -> bool:
     parts, before = lemmas(words[at].lower()), previous(words, at)
     if "VB" not in forms(words[at].lower()) or before in lists.DETERMINERS - _SUBJECTS:
@@ -34,10 +38,9 @@ def is_noun(words: Words, at: int) -> bool:
 
 
 def part_of_speech(words: Words, at: int) -> str | None:
-    """NOUN, VERB, ADJ or ADV; None for a word of a closed class, or an unknown one."""
-    word, before = words[at].lower(), previous(words, at)
+    """Return NOUN, VERB, ADJ or ADV, or None for a closed-class or unknown word."""
+    word, before, after = words[at].lower(), previous(words, at), following(words, at)
     parts = {} if word in lists.CLOSED_CLASS else lemmas(word)
-    after = words[at + 1].lower() if at + 1 < len(words) else ""
     precedes_noun = "NOUN" in lemmas(after) and after not in lists.CLOSED_CLASS
     has_role = before in lists.MODALS | lists.PRONOUNS | {"to"} or after in _OBJECT_STARTS
     if "VERB" in parts and has_role and before not in lists.DETERMINERS:
@@ -56,7 +59,7 @@ def is_question(words: Words) -> bool:
     for start in (0, last):
         clause = [*dropwhile(_OPENERS.__contains__, map(str.lower, words[start:])), "", "", ""]
         first, rest = clause[0], set(clause[1:3])
-        if first in lists.ASKING and (start == 0 or first not in ("who", "which")):
+        if first in lists.WH_WORDS and (start == 0 or first not in ("who", "which")):
             if not rest.isdisjoint(lists.AUXILIARIES):
                 return True
         elif first in lists.AUXILIARIES - {"'s"}:

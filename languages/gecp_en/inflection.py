@@ -8,11 +8,11 @@ from gecp_en.words import CLOSED_CLASS
 
 TAGS = ("NN", "NNS", "VB", "VBZ", "VBD", "VBN", "VBG", "JJ", "JJR", "JJS")
 """Penn Treebank names: singular and plural; base, -s, past, participle and -ing; degrees."""
-_PARTS = {"NOUN": "N", "VERB": "V", "ADJ": "J"}  # with the first letter of their tags
+TAG_INITIALS = {"NOUN": "N", "VERB": "V", "ADJ": "J"}
 
 
 def inflect(word: str, tag: str) -> str | None:
-    """That form of the word, in its case, or None if it has none."""
+    """Return the word's form for a tag, in the word's case, or None if it has no such form."""
     form = forms(word.lower()).get(tag)
     return form and match_case(form, word)
 
@@ -25,21 +25,26 @@ def match_case(new: str, old: str) -> str:
 
 @lru_cache(maxsize=2048)
 def lemmas(word: str) -> Mapping[str, tuple[str, ...]]:
-    """By part of speech, the dictionary forms of a lower-case word."""
+    """Return the lemmas of a lower-case word, by part of speech."""
     return dictionary.lemmas(word.lower()) if word.isalpha() else {}
+
+
+def all_lemmas(word: str) -> list[str]:
+    """Return the lemmas of a lower-case word in all its parts of speech."""
+    return [lemma for group in lemmas(word).values() for lemma in group]
 
 
 @lru_cache(maxsize=2048)
 def forms(word: str) -> Mapping[str, str]:
-    """By tag, the forms of a lower-case word."""
-    found: dict[str, str] = {}
-    for part, initial in _PARTS.items() if word not in CLOSED_CLASS else ():
+    """Return the inflections of a lower-case word, by tag."""
+    by_tag: dict[str, str] = {}
+    for part, initial in TAG_INITIALS.items() if word not in CLOSED_CLASS else ():
         for lemma in lemmas(word).get(part, ())[:1]:
-            own = dictionary.inflections(lemma).items()
-            found |= {tag: form for tag, form in own if tag in TAGS and tag[0] == initial}
-    if "VBD" in found:
-        found.setdefault("VBN", found["VBD"])
-    return found
+            inflections = dictionary.inflections(lemma).items()
+            by_tag |= {tag: form for tag, form in inflections if tag in TAGS and tag[0] == initial}
+    if "VBD" in by_tag:
+        by_tag.setdefault("VBN", by_tag["VBD"])
+    return by_tag
 
 
 def is_word(word: str) -> bool:

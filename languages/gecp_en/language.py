@@ -13,6 +13,9 @@ from gecp_en.explanations import EDIT_TYPES
 from gecp_en.guessing import is_question
 from gecp_en.tokenizer import ABBREVIATIONS, CLITIC
 
+_BACKBONES = {"encoder": "distilbert/distilroberta-base", "encoder-decoder": "facebook/bart-base"}
+_ATTACKS = "mapping", "synonym", "antonym", "backtranslation", "embedding"
+
 
 class English(Language):
     code = "en"
@@ -20,20 +23,22 @@ class English(Language):
     tokenizer = "english"
     aligner = "english"
     scoring_aligner = "errant"
-    backbones = MappingProxyType(
-        {"encoder": "distilbert/distilroberta-base", "encoder-decoder": "facebook/bart-base"}
-    )
+    backbones = _BACKBONES
     starter = Path(__file__).parent / "starter"
     abbreviations = ABBREVIATIONS | {"e.g", "i.e", "a.m", "p.m", "u.s", "u.k"}
     protected = r"[^\P{L}\p{ASCII}]"  # a word with an accent is a name or a loan
     negations = damage.NEGATIONS
     locales = ("en-US", "en-GB", "en-AU", "en-CA", "en-NZ", "en-ZA")
-    edit_types = MappingProxyType(EDIT_TYPES | {"": "Grammar"})
+    edit_types = EDIT_TYPES
     errors_per_token = 0.09
     relations = ("synonym", "antonym")
-    attacks = MappingProxyType(
-        {name: {} for name in ("mapping", "synonym", "antonym", "backtranslation", "embedding")}
-    )
+    attacks = MappingProxyType({name: {} for name in _ATTACKS})
+
+    repairs = staticmethod(contractions.missing_apostrophes)
+    damages = staticmethod(damage.damages)
+    respellings = staticmethod(spelling.respellings)
+    related = staticmethod(substitutes.related)
+    refit = staticmethod(substitutes.refit)
 
     def space(self, left: str, right: str) -> str:
         return "" if CLITIC.fullmatch(right) else super().space(left, right)
@@ -41,21 +46,12 @@ class English(Language):
     def final_stop(self, words: Sequence[str]) -> str:
         return "?" if is_question(words) else "."
 
-    def repairs(self, words: Sequence[str]) -> dict[int, str]:
-        return contractions.missing_apostrophes(words)
-
-    def damages(self, words: Sequence[str], edit: TokenEdit) -> bool:
-        return damage.damages(words, edit)
-
     def changes_negation(self, before: Sequence[str], after: Sequence[str]) -> bool:
         return super().changes_negation(before, after) or damage.swaps_for_opposite(before, after)
 
     def can_write(self, word: str) -> bool:
         """Subword vocabularies also hold the starts of words, such as `recomm`."""
         return word.isascii() and (word[0].isupper() or inflection.is_word(word))
-
-    def respellings(self, word: str) -> Mapping[str, int]:
-        return spelling.respellings(word)
 
     def transforms(self) -> Mapping[str, Callable[[str], str | None]]:
         forms = {tag: partial(inflection.inflect, tag=tag) for tag in inflection.TAGS}
@@ -68,12 +64,5 @@ class English(Language):
     def noise_rules(self) -> Sequence[NoiseRule]:
         return noise.RULES
 
-    def related(self, relation: str, tokens: Sequence[str], start: int, end: int) -> list[str]:
-        return substitutes.related(relation, tokens, start)
-
     def lemmas(self, word: str) -> list[str]:
-        found = inflection.lemmas(word.lower()).values()
-        return [word.lower(), *(lemma for own in found for lemma in own)]
-
-    def refit(self, new: str, tokens: Sequence[str], at: int) -> str | None:
-        return substitutes.refit(new, tokens, at)
+        return [word.lower(), *inflection.all_lemmas(word.lower())]

@@ -1,4 +1,4 @@
-"""The mistakes of English learners and typists."""
+"""Synthetic errors of English learners and typists."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -20,7 +20,7 @@ _SOUND_ALIKE = [
 ]
 
 
-def _put(words: Words, at: int, new: str) -> TokenEdit:
+def _replace(words: Words, at: int, new: str) -> TokenEdit:
     return TokenEdit(at, at + 1, (match_case(new, words[at]),))
 
 
@@ -30,10 +30,10 @@ def _drop(words: Words, at: int) -> TokenEdit:
     return TokenEdit(at, at + 1, ())
 
 
-def _swapping(table: Mapping[str, str]) -> Corrupt:
+def _swapping(table: Mapping[str, Sequence[str]]) -> Corrupt:
     def corrupt(words: Words, at: int, rng: Random) -> TokenEdit | None:
-        slips = table.get(words[at].lower())
-        return _put(words, at, rng.choice(slips.split())) if slips else None
+        errors = table.get(words[at].lower())
+        return _replace(words, at, rng.choice(errors)) if errors else None
 
     return corrupt
 
@@ -42,20 +42,20 @@ def _dropping(candidates: Collection[str]) -> Corrupt:
     return lambda words, at, _: _drop(words, at) if words[at].lower() in candidates else None
 
 
-def _reinflecting(fits: Callable[[Words, int], bool], slips: Mapping[str, str]) -> Corrupt:
+def _reinflecting(fits: Callable[[Words, int], bool], errors: Mapping[str, str]) -> Corrupt:
     def corrupt(words: Words, at: int, rng: Random) -> TokenEdit | None:
         known = forms(words[at].lower())
-        tags = [tag for tag in slips if known.get(tag) == words[at].lower()]
+        tags = [tag for tag in errors if known.get(tag) == words[at].lower()]
         if not tags or not fits(words, at):
             return None
-        wrong = known.get(rng.choice(slips[tags[0]].split()))
-        return _put(words, at, wrong) if wrong else None
+        wrong = known.get(rng.choice(errors[tags[0]].split()))
+        return _replace(words, at, wrong) if wrong else None
 
     return corrupt
 
 
 def _wrong_plural(words: Words, at: int, rng: Random) -> TokenEdit | None:
-    return _put(words, at, words[at] + "s") if words[at] in lists.UNCOUNTABLE else None
+    return _replace(words, at, words[at] + "s") if words[at] in lists.UNCOUNTABLE else None
 
 
 def _regular_past(words: Words, at: int, rng: Random) -> TokenEdit | None:
@@ -63,7 +63,8 @@ def _regular_past(words: Words, at: int, rng: Random) -> TokenEdit | None:
     if known.get("VBD") != words[at] or words[at].endswith("ed") or not is_verb(words, at):
         return None
     base = known["VB"]
-    return None if base in ("be", "have", "do") else _put(words, at, base.removesuffix("e") + "ed")
+    regular = base.removesuffix("e") + "ed"
+    return None if base in ("be", "have", "do") else _replace(words, at, regular)
 
 
 def _extra_article(words: Words, at: int, rng: Random) -> TokenEdit | None:
@@ -88,14 +89,12 @@ def _misspell(words: Words, at: int, rng: Random) -> TokenEdit | None:
     if len(word) < 3 or not (word.isalpha() and word.islower()) or rng.random() > len(word) / 8:
         return None
     i = rng.randrange(1, len(word) - 1)
-    slips = [word.replace(right, wrong, 1) for right, wrong in _SOUND_ALIKE if right in word[1:]]
-    slips += [re.sub(r"(.)\1", r"\1", word, count=1)] * 2
-    slips += [word[:i] + word[i + 1 :], word[:i] + word[i + 1] + word[i] + word[i + 2 :]]
-    slips.append(
-        word[:i] + (rng.choice(_VOWELS) if word[i] in _VOWELS else 2 * word[i]) + word[i + 1 :]
-    )
-    slip = rng.choice(slips)
-    return None if is_word(slip) else _put(words, at, slip)
+    errors = [word.replace(right, wrong, 1) for right, wrong in _SOUND_ALIKE if right in word[1:]]
+    errors += [re.sub(r"(.)\1", r"\1", word, count=1)] * 2
+    errors += [word[:i] + word[i + 1 :], word[:i] + word[i + 1] + word[i] + word[i + 2 :]]
+    letter = rng.choice(_VOWELS) if word[i] in _VOWELS else 2 * word[i]
+    error = rng.choice([*errors, word[:i] + letter + word[i + 1 :]])
+    return None if is_word(error) else _replace(words, at, error)
 
 
 def _lose_capital(words: Words, at: int, rng: Random) -> TokenEdit | None:
@@ -109,11 +108,10 @@ def _lose_apostrophe(words: Words, at: int, rng: Random) -> TokenEdit | None:
 
 
 def _lose_comma(words: Words, at: int, rng: Random) -> TokenEdit | None:
-    """Only where the comma is needed: after an opening phrase, and before `which`."""
+    """Drop a comma only where it is required: after an opening phrase, and before `which`."""
     opens = at < 3 or words[0].lower() in lists.CONJUNCTIONS
-    return (
-        _drop(words, at) if words[at] == "," and (opens or "which" in words[at : at + 2]) else None
-    )
+    is_needed = words[at] == "," and (opens or "which" in words[at : at + 2])
+    return _drop(words, at) if is_needed else None
 
 
 def _repeat(words: Words, at: int, rng: Random) -> TokenEdit | None:
@@ -127,22 +125,21 @@ def _swap(words: Words, at: int, rng: Random) -> TokenEdit | None:
     return None
 
 
-_ARTICLE_SLIPS = {"a": "an", "an": "a"}
-_VERB_SLIPS = {"VBG": "VB", "VBN": "VB VB VBD VBG", "VBD": "VB VBN", "VB": "VBG VBD"}
+_VERB_ERRORS = {"VBG": "VB", "VBN": "VB VB VBD VBG", "VBD": "VB VBN", "VB": "VBG VBD"}
 
 RULES = (
     NoiseRule("agreement", 9, _swapping(lists.AGREEMENT)),
     NoiseRule("verb agreement", 12, _reinflecting(is_verb, {"VBZ": "VB", "VB": "VBZ"})),
-    NoiseRule("verb form", 11, _reinflecting(is_verb, _VERB_SLIPS)),
+    NoiseRule("verb form", 11, _reinflecting(is_verb, _VERB_ERRORS)),
     NoiseRule("regular past", 2, _regular_past),
     NoiseRule("missing auxiliary", 3, _dropping(lists.BE | {"has", "have", "it"})),
     NoiseRule("singular for plural", 6, _reinflecting(is_noun, {"NNS": "NN"})),
     NoiseRule("plural for singular", 3, _reinflecting(is_noun, {"NN": "NNS"})),
     NoiseRule("uncountable plural", 3, _wrong_plural),
     NoiseRule("missing article", 8, _dropping(lists.ARTICLES)),
-    NoiseRule("wrong article", 4, _swapping(_ARTICLE_SLIPS)),
+    NoiseRule("wrong article", 4, _swapping({"a": ["an"], "an": ["a"]})),
     NoiseRule("extra article", 3, _extra_article),
-    NoiseRule("wrong preposition", 8, _swapping(lists.PREPOSITION_SLIPS)),
+    NoiseRule("wrong preposition", 8, _swapping(lists.PREPOSITION_ERRORS)),
     NoiseRule("missing preposition", 4, _dropping({"to", "of", "for", "at", "in", "on", "with"})),
     NoiseRule("extra preposition", 3, _extra_preposition),
     NoiseRule("spelling", 9, _misspell),

@@ -14,10 +14,9 @@ def gecp_languages() -> list[Spec]:
 
 @hookimpl
 def gecp_tokenizers() -> list[Spec]:
+    summary = "One token a character"
     return [
-        Spec(
-            "character", "gecp_zh.tokenizers:CharacterTokenizer", "One token a character", ("zh",)
-        ),
+        Spec("character", "gecp_zh.tokenizers:CharacterTokenizer", summary, ("zh",)),
         Spec("jieba", "gecp_zh.tokenizers:JiebaTokenizer", "Words, by jieba", ("zh",)),
         Spec("pkuseg", "gecp_zh.tokenizers:PkusegTokenizer", "Words, by pkuseg", ("zh",)),
     ]
@@ -40,15 +39,11 @@ def gecp_recipes() -> list[Spec]:
 
 @hookimpl
 def gecp_datasets() -> list[Spec]:
-    summaries = {
-        "nlpcc18-test": "NLPCC-2018 test set, by word",
-        "mucgec-dev": "MuCGEC dev set",
-        "cged17-train": "CGED 2017 training set",
-        "cged18-train": "CGED 2018 training set",
-        "cged20-test": "CGED 2020 test set",
-        "cged21-test": "CGED 2021 test set",
-    }
     return [
-        Spec(name, f"gecp_zh.datasets:{name.upper().replace('-', '_')}", summary)
-        for name, summary in summaries.items()
+        Spec("nlpcc18-test", "gecp_zh.datasets:NLPCC18_TEST", "NLPCC-2018 test set, by word"),
+        Spec("mucgec-dev", "gecp_zh.datasets:MUCGEC_DEV", "MuCGEC dev set"),
+        Spec("cged17-train", "gecp_zh.datasets:CGED17_TRAIN", "CGED 2017 training set"),
+        Spec("cged18-train", "gecp_zh.datasets:CGED18_TRAIN", "CGED 2018 training set"),
+        Spec("cged20-test", "gecp_zh.datasets:CGED20_TEST", "CGED 2020 test set"),
+        Spec("cged21-test", "gecp_zh.datasets:CGED21_TEST", "CGED 2021 test set"),
     ]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from gecp.plugin import LevenshteinAligner, TokenEdit
-from gecp.plugin.text import is_reordering
 from gecp_zh.lexicon import pinyin
 
 
@@ -21,7 +20,5 @@ class ChineseAligner(LevenshteinAligner):
             yield from super().split(source, block)
 
     def classify(self, old: Sequence[str], new: Sequence[str]) -> str:
-        """Missing, redundant, substituted or word order, with the letters of CGED and ChERRANT."""
-        if is_reordering(old, new):
-            return "W"
-        return "M" if not old else "R" if not new else "S"
+        """Return CGED's and ChERRANT's letter for missing, redundant, substituted or word order."""
+        return {"M": "M", "U": "R", "R": "S", "R:WO": "W"}[super().classify(old, new)]

@@ -11,8 +11,8 @@ from gecp_zh.cherrant_costs import PUNCTUATION, Costs
 from gecp_zh.cherrant_paths import Band, Paths, Segment
 
 MAX_ALIGNMENTS = 1000  # each tie doubles their number
-MAX_CELLS = 500_000  # of one table of costs, which is about 100 MB
-_ANCHOR = 6  # A longer pair is cut within so many unchanged characters in a row.
+MAX_CELLS = 500_000  # the most cells in one cost table, which is about 100 MB
+_ANCHOR = 6  # A longer pair is cut inside a run of at least N unchanged characters.
 
 
 class CherrantAligner:
@@ -21,20 +21,20 @@ class CherrantAligner:
         self.signature = f"cherrant({self._costs.signature})"
 
     def align(self, source: Sequence[str], target: Sequence[str]) -> list[TokenEdit]:
-        return _as_edits(next(self._readings(source, target)), target)
+        return _as_edits(next(self._alignments(source, target)), target)
 
     def alternatives(self, source: Sequence[str], target: Sequence[str]) -> list[list[TokenEdit]]:
-        """The edits of each cheapest alignment."""
-        found = list(islice(self._readings(source, target), MAX_ALIGNMENTS + 1))
-        if len(found) > MAX_ALIGNMENTS:
+        """Return the edits of each cheapest alignment."""
+        alignments = list(islice(self._alignments(source, target), MAX_ALIGNMENTS + 1))
+        if len(alignments) > MAX_ALIGNMENTS:
             log.warning(
                 f"{''.join(source[:20])}… has over {MAX_ALIGNMENTS:,} cheapest alignments with "
                 "its correction. Only the first counts, where ChERRANT would pool them all."
             )
-            del found[1:]
-        return [_as_edits(segments, target) for segments in dict.fromkeys(found)]
+            del alignments[1:]
+        return [_as_edits(segments, target) for segments in dict.fromkeys(alignments)]
 
-    def _readings(
+    def _alignments(
         self, source: Sequence[str], target: Sequence[str]
     ) -> Iterator[tuple[Segment, ...]]:
         if Band.of(source, target).cells > MAX_CELLS:
@@ -52,9 +52,9 @@ class CherrantAligner:
     def _in_pieces(
         self, source: Sequence[str], target: Sequence[str], start: int, left: int
     ) -> Iterator[Segment]:
-        """One alignment of a pair whose two sides begin at `start` and `left` in the whole."""
+        """Align a long pair in pieces. Its two sides begin at `start` and `left` in the whole."""
         if Band.of(source, target).cells <= MAX_CELLS:
-            for kind, a, b, c, d in next(self._readings(source, target)):
+            for kind, a, b, c, d in next(self._alignments(source, target)):
                 yield Segment(kind, start + a, start + b, left + c, left + d)
             return
         blocks = Indel.opcodes(source, target).as_matching_blocks()
@@ -94,8 +94,8 @@ def _is_move(three: Sequence[Segment], source: Sequence[str], target: Sequence[s
     old = ["".join(source[s.start : s.end]) for s in three[::2]]
     new = ["".join(target[s.left : s.right]) for s in three[::2]]
     if kinds == "S=S":
-        slips = int(min(map(len, old + new)) > 1)
-        return all(Levenshtein.distance(a, b) <= slips for a, b in zip(old, new[::-1], strict=True))
+        tolerance = int(min(map(len, old + new)) > 1)
+        return max(map(Levenshtein.distance, old, new[::-1])) <= tolerance
     if kinds not in ("R=M", "M=R", "RWM", "MWR"):
         return False
     deleted, inserted = "".join(old), "".join(new)

@@ -1,4 +1,4 @@
-"""ChERRANT's price for substituting one token for another: meaning, form and class."""
+"""ChERRANT's cost of substituting one token for another, from meaning, form and class."""
 
 import os
 import string
@@ -44,5 +44,5 @@ class Costs:
 
 @cache
 def _classes() -> dict[str, tuple[str, str, str]]:
-    """Each word's three levels in the Cilin thesaurus."""
+    """Return each word's three levels in the Cilin thesaurus."""
     return {word: (code[0], code[1], code[2:4]) for code, words in groups() for word in words}

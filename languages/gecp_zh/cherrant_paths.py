@@ -14,7 +14,7 @@ Node = tuple[int, int]
 
 
 class Segment(NamedTuple):
-    """Source `start` to `end` against target `left` to `right`."""
+    """Aligns the source from `start` to `end` with the target from `left` to `right`."""
 
     kind: str
     """`=` unchanged, or the edit's type: M missing, R redundant, S substituted, W word order."""
@@ -29,7 +29,7 @@ class Segment(NamedTuple):
 
 
 class Band(NamedTuple):
-    """The part of the table of costs that a cheapest path can reach: its diagonals low to high."""
+    """The diagonals of the cost table, from `low` to `high`, that a cheapest path can reach."""
 
     rows: int
     columns: int
@@ -42,8 +42,8 @@ class Band(NamedTuple):
         suffix = Postfix.similarity(source, target)
         rows, columns = len(source) - suffix, len(target) - suffix
         # The cost of only inserting and deleting bounds how far a cheapest path strays.
-        stray = (Indel.distance(source, target) - abs(rows - columns)) // 2 + _SLACK
-        return cls(rows, columns, min(0, columns - rows) - stray, max(0, columns - rows) + stray)
+        margin = (Indel.distance(source, target) - abs(rows - columns)) // 2 + _SLACK
+        return cls(rows, columns, min(0, columns - rows) - margin, max(0, columns - rows) + margin)
 
     @property
     def cells(self) -> int:
@@ -52,9 +52,9 @@ class Band(NamedTuple):
 
 class Paths:
     def __init__(
-        self, source: Sequence[str], target: Sequence[str], price: Callable[[str, str], float]
+        self, source: Sequence[str], target: Sequence[str], substitute: Callable[[str, str], float]
     ) -> None:
-        self._source, self._target, self._price = source, target, price
+        self._source, self._target, self._substitution = source, target, substitute
         self._single = abs(len(source) - len(target)) > MAX_GAP
         self._cost: list[dict[int, float]] = []
         self._transposed: dict[Node, int] = {}
@@ -62,21 +62,20 @@ class Paths:
         self._fill(*Band.of(source, target))
 
     def __iter__(self) -> Iterator[tuple[Segment, ...]]:
-        """Each alignment once, with a run of changes as one segment."""
-        waiting: list[tuple[Node, tuple[Segment, ...]]] = [
-            ((len(self._source), len(self._target)), ())
-        ]
-        while waiting:
-            node, segments = waiting.pop()
+        """Yield each alignment once, with a run of changes as one segment."""
+        end = len(self._source), len(self._target)
+        stack: list[tuple[Node, tuple[Segment, ...]]] = [(end, ())]
+        while stack:
+            node, segments = stack.pop()
             if node == (0, 0):
                 yield segments
                 continue
             after_change = bool(segments) and segments[0].kind in "MRS"
             for segment in reversed(list(self._segments_to(node, after_change))):
-                waiting.append(((segment.start, segment.left), (segment, *segments)))
+                stack.append(((segment.start, segment.left), (segment, *segments)))
 
     def _fill(self, rows: int, columns: int, low: int, high: int) -> None:
-        source, target, price = self._source, self._target, self._price
+        source, target, substitution = self._source, self._target, self._substitution
         # Two stretches hold the same tokens when their sums of hashes are equal.
         source_sums = list(accumulate(map(hash, source), initial=0))
         target_sums = list(accumulate(map(hash, target), initial=0))
@@ -94,7 +93,7 @@ class Paths:
                 else:
                     best = min(before, above.get(j, inf)) + 1
                     if corner < best:
-                        best = min(best, corner + price(old, target[j - 1]))
+                        best = min(best, corner + substitution(old, target[j - 1]))
                     first = streak.get(source_sums[i] - target_sums[j]) if streak else None
                     if first is not None:
                         moved = self._cost[first][first + j - i] + (i - first - 1)
@@ -119,24 +118,24 @@ class Paths:
             return
         if length := self._transposed.get(end):
             yield Segment("W", i - length, i, j - length, j)
-        waiting, seen = [] if after_change else self._steps_back(i, j), set()
-        while waiting:
-            node = waiting.pop(0)
+        stack, seen = [] if after_change else self._steps_back(i, j), set()
+        while stack:
+            node = stack.pop(0)
             if node in seen:
                 continue
             seen.add(node)
             if node == (0, 0) or self._is_match(*node) or node in self._transposed:
                 yield Segment.change(node[0], i, node[1], j)
-            waiting[:0] = self._steps_back(*node)
+            stack[:0] = self._steps_back(*node)
 
     def _steps_back(self, i: int, j: int) -> list[Node]:
-        """The nodes from which a substitution, an insertion or a deletion is cheapest."""
+        """Return the nodes from which a substitution, an insertion or a deletion is cheapest."""
         if self._is_match(i, j) or (self._single and (i, j) in self._transposed):
             return []
-        price = self._price(self._source[i - 1], self._target[j - 1]) if i and j else inf
+        diagonal = self._substitution(self._source[i - 1], self._target[j - 1]) if i and j else inf
         steps = [
             (a, b)
-            for a, b, step in ((i - 1, j - 1, price), (i, j - 1, 1), (i - 1, j, 1))
+            for a, b, step in ((i - 1, j - 1, diagonal), (i, j - 1, 1), (i - 1, j, 1))
             if a >= 0 and self._cost[a].get(b, inf) + step == self._cost[i][j]
         ]
         return steps[:1] if self._single else steps

@@ -1,14 +1,13 @@
 """Chinese, assembled from its parts."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import accumulate, pairwise
 from pathlib import Path
 from types import MappingProxyType
 
 import regex
 
-from gecp.plugin import Language, NoiseRule, QuotationMarks, TokenEdit
-from gecp_zh import damage, lexicon, noise, thesaurus
+from gecp.plugin import Language, NoiseRule, QuotationMarks
+from gecp_zh import damage, lexicon, noise, substitutes
 from gecp_zh.scripts import Scripts
 
 # A sentence does not end inside quotation marks.
@@ -16,7 +15,6 @@ _QUOTE_OR_END = regex.compile(
     r"""["“][^"“”]{0,200}["”]|(?P<end>[。！？!?]+(?:['”’」』）)]|"(?![^"]{0,200}"))*)"""
 )
 _QUESTION = regex.compile(r"[吗呢么]$|什么|怎么|为何|多少|多久|是否|[谁哪]|几[点岁个]|(.)[不没]\1")
-_LIKELIEST = 5  # of a word's synonyms or homophones are used
 
 
 class Chinese(Language):
@@ -41,7 +39,6 @@ class Chinese(Language):
         {"M": "成分缺失", "R": "成分多余", "S": "字词有误", "W": "语序不当", "": "语法有误"}
     )
     phrases = "{kind}：加上“{new}”。", "{kind}：删去“{old}”。", "{kind}：把“{old}”改为“{new}”。"
-    errors_per_token = 0.08
     relations = ("synonym", "homophone")
     attacks = MappingProxyType(
         {
@@ -52,15 +49,16 @@ class Chinese(Language):
         }
     )
 
+    damages = staticmethod(damage.damages)
+    word_spans = staticmethod(lexicon.word_spans)
+    related = staticmethod(substitutes.related)
+
     def sentence_ends(self, line: str) -> Iterator[int]:
         return (match.end() for match in _QUOTE_OR_END.finditer(line) if match["end"])
 
     def final_stop(self, words: Sequence[str]) -> str:
         last_clause = regex.split("[，,；;：:]", "".join(words))[-1]
         return "？" if _QUESTION.search(last_clause) else "。"
-
-    def damages(self, words: Sequence[str], edit: TokenEdit) -> bool:
-        return damage.damages(words, edit)
 
     def is_common(self, word: str) -> bool:
         return all(character in lexicon.common_characters() for character in word)
@@ -73,23 +71,3 @@ class Chinese(Language):
 
     def noise_rules(self) -> Sequence[NoiseRule]:
         return noise.RULES
-
-    def word_spans(self, tokens: Sequence[str]) -> list[tuple[int, int]]:
-        """By jieba. A token is never cut."""
-        ends = set(accumulate(map(len, lexicon.jieba_segmenter().cut("".join(tokens)))))
-        offsets = enumerate(accumulate(map(len, tokens)), 1)
-        return list(pairwise([0, *(number for number, offset in offsets if offset in ends)]))
-
-    def related(self, relation: str, tokens: Sequence[str], start: int, end: int) -> list[str]:
-        word = "".join(tokens[start:end])
-        if relation == "synonym":
-            return [new for new in thesaurus.synonyms(word) if lexicon.is_common(new)][:_LIKELIEST]
-        if not lexicon.is_han(word):
-            return []
-        # A slip is a homophone too: of the whole word, or else of one of its characters.
-        found = lexicon.homophones(word)[0][:_LIKELIEST] if len(word) <= 2 else []
-        return found or [
-            word[:at] + new + word[at + 1 :]
-            for at, character in enumerate(word)
-            for new in lexicon.homophones(character)[0][:2]
-        ]

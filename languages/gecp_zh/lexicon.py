@@ -3,8 +3,9 @@
 import re
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -12,6 +13,7 @@ COMMON_CHARACTERS = 2500
 COMMON_WORDS = 15_000
 
 _HAN = re.compile("[一-鿿]+")
+_CHARACTER_AT = itemgetter(0), itemgetter(1)  # `_grouped` caches by these objects
 
 Choices = tuple[list[str], list[float]]
 """Candidates, and their weights."""
@@ -23,21 +25,28 @@ def is_han(text: str) -> bool:
 
 @cache
 def jieba_segmenter() -> Any:
-    """A segmenter of gecp's own, so that nothing changes the one that other code shares."""
+    """Return a private jieba segmenter, so that the shared default segmenter stays unchanged."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         import jieba
 
     segmenter = jieba.Tokenizer()
-    # Its own start-up would keep a cache in the shared temporary folder, and be no faster.
+    # jieba's initialisation would keep a cache in the shared temporary folder, and be no faster.
     segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
     segmenter.initialized = True
     return segmenter
 
 
+def word_spans(tokens: Sequence[str], hmm: bool = True) -> list[tuple[int, int]]:
+    """Group tokens into jieba's words, never cutting a token. `hmm` also finds unknown words."""
+    ends = set(accumulate(map(len, jieba_segmenter().cut("".join(tokens), HMM=hmm))))
+    offsets = enumerate(accumulate(map(len, tokens)), 1)
+    return list(pairwise([0, *(number for number, offset in offsets if offset in ends)]))
+
+
 @lru_cache(maxsize=100_000)
 def pinyin(text: str) -> str:
-    """The usual reading without tones. What is not Chinese reads as itself."""
+    """Return the usual reading without tones. Other scripts are returned unchanged."""
     from pypinyin import lazy_pinyin
 
     return "".join(lazy_pinyin(text))
@@ -45,7 +54,7 @@ def pinyin(text: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def readings(text: str) -> frozenset[str]:
-    """Every reading of a character, without tones. A word has its usual one."""
+    """Return every reading of a character without tones, or the usual reading of a word."""
     from pypinyin import Style
     from pypinyin import pinyin as all_readings
 
@@ -54,17 +63,15 @@ def readings(text: str) -> frozenset[str]:
     return frozenset(all_readings(text, Style.NORMAL, heteronym=True)[0])
 
 
-def blurred(text: str) -> str:
-    """The reading without the contrasts that many accents lack: zh and z, ng and n, l and n."""
+def fuzzy_pinyin(text: str) -> str:
+    """Return the reading without the contrasts that many accents lack: zh/z, ng/n and l/n."""
     return re.sub(r"(?<=[zcs])h|(?<=n)g", "", pinyin(text)).replace("l", "n")
 
 
 @cache
 def _words() -> Counter[str]:
-    frequencies = jieba_segmenter().FREQ
-    return Counter(
-        {word: count for word, count in frequencies.items() if count > 20 and is_han(word)}
-    )
+    frequencies = jieba_segmenter().FREQ.items()
+    return Counter({word: count for word, count in frequencies if count > 20 and is_han(word)})
 
 
 @cache
@@ -88,20 +95,17 @@ def is_common(word: str) -> bool:
 
 
 def homophones(text: str) -> Choices:
-    """Common characters or words that sound the same."""
+    """Return the common characters or words that sound the same."""
     return _others(_grouped(pinyin, len(text)).get(pinyin(text), {}), text)
 
 
 def near_homophones(character: str) -> Choices:
-    return _others(_grouped(blurred, 1).get(blurred(character), {}), character)
+    return _others(_grouped(fuzzy_pinyin, 1).get(fuzzy_pinyin(character), {}), character)
 
 
 def relatives(word: str, shared: int) -> Choices:
-    """Common words that have the same character at that position."""
-    return _others(_grouped(_LAST if shared else _FIRST, 2).get(word[shared], {}), word)
-
-
-_FIRST, _LAST = itemgetter(0), itemgetter(1)
+    """Return the common words that have the same character at position `shared`."""
+    return _others(_grouped(_CHARACTER_AT[shared], 2).get(word[shared], {}), word)
 
 
 @cache

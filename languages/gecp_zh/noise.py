@@ -1,8 +1,7 @@
-"""The mistakes of Chinese learners and typists."""
+"""Synthetic errors of Chinese learners and typists."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
 from random import Random
 
 from gecp.plugin import NoiseRule, TokenEdit
@@ -14,7 +13,7 @@ Corrupt = Callable[[Characters, int, Random], TokenEdit | None]
 
 
 def _groups(text: str) -> dict[str, list[str]]:
-    """For each member of a space-separated group, the others."""
+    """Map each member of a space-separated group to the other members."""
     table: dict[str, list[str]] = {}
     for group in text.split():
         members = group.split("/") if "/" in group else list(group)
@@ -44,17 +43,13 @@ _ADDED = "的的的了了了是是在有很着地都就到对个会"
 
 
 @lru_cache(maxsize=8)
-def _word_spans(characters: tuple[str, ...]) -> dict[int, int]:
-    """For each token that starts a word, the token after that word."""
-    offsets = {offset: i for i, offset in enumerate(accumulate(map(len, characters), initial=0))}
-    words = lexicon.jieba_segmenter().cut("".join(characters), HMM=False)
-    cuts = [offsets[end] for end in accumulate(map(len, words), initial=0) if end in offsets]
-    return dict(pairwise(cuts))
+def _word_ends(characters: tuple[str, ...]) -> dict[int, int]:
+    return dict(lexicon.word_spans(characters, hmm=False))
 
 
 def _word(characters: Characters, at: int) -> str:
-    """The Chinese word that starts here, or nothing."""
-    word = "".join(characters[at : _word_spans(tuple(characters)).get(at, at)])
+    """Return the Chinese word that starts at `at`, or an empty string."""
+    word = "".join(characters[at : _word_ends(tuple(characters)).get(at, at)])
     return word if is_han(word) else ""
 
 
@@ -68,10 +63,10 @@ def _sounding(similar: Callable[[str], Choices]) -> Corrupt:
 
 def _confusing(table: dict[str, list[str]], whole_word: bool) -> Corrupt:
     def corrupt(text: Characters, at: int, rng: Random) -> TokenEdit | None:
-        right = _word(text, at) if whole_word else text[at]
-        if right not in table:
+        correct = _word(text, at) if whole_word else text[at]
+        if correct not in table:
             return None
-        return TokenEdit(at, at + len(right), tuple(rng.choice(table[right])))
+        return TokenEdit(at, at + len(correct), tuple(rng.choice(table[correct])))
 
     return corrupt
 
@@ -109,7 +104,7 @@ def _missing_character(text: Characters, at: int, rng: Random) -> TokenEdit | No
 
 
 def _extra_character(text: Characters, at: int, rng: Random) -> TokenEdit | None:
-    """A character typed twice, or made into a longer word."""
+    """Type a character twice, or extend it to a longer word."""
     if not is_han(text[at]):
         return None
     if rng.random() < 0.4:
@@ -130,8 +125,8 @@ def _swapped_words(text: Characters, at: int, rng: Random) -> TokenEdit | None:
 
 
 def _punctuation(text: Characters, at: int, rng: Random) -> TokenEdit | None:
-    slips = _MARKS.get(text[at])
-    return TokenEdit(at, at + 1, tuple(rng.choice(slips))) if slips else None
+    errors = _MARKS.get(text[at])
+    return TokenEdit(at, at + 1, tuple(rng.choice(errors))) if errors else None
 
 
 RULES = (

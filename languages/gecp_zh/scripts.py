@@ -1,19 +1,18 @@
 """Simplified and traditional characters, through OpenCC. A model reads the simplified ones."""
 
+from collections.abc import Callable
 from functools import cache, partial
 from operator import ne
 from typing import Any
 
 import regex
 
-from gecp.plugin.text import Style
-
 _HAN = regex.compile(r"\p{Han}+")
-_VARIANTS = "s2tw", "s2hk", "s2t"  # Taiwan's forms, Hong Kong's and OpenCC's own
+_VARIANTS = "s2tw", "s2hk", "s2t"  # Taiwan's forms, Hong Kong's and OpenCC's standard
 
 
 class Scripts:
-    default: Style = str
+    default: Callable[[str], str] = str
 
     def normalize(self, text: str) -> str:
         simplified = _converted("t2s", text)
@@ -25,7 +24,7 @@ class Scripts:
             hk if tw == plain else plain if plain == "么" else tw for plain, tw, hk in forms
         )
 
-    def style(self, text: str) -> Style | None:
+    def style(self, text: str) -> Callable[[str], str] | None:
         if not _is_traditional(text, _converted("t2s", text)):
             return str if _count_simplified(text) else None
         normal = self.normalize(text)
@@ -39,8 +38,10 @@ def _is_traditional(text: str, simplified: str) -> bool:
 
 
 def _count_simplified(text: str) -> int:
-    """Traditional text has many characters that also serve as simplified ones, such as 后 and 里.
-    Only a character that Big5 lacks is surely simplified."""
+    """Count the characters that are certainly simplified, which are those that Big5 lacks.
+
+    Traditional text has many characters that also serve as simplified ones, such as 后 and 里.
+    """
     return sum(map(_is_simplified, "".join(_HAN.findall(text))))
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
@@ -18,18 +18,17 @@ _HAN_RUN = regex.compile(r"\p{Han}+(?!\p{M})")
 
 
 class CharacterTokenizer(PatternTokenizer):
-    """A number, or a word in an alphabet, stays whole."""
+    """Makes each character a token, but keeps numbers and Latin words whole."""
 
     pattern = regex.compile(
-        rf"{URL}|{EMAIL}|\d+(?:\.\d+)+|[\p{{Latin}}\d][\p{{Latin}}\d\p{{M}}\u00ad]*|{SYMBOL}",
+        rf"{URL}|{EMAIL}|\d+(?:\.\d+)+|[\p{{Latin}}\d][\p{{Latin}}\d\p{{M}}\u00ad]*|{SYMBOL}"
     )
 
 
 class _Segmenter(CharacterTokenizer):
     """Joins Chinese characters into words, and splits all else as the character tokenizer does."""
 
-    def cut(self, characters: str) -> Iterable[str]:
-        raise NotImplementedError
+    cut: Callable[[str], Iterable[str]]
 
     def tokenize(self, text: str) -> list[Token]:
         inside_word: set[int] = set()
@@ -46,16 +45,13 @@ class _Segmenter(CharacterTokenizer):
 
 
 class JiebaTokenizer(_Segmenter):
-    def cut(self, characters: str) -> Iterable[str]:
-        return list(jieba_segmenter().cut(characters))
+    def __init__(self) -> None:
+        self.cut = jieba_segmenter().cut
 
 
 class PkusegTokenizer(_Segmenter):
     def __init__(self) -> None:
-        self._segmenter = _pkuseg(os.environ.get("GECP_PKUSEG_MODEL", "spacy_ontonotes"))
-
-    def cut(self, characters: str) -> Iterable[str]:
-        return list(self._segmenter.cut(characters))
+        self.cut = _pkuseg(os.environ.get("GECP_PKUSEG_MODEL", "spacy_ontonotes")).cut
 
 
 @cache

@@ -14,9 +14,6 @@ from gecp.plugin.metrics import HypothesisTokenizer, tokenize_example
 ORDER = 4
 ROUNDS = 500
 
-Row = tuple[int, ...]
-"""The lengths of output and reference, then for each order the overlap and the n-grams."""
-
 
 class Gleu:
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
@@ -24,7 +21,7 @@ class Gleu:
         self._tokenizer = HypothesisTokenizer(gold, toolkit)
 
     def measure(self, hypotheses: Sequence[str]) -> list[NDArray[np.int64]]:
-        """For each sentence, a `Row` for each reference."""
+        """Return, for each sentence, one row of statistics per reference."""
         statistics = []
         for example, words in zip(self._gold, self._tokenizer.split(hypotheses), strict=True):
             source, output = _ngrams(example.source.split()), _ngrams(words)
@@ -33,7 +30,7 @@ class Gleu:
         return statistics
 
     def aggregate(self, statistics: Sequence[NDArray[np.int64]]) -> Score:
-        """The mean over rounds, each of which draws one reference for every sentence."""
+        """Average over rounds, each of which samples one reference for every sentence."""
         sizes = np.array([len(rows) for rows in statistics])
         rows, firsts = np.concatenate(statistics).astype(float), sizes.cumsum() - sizes
         drawn = (_draws(len(sizes)) * sizes).astype(np.int32)
@@ -50,7 +47,8 @@ def _ngrams(words: Sequence[str]) -> list[Counter[tuple[str, ...]]]:
     return [Counter(zip(*(words[i:] for i in range(n + 1)), strict=False)) for n in range(ORDER)]
 
 
-def _row(*texts: list[Counter[tuple[str, ...]]]) -> Row:
+def _row(*texts: list[Counter[tuple[str, ...]]]) -> list[int]:
+    """Return the lengths of output and reference, then each order's overlap and n-gram count."""
     row = [texts[1][0].total(), texts[2][0].total()]
     for source, output, reference in zip(*texts, strict=True):
         # An n-gram that the reference changed counts against an output that kept it.
@@ -59,12 +57,12 @@ def _row(*texts: list[Counter[tuple[str, ...]]]) -> Row:
             for gram, count in output.items()
         )
         row += [max(overlap, 0), output.total()]
-    return tuple(row)
+    return row
 
 
 @lru_cache(maxsize=1)
 def _draws(sentences: int) -> NDArray[np.float64]:
-    """Seeded with a list, NumPy gives the numbers of Python's `random`, as the official script."""
+    """Draw the official script's numbers. Seeded with a list, NumPy matches Python's `random`."""
     return np.stack([np.random.RandomState([101 * n]).random(sentences) for n in range(ROUNDS)])
 
 

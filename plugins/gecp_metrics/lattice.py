@@ -12,20 +12,20 @@ MAX_NODES = 300_000  # about 200 MB
 
 Node = tuple[int, int]
 Lattice = dict[Node, dict[Node, int]]
-"""For each node, in order, the nodes one step on, with how many of the two costs take that step."""
+"""Maps each node, in order, to its successors, with how many of the two costs take that step."""
 
 
 def build_lattice(source: Sequence[str], hypothesis: Sequence[str]) -> Lattice:
-    places: dict[str, int] = {}
+    masks: dict[str, int] = {}
     for i, word in enumerate(source):
-        places[word] = places.get(word, 0) | 1 << i
-    matches = [places.get(word, 0) for word in hypothesis]
+        masks[word] = masks.get(word, 0) | 1 << i
+    matches = [masks.get(word, 0) for word in hypothesis]
     end = len(source), len(hypothesis)
     lattice: Lattice = {end: {}}
     for cost, distance in (1, _unit(matches, end[0])), (2, _indel(matches, end[0])):
-        waiting, seen = [(end, distance(*end))], {end}
-        while waiting:
-            node, here = waiting.pop()
+        stack, seen = [(end, distance(*end))], {end}
+        while stack:
+            node, here = stack.pop()
             if len(lattice) > MAX_NODES:
                 raise GecpError(
                     f"M2 cannot align the output for {' '.join(source[:10])!r}: it differs from "
@@ -40,12 +40,12 @@ def build_lattice(source: Sequence[str], hypothesis: Sequence[str]) -> Lattice:
                     onward[node] = onward.get(node, 0) + 1
                     if (a, b) not in seen:
                         seen.add((a, b))
-                        waiting.append(((a, b), here - step))
+                        stack.append(((a, b), here - step))
     return dict(sorted(lattice.items()))
 
 
 def _unit(matches: list[int], length: int) -> Callable[[int, int], int]:
-    """Distances with substitution cost 1 (Myers 1999): where each column rises and falls."""
+    """Compute distances with substitution cost 1, from the columns' deltas (Myers 1999)."""
     full = (1 << length) - 1
     rises, falls = [full], [0]
     for match in matches:

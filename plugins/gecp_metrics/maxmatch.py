@@ -22,17 +22,17 @@ _Path = tuple[Node, Node, "_Path"] | None
 def best_edits(
     source: Sequence[str], hypothesis: Sequence[str], golds: Sequence[Sequence[GoldEdit]]
 ) -> list[list[TokenEdit]]:
-    """For each annotator, the edits on the lightest path."""
+    """Return the edits on the shortest path, for each annotator."""
     if source == hypothesis:
         return [[] for _ in golds]
     lattice = build_lattice(source, hypothesis)
     matches = [tuple(_gold_edges(source, hypothesis, lattice, gold)) for gold in golds]
     # Annotators whom the hypothesis matches in the same edges share their path.
-    paths = {edges: _lightest(source, hypothesis, lattice, edges) for edges in set(matches)}
+    paths = {edges: _shortest_path(source, hypothesis, lattice, edges) for edges in set(matches)}
     return [paths[edges] for edges in matches]
 
 
-def _lightest(
+def _shortest_path(
     source: Sequence[str],
     hypothesis: Sequence[str],
     lattice: Lattice,
@@ -42,8 +42,8 @@ def _lightest(
     for start, end in edges:
         matching.setdefault(start, []).append(end)
 
-    # For each node: the lightest path with no open phrase, and for each count of unchanged
-    # tokens the lightest with one, along with the node where that phrase began.
+    # For each node: the shortest path with no open phrase, and for each count of unchanged
+    # tokens the shortest with one, along with the node where that phrase began.
     closed: dict[Node, tuple[int, _Path]] = {(0, 0): (0, None)}
     opened: dict[Node, dict[int, tuple[int, _Path, Node]]] = {}
 
@@ -68,9 +68,9 @@ def _lightest(
             for unchanged, (so_far, before, start) in phrases.items():
                 if unchanged + same > MAX_UNCHANGED or (same and start == node):
                     continue
-                rivals = opened.setdefault(after, {})
-                if unchanged + same not in rivals or so_far + _STEP < rivals[unchanged + same][0]:
-                    rivals[unchanged + same] = so_far + _STEP, before, start
+                candidates, count = opened.setdefault(after, {}), unchanged + same
+                if count not in candidates or so_far + _STEP < candidates[count][0]:
+                    candidates[count] = so_far + _STEP, before, start
 
     edits = []
     path = closed[len(source), len(hypothesis)][1]
@@ -82,14 +82,17 @@ def _lightest(
 
 
 def match_edits(edits: Sequence[TokenEdit], gold: Sequence[GoldEdit]) -> dict[int, int]:
-    """For each gold edit that was made, by index, the edit that made it. Both go in order."""
-    found, first = {}, 0
+    """Map the index of each gold edit that was made to the index of the system's edit.
+
+    Both sequences must be in order.
+    """
+    matched, first = {}, 0
     for index, edit in enumerate(edits):
         text = " ".join(edit.words)
         for rank in range(first, len(gold)):
             if gold[rank][:2] == (edit.start, edit.end) and text in gold[rank].corrections:
-                found[rank], first = index, rank + 1
-    return found
+                matched[rank], first = index, rank + 1
+    return matched
 
 
 def _gold_edges(
@@ -109,9 +112,8 @@ def _gold_edges(
                 continue  # unchanged tokens alone make no phrase
             for j in columns[edit.start]:
                 start, end = (edit.start, j), (edit.end, j + len(words))
-                if hypothesis[j : end[1]] == words and _is_phrase(
-                    source, hypothesis, lattice, start, end
-                ):
+                is_written = hypothesis[j : end[1]] == words
+                if is_written and _is_phrase(source, hypothesis, lattice, start, end):
                     yield start, end
     for row, wanted in insertions.items():
         for j, m in _matched_insertions(hypothesis, lattice, row, columns[row], wanted):
@@ -122,9 +124,9 @@ def _is_phrase(
     source: Sequence[str], hypothesis: Sequence[str], lattice: Lattice, start: Node, end: Node
 ) -> bool:
     """Whether a path with few enough unchanged tokens joins the two nodes."""
-    waiting, seen = [(start, 0)], set()
-    while waiting:
-        (i, j), unchanged = waiting.pop()
+    stack, seen = [(start, 0)], set()
+    while stack:
+        (i, j), unchanged = stack.pop()
         if (i, j) == end:
             return True
         for after in lattice[i, j]:
@@ -133,7 +135,7 @@ def _is_phrase(
             inside = after[0] <= end[0] and after[1] <= end[1]
             if inside and state[1] <= MAX_UNCHANGED and state not in seen:
                 seen.add(state)
-                waiting.append(state)
+                stack.append(state)
     return False
 
 

@@ -1,15 +1,15 @@
-"""What the metrics that count edits share: each sentence takes its most suitable annotator."""
+"""The base of the metrics that count edits, in which each sentence takes its best annotator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gecp import Example, Score
 from gecp.plugin import Counts, Verdict
-from gecp.plugin.metrics import UNCORRECTED, GoldEdit
+from gecp.plugin.metrics import GoldEdit
 
 
 class Tally(NamedTuple):
-    """One sentence against one annotator."""
+    """The counts and verdicts of one sentence against one annotator."""
 
     counts: Counts
     verdicts: Sequence[Verdict]
@@ -20,31 +20,41 @@ class Tally(NamedTuple):
         return cls(Counts(*map(outcomes.count, Counts._fields)), verdicts)
 
 
-def made_in_full(example: Example, words: Sequence[str]) -> list[list[GoldEdit]]:
-    """For each reference that an output equals, the edits by which it changes the source."""
-    source = example.source.split()
-    return [
-        [
-            edit
-            for edit in edits
-            if edit.type not in UNCORRECTED
-            and edit.corrections[0].split() != source[edit.start : edit.end]
-            and words != source
-        ]
-        for reference, edits in zip(example.references, example.gold or (), strict=True)
-        if reference.split() == words
-    ]
+def verdict(outcome: str, source: Sequence[str], edit: GoldEdit) -> Verdict:
+    return Verdict.at(outcome, source, edit.start, edit.end, edit.corrections[0], edit.type)
 
 
 class EditMetric:
     name: str
+    official = True
+    """Whether to score exactly as the official scorer does, without `full_credit`."""
 
     def signature(self) -> str:
         raise NotImplementedError
 
-    def merit(self, tp: int, fp: int, fn: int) -> tuple[float, ...]:
-        """Ranks the running totals that a sentence's annotators would give."""
+    def rank_key(self, tp: int, fp: int, fn: int) -> tuple[float, ...]:
+        """Return the sort key of the running totals that one annotator would give."""
         raise NotImplementedError
+
+    def units(self, edit: GoldEdit) -> Iterable[tuple[Hashable, GoldEdit]]:
+        """Yield the units that an edit counts as, each with the key that it is matched on."""
+        if edit.type != "UNK":  # Its correction is unknown.
+            yield (edit.start, edit.end, "||".join(edit.corrections)), edit
+
+    def full_credit(self, example: Example, words: Sequence[str]) -> list[Tally]:
+        """Count all edits of each reference that the output equals as true positives.
+
+        Against edits that gecp extracted, a metric may not find them itself: it may split them
+        differently, and MaxMatch cannot find a move past three words.
+        """
+        source, tallies = example.source.split(), []
+        for reference, gold in zip(example.references, example.gold or (), strict=True):
+            if not self.official and reference.split() == words:
+                known = (edit for edit in gold if edit.has_correction and words != source)
+                made = (e for e in known if e.corrections[0].split() != source[e.start : e.end])
+                units = (unit for edit in made for _, unit in self.units(edit))
+                tallies.append(Tally.of([verdict("tp", source, unit) for unit in units]))
+        return tallies
 
     def aggregate(self, statistics: Sequence[Sequence[Tally]]) -> Score:
         chosen = [tally.counts for tally in self._chosen(statistics)]
@@ -55,13 +65,16 @@ class EditMetric:
         return [tally.verdicts for tally in self._chosen(statistics)]
 
     def _chosen(self, statistics: Sequence[Sequence[Tally]]) -> Iterator[Tally]:
-        """The choice depends on all earlier sentences, so scores of shards cannot be summed."""
+        """Choose each sentence's annotator.
+
+        The choice depends on all earlier sentences, so the scores of shards cannot be summed.
+        """
         tp = fp = fn = 0
 
-        def merit(tally: Tally) -> tuple[float, ...]:
-            return self.merit(tp + tally.counts.tp, fp + tally.counts.fp, fn + tally.counts.fn)
+        def rank_key(tally: Tally) -> tuple[float, ...]:
+            return self.rank_key(tp + tally.counts.tp, fp + tally.counts.fp, fn + tally.counts.fn)
 
         for tallies in statistics:
-            best = tallies[0] if len(tallies) == 1 else max(tallies, key=merit)
+            best = tallies[0] if len(tallies) == 1 else max(tallies, key=rank_key)
             tp, fp, fn = tp + best.counts.tp, fp + best.counts.fp, fn + best.counts.fn
             yield best

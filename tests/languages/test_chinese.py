@@ -36,7 +36,7 @@ def test_sentences_do_not_end_inside_quotation_marks():
         ("它虽然小", "虽然它小", gecp.Edit(0, 3, "虽然它", "W")),
     ],
 )
-def test_alignment(source, target, edit):
+def test_edits_get_the_error_types_of_cherrant(source, target, edit):
     assert gecp.align(source, target, "zh") == [edit]
 
 

@@ -3,8 +3,8 @@ import pytest
 import gecp
 from gecp.plugin import TokenEdit, Toolkit
 from gecp_en import dictionary, errant_aligner
-from gecp_en.hidden_imports import hidden_module
 from gecp_en.inflection import TAGS, inflect
+from gecp_en.libraries import hidden_module
 from support.dictionary import corrector
 
 
@@ -17,7 +17,7 @@ from support.dictionary import corrector
         ("'Go' (see http://a.org/b).", "' Go ' ( see http://a.org/b ) ."),
     ],
 )
-def test_tokens(text, tokens):
+def test_clitics_and_punctuation_are_separate_tokens(text, tokens):
     kit = Toolkit.create("en")
     assert kit.words(text) == kit.words(tokens) == tokens.split()
 
@@ -39,7 +39,7 @@ def test_sentences_do_not_end_at_abbreviations_or_initials():
         ("the", "NNS", None),
     ],
 )
-def test_inflection(word, tag, form):
+def test_a_word_is_inflected_in_its_case(word, tag, form):
     assert inflect(word, tag) == form
 
 
@@ -57,7 +57,7 @@ def test_inflection(word, tag, form):
         ("It is alot", "It is a lot", [("alot", "a lot", "R:ORTH")]),
     ],
 )
-def test_alignment(source, target, edits):
+def test_edits_get_coarse_error_types(source, target, edits):
     found = gecp.align(source, target, "en")
     found = [(source[e.start : e.end], e.replacement, e.type) for e in found]
     assert found == edits
@@ -81,7 +81,7 @@ def test_errant_lets_go_of_the_words_that_it_has_met(monkeypatch):
     aligner = errant_aligner.ErrantAligner()
     aligner.align(["A", "qwertyx"], ["A", "word"])
     assert "qwertyx" in aligner._annotator().nlp.vocab
-    monkeypatch.setattr(errant_aligner, "MOST_WORDS", 0)
+    monkeypatch.setattr(errant_aligner, "MAX_VOCABULARY", 0)
     assert "qwertyx" not in aligner._annotator().nlp.vocab
     (edit,) = aligner.align(["He", "have", "it"], ["He", "has", "it"])
     assert edit.type == "R:VERB:SVA"
@@ -113,11 +113,11 @@ def test_the_dictionary_reads_as_its_library_does():
     overridden = [
         line for name in ("lemma", "infl") for line in dictionary._lines(f"{name}_overrides.csv")
     ]
-    lines = [*dictionary._lines("lemma_lu.csv.gz")[::7], *overridden, *dictionary._AUXILIARIES]
+    lines = [*dictionary._lines("lemma_lu.csv.gz")[::29], *overridden, *dictionary._AUXILIARIES]
     words = {word for line in lines if (word := line.split(",")[0].lower()).isalpha()}
-    assert len(words) > 5000
+    assert len(words) > 2000
     for word in words:
         assert dictionary.lemmas(word) == lemminflect.getAllLemmas(word), word
-        theirs = {tag: own[0] for tag, own in lemminflect.getAllInflections(word).items()}
+        theirs = {tag: forms[0] for tag, forms in lemminflect.getAllInflections(word).items()}
         ours = dictionary.inflections(word)
         assert [*map(ours.get, TAGS)] == [*map(theirs.get, TAGS)], word

@@ -33,7 +33,7 @@ def edits(source, target):
         ("猫对小狗很好", "小狗对猫很好", [(0, 4, "小狗对猫", "W")]),
     ],
 )
-def test_edits_and_their_types(source, target, expected):
+def test_the_first_alignment_has_cherrants_edits_and_types(source, target, expected):
     assert edits(source, target)[0] == expected
 
 

@@ -28,7 +28,7 @@ from gecp_metrics.lattice import build_lattice
     ],
     ids=range(10),
 )
-def test_worked_examples(gold, block, output, counts):
+def test_worked_examples_give_the_official_counts(gold, block, output, counts):
     assert gecp.score(gold(block), [output], metric="m2").counts == counts
 
 

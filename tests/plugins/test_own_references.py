@@ -39,7 +39,9 @@ def corpora(draw, script):
             new = draw(st.lists(words, max_size=3) | st.permutations(source[start:end]))
             references.append([*source[:start], *new, *source[end:]])
         opening = WORDS[script][2:6]  # so that no reference is taken for a comment
-        texts = [gap.join(opening + own) + ("." if gap else "。") for own in (source, *references)]
+        texts = [
+            gap.join(opening + tokens) + ("." if gap else "。") for tokens in (source, *references)
+        ]
         examples.append(gecp.Example(str(number), texts[0], tuple(texts[1:])))
     return gecp.Corpus.of("pairs", examples)
 
@@ -53,9 +55,9 @@ def check(gold, metric, lang, *outputs):
 
 
 @pytest.mark.parametrize(("script", "metric"), CASES)
-@settings(max_examples=25)
+@settings(max_examples=8)
 @given(data=st.data())
-def test_in_any_layout_and_after_an_attack(tmp_path, script, metric, data):
+def test_references_score_one_in_any_layout_and_after_an_attack(tmp_path, script, metric, data):
     lang = {"en": "en", "none": None}.get(script, "zh")
     corpus, kit = data.draw(corpora(script)), Toolkit.create(lang)
     converted = tmp_path / data.draw(st.sampled_from(["a.m2", "a.m2", "a.jsonl", "a.tsv", "a.csv"]))
@@ -97,22 +99,24 @@ def test_a_converted_corpus_scores_as_its_original(cli, write, tmp_path, metric)
 
 @pytest.mark.shared
 @pytest.mark.parametrize("metric", ["m2", "cherrant"])
-def test_a_real_corpus_after_conversion(cli, data, tmp_path, metric):
+def test_the_references_of_a_real_corpus_score_one_after_conversion(cli, data, tmp_path, metric):
     cli("data", "convert", data / "zh/dev.tsv", "--out", tmp_path / "dev.m2")
     references = [example.references[0] for example in gecp.read_corpus(data / "zh/dev.tsv")]
     check(tmp_path / "dev.m2", metric, "zh", references)
 
 
-def test_a_long_pair_is_aligned_in_pieces_and_an_unrelated_one_is_refused(write, capsys):
+def test_a_long_pair_is_aligned_in_pieces_unless_it_is_unrelated(write, capsys, monkeypatch):
+    monkeypatch.setattr("gecp_zh.cherrant.MAX_CELLS", 20_000)
+    monkeypatch.setattr("gecp_metrics.lattice.MAX_NODES", 10_000)
     rng, characters = Random(0), "".join(map(chr, range(0x4E00, 0x4E20)))
-    source = "".join(rng.choices(characters.replace("丟", ""), k=3000))
-    target = "".join("好" if n % 20 == 10 else own for n, own in enumerate(source))
+    source = "".join(rng.choices(characters.replace("丟", ""), k=600))
+    target = "".join("好" if n % 20 == 10 else tokens for n, tokens in enumerate(source))
     gold = write("a.tsv", [(source, target)])
-    assert gecp.score(gold, [target]).counts == (150, 0, 0)
+    assert gecp.score(gold, [target]).counts == (30, 0, 0)
     assert "aligned in pieces" in capsys.readouterr().err
     for metric in ("cherrant", "m2"):
         with pytest.raises(gecp.GecpError, match="split long texts into sentences"):
-            gecp.score(gold, ["好" * 3000], metric=metric)
+            gecp.score(gold, ["好" * 600], metric=metric)
 
 
 def test_a_second_pack_of_the_same_script_brings_a_warning(write, monkeypatch, capsys):

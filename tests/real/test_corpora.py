@@ -20,6 +20,6 @@ pytestmark = pytest.mark.shared
         ("uk/test.m2", 2696 + 166, True),
     ],
 )
-def test_counts(data, name, sentences, tokenized):
+def test_a_public_corpus_has_its_documented_size(data, name, sentences, tokenized):
     stats = gecp.read_corpus(",".join(str(data / part) for part in name.split(","))).stats
     assert (stats.sentences, stats.tokenized) == (sentences, tokenized)

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.shared
         ("csa-gector-xlnet", 1339, 2008, 2753, "62.08"),
     ],
 )
-def test_m2(data, system, correct, proposed, gold, value):
+def test_m2_gives_the_official_counts(data, system, correct, proposed, gold, value):
     output = data / f"en/outputs/conll14.{system}.txt"
     score = gecp.score(data / "en/conll14/test.m2", output, metric="m2")
     assert score.counts == (correct, proposed - correct, gold - correct)
@@ -28,13 +28,13 @@ def test_m2(data, system, correct, proposed, gold, value):
     ("metric", "counts", "value"),
     [("errant", (1792, 1703, 4740), "43.68"), ("detection", (2872, 987, 5066), "61.44")],
 )
-def test_errant(data, metric, counts, value):
+def test_errant_gives_the_official_counts(data, metric, counts, value):
     output = data / "en/outputs/wi-dev.small-tagger.txt"
     score = gecp.score(data / "en/wi/dev.m2", output, metric=metric)
     assert (score.counts, f"{100 * score.value:.2f}") == (counts, value)
 
 
-def test_cherrant(data):
+def test_cherrant_gives_the_official_counts(data):
     output = data / "zh/outputs/nlpcc18.small-tagger.txt"
     score = gecp.score(data / "zh/nlpcc18/test.char.m2", output)
     assert (score.metric, score.counts) == ("cherrant", (396, 793, 3449))
@@ -50,7 +50,7 @@ def test_cherrant(data):
         ("outputs/jfleg.csa-gector-xlnet.txt", "60.1365"),
     ],
 )
-def test_gleu(data, output, value):
+def test_gleu_gives_the_official_score(data, output, value):
     parts = "src", "ref0", "ref1", "ref2", "ref3"
     gold = ",".join(str(data / f"en/jfleg/test.{part}") for part in parts)
     assert f"{100 * gecp.score(gold, data / 'en' / output, metric='gleu').value:.4f}" == value

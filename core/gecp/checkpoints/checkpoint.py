@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from gecp.corpora.corpus import Corpus
 from gecp.extensions.catalog import GECP_PACKAGE, catalog
@@ -16,14 +16,14 @@ from gecp.system.errors import GecpError
 from gecp.system.locks import lock_shared
 
 MANIFEST = "gecp.json"
+"""The name of the file in which a checkpoint describes itself."""
 FORMAT = 1
-_BLOCK = 1 << 24  # bytes. Between blocks, a thread that hashes must wait for the others.
+_COMPONENT_KINDS = "model", "language", "tokenizer", "aligner"
+_BLOCK = 1 << 24  # bytes. Blocks are large, since hashing must retake the GIL after each.
 
 
-class CorpusNote(BaseModel):
-    """A corpus that a checkpoint has learned from."""
-
-    model_config = ConfigDict(frozen=True)
+class CorpusNote(BaseModel, frozen=True):
+    """A manifest's record of a corpus that the checkpoint was trained on."""
 
     name: str
     fingerprint: str
@@ -32,18 +32,19 @@ class CorpusNote(BaseModel):
 
     @classmethod
     def of(cls, corpus: Corpus) -> "CorpusNote":
-        stats = corpus.stats
-        return cls(
-            name=corpus.name,
-            fingerprint=stats.fingerprint,
-            sentences=stats.sentences,
-            licence=corpus.licence,
-        )
+        """Describe a corpus.
+
+        Args:
+            corpus: The corpus. It is read once for its statistics.
+
+        Returns:
+            The record of its name, fingerprint, size and licence.
+        """
+        digest, size = corpus.stats.fingerprint, corpus.stats.sentences
+        return cls(name=corpus.name, fingerprint=digest, sentences=size, licence=corpus.licence)
 
 
-class Manifest(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Manifest(BaseModel, frozen=True, extra="forbid"):
     format: int = FORMAT
     id: str
     model: str
@@ -57,11 +58,11 @@ class Manifest(BaseModel):
     parent: str | None = None
     corpora: tuple[CorpusNote, ...] = ()
     reverse: bool = False
-    """Whether it makes mistakes, and does not correct them."""
+    """Whether the model generates errors instead of correcting them."""
     exported: bool = False
-    """Whether it can only correct, and not be trained on."""
+    """Whether the checkpoint is an export, which can correct but cannot be trained further."""
     packages: dict[str, str] = {}
-    """By kind, the outside package that had its model, language, tokenizer or aligner."""
+    """The outside packages that provided the model, language, tokenizer or aligner, by kind."""
     files: dict[str, str]
     """The SHA-256 of each other file in the folder."""
 
@@ -71,21 +72,41 @@ class Manifest(BaseModel):
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A checkpoint's folder and its manifest.
+
+    Example:
+        ```python
+        checkpoint = Checkpoint.open(run.path)
+        print(checkpoint.id, checkpoint.manifest.model, checkpoint.manifest.threshold)
+        ```
+    """
+
     path: Path
     manifest: Manifest
 
     @property
     def id(self) -> str:
+        """The id under which the registry knows the checkpoint."""
         return self.manifest.id
 
     @property
     def digest(self) -> str:
-        """Equal for two checkpoints with the same model files."""
+        """A hash that is equal for two checkpoints with the same model files."""
         return digest(self.manifest.files)
 
     @classmethod
     def open(cls, path: Path) -> "Checkpoint":
-        """While the result lives, `gecp registry gc` spares the folder."""
+        """Read a checkpoint's manifest, and keep `gecp registry gc` from removing the folder.
+
+        Args:
+            path: The checkpoint's folder.
+
+        Returns:
+            The checkpoint. The folder is protected for as long as this object lives.
+
+        Raises:
+            GecpError: The manifest is missing or damaged, or its format is newer than this gecp.
+        """
         file = path / MANIFEST
         if not file.is_file():
             raise GecpError(
@@ -100,20 +121,24 @@ class Checkpoint:
                     f"{FORMAT}. Upgrade gecp."
                 )
             checkpoint = cls(path.resolve(), Manifest.model_validate(data))
-        except (ValidationError, ValueError, KeyError, TypeError, RecursionError) as error:
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise GecpError(f"{file} is damaged. Restore it from a copy.") from error
         lock_shared(file, checkpoint)
         return checkpoint
 
     def require_plugins(self) -> None:
-        own = self.manifest
-        for kind, name in _components(own.model, own.lang, own.tokenizer, own.aligner).items():
+        """Check that the checkpoint's model, language, tokenizer and aligner are installed.
+
+        Raises:
+            GecpError: A component is missing. The message names the package to install.
+        """
+        manifest = self.manifest
+        names = manifest.model, manifest.lang, manifest.tokenizer, manifest.aligner
+        for kind, name in zip(_COMPONENT_KINDS, names, strict=True):
             if name in catalog().specs(kind):
                 continue
-            package, advice = (
-                own.packages.get(kind),
-                "Install the plugin that has it, or upgrade gecp.",
-            )
+            package = manifest.packages.get(kind)
+            advice = "Install the plugin that has it, or upgrade gecp."
             if any(plugin.package == package and plugin.error for plugin in catalog().plugins):
                 advice = f"{package} is installed but fails to load: see `gecp plugins`."
             elif package:
@@ -121,7 +146,14 @@ class Checkpoint:
             raise GecpError(f"Checkpoint {self.id} needs the {kind} {name!r}. {advice}")
 
     def verify(self, names: Iterable[str] | None = None) -> None:
-        """Refuse a folder whose files are not the ones that were saved."""
+        """Check the files against the checksums in the manifest.
+
+        Args:
+            names: The files to check. The default is all files.
+
+        Raises:
+            GecpError: A file is missing or has changed.
+        """
         for name in self.manifest.files if names is None else names:
             file = self.path / name
             if not file.is_file():
@@ -134,7 +166,11 @@ class Checkpoint:
 
     @contextmanager
     def verifying(self) -> Iterator[None]:
-        """Verify the small files now, and the large ones while the block loads them."""
+        """Verify the small files now, and the large files in a thread while the block loads them.
+
+        Raises:
+            GecpError: A file is missing or has changed.
+        """
         files = {name: self.path / name for name in self.manifest.files}
         large = [name for name, f in files.items() if f.is_file() and f.stat().st_size > _BLOCK]
         self.verify(name for name in files if name not in large)
@@ -143,19 +179,14 @@ class Checkpoint:
             try:
                 yield
             finally:
-                checked.result()  # Its error is the cause of any in the block.
+                checked.result()  # A damaged file explains any error that the block raised.
 
 
 def packages_for(model: str, lang: str, tokenizer: str, aligner: str) -> dict[str, str]:
-    names = _components(model, lang, tokenizer, aligner)
-    plugins = {kind: catalog().provider(kind, name) for kind, name in names.items()}
-    return {
-        kind: own.package for kind, own in plugins.items() if own and own.package != GECP_PACKAGE
-    }
-
-
-def _components(*names: str) -> dict[str, str]:
-    return dict(zip(("model", "language", "tokenizer", "aligner"), names, strict=True))
+    """Return the outside package that provides each of these components, by kind."""
+    components = zip(_COMPONENT_KINDS, (model, lang, tokenizer, aligner), strict=True)
+    plugins = {kind: catalog().provider(kind, name) for kind, name in components}
+    return {kind: p.package for kind, p in plugins.items() if p and p.package != GECP_PACKAGE}
 
 
 def digest(files: dict[str, str]) -> str:

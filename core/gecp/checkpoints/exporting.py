@@ -1,9 +1,10 @@
-"""Writes a checkpoint that only corrects, and needs none of the libraries that train."""
+"""Writes an inference-only checkpoint, which needs none of the training libraries."""
 
 import re
 import shutil
 from importlib.metadata import requires
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from gecp.checkpoints.checkpoint import Checkpoint, checksums, digest
 from gecp.checkpoints.lookup import find_checkpoint
@@ -13,17 +14,35 @@ from gecp.system.atomic import atomic_write
 from gecp.system.errors import GecpError
 from gecp.text.toolkit import Toolkit
 
-_NOT_NEEDED = {
-    "huggingface-hub",
-    "onnx",
-    "safetensors",
-    "torch",
-    "transformers",
-}
+_TRAINING_ONLY = {"huggingface-hub", "onnx", "safetensors", "torch", "transformers"}
+
+
+@runtime_checkable
+class ExportableModel(Protocol):
+    def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
+        """Convert the checkpoint in `path` to files in `out` that load without torch."""
 
 
 def export(ref: str | Path, out: str | Path, lang: str | None = None) -> Checkpoint:
-    """Write `best`, a checkpoint's id or its folder to a new folder that corrects without torch."""
+    """Write a copy of a checkpoint that corrects without torch.
+
+    Args:
+        ref: `best`, a checkpoint's id or alias, or its folder.
+        out: A new or empty folder. It also gets a `requirements.txt`.
+        lang: The language, where `best` or an alias is ambiguous without it.
+
+    Returns:
+        The exported checkpoint.
+
+    Raises:
+        GecpError: `out` is not empty, the model has no export, or `ref` is already an export.
+
+    Example:
+        ```python
+        exported = gecp.export("best", "my-corrector", lang="en")
+        corrector = gecp.load(exported.path)
+        ```
+    """
     checkpoint, target = find_checkpoint(ref, lang), Path(out).expanduser().resolve()
     manifest = checkpoint.manifest
     if manifest.exported:
@@ -31,7 +50,7 @@ def export(ref: str | Path, out: str | Path, lang: str | None = None) -> Checkpo
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise GecpError(f"{out} exists and is not an empty folder. Give --out a new one.")
     model = catalog().load("model", manifest.model)()
-    if not hasattr(model, "export"):
+    if not isinstance(model, ExportableModel):
         raise GecpError(
             f"The {manifest.model} model has no export. Copy {checkpoint.path} instead."
         )
@@ -44,13 +63,13 @@ def export(ref: str | Path, out: str | Path, lang: str | None = None) -> Checkpo
         if SEEN in manifest.files:
             shutil.copyfile(checkpoint.path / SEEN, draft / SEEN)
         files = checksums(draft)
-        own = {"id": f"{manifest.id}-export-{digest(files)[:6]}", "parent": manifest.id}
-        manifest.model_copy(update={**own, "exported": True, "files": files}).write(draft)
+        ids = {"id": f"{manifest.id}-export-{digest(files)[:6]}", "parent": manifest.id}
+        manifest.model_copy(update={**ids, "exported": True, "files": files}).write(draft)
         (draft / "requirements.txt").write_text(_requirements(), "utf-8")
     return Checkpoint.open(target)
 
 
 def _requirements() -> str:
     always = (line for line in requires("gecp") or () if "extra ==" not in line)
-    needed = (line for line in always if re.split(r"[^\w-]", line)[0] not in _NOT_NEEDED)
+    needed = (line for line in always if re.split(r"[^\w-]", line)[0] not in _TRAINING_ONLY)
     return "".join(f"{line}\n" for line in needed)

@@ -9,7 +9,18 @@ from gecp.system.errors import GecpError
 
 
 def locate_checkpoint(ref: str | Path, lang: str | None = None) -> Checkpoint:
-    """Resolve `best`, a folder, an id or an alias. A folder needs no registry."""
+    """Open a checkpoint without checking that its plugins are installed.
+
+    Args:
+        ref: `best`, a checkpoint's id or alias, or its folder. A folder needs no registry.
+        lang: The language that the checkpoint must have.
+
+    Returns:
+        The checkpoint.
+
+    Raises:
+        GecpError: No checkpoint matches, or it has another language.
+    """
     given = Path(ref).expanduser()
     path: Path | None = given
     if ref == "best":
@@ -36,7 +47,23 @@ def locate_checkpoint(ref: str | Path, lang: str | None = None) -> Checkpoint:
 
 
 def find_checkpoint(ref: str | Path, lang: str | None = None) -> Checkpoint:
-    """The same, for one that is to be loaded."""
+    """Open a checkpoint in order to load its model.
+
+    Args:
+        ref: `best`, a checkpoint's id or alias, or its folder. A folder needs no registry.
+        lang: The language that the checkpoint must have.
+
+    Returns:
+        The checkpoint.
+
+    Raises:
+        GecpError: No checkpoint matches, it has another language, or it needs a missing plugin.
+
+    Example:
+        ```python
+        checkpoint = find_checkpoint("best", "en")
+        ```
+    """
     checkpoint = locate_checkpoint(ref, lang)
     checkpoint.require_plugins()
     return checkpoint
@@ -49,5 +76,26 @@ def best(
     data: Data | None = None,
     metric: str | None = None,
 ) -> Best:
-    """The leading checkpoint on one benchmark: by default, the one that decides `best`."""
+    """Find the checkpoint with the highest score on one benchmark.
+
+    By default, the benchmark is the one that decides what the name `best` means.
+
+    Args:
+        lang: The language. It may be omitted if the registry has only one.
+        model: Consider only checkpoints of this model.
+        data: Rank by the scores on this corpus.
+        metric: Rank by this metric.
+
+    Returns:
+        The checkpoint's id and folder, with its score and the benchmark.
+
+    Raises:
+        GecpError: No checkpoint matches.
+
+    Example:
+        ```python
+        leader = gecp.best("en", data="conll14")
+        print(leader.checkpoint, leader.value)
+        ```
+    """
     return open_store().best(lang, model=model, data=data, metric=metric)

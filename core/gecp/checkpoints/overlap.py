@@ -13,12 +13,12 @@ _WIDTH = 8
 
 
 def sentence_key(text: str) -> str:
-    """The same for a sentence however it is tokenized."""
+    """Return a key that is the same for a sentence however it is tokenized."""
     return "".join(text.split())
 
 
 def hash_sentences(examples: Iterable[Example], known: bytes = b"") -> bytes:
-    """The hashes of the sources and those already `known`, sorted and without repeats."""
+    """Merge the hashes of the sources with the `known` hashes, sorted and without repeats."""
     return b"".join(sorted({*map(_hash, examples), *_split(known)}))
 
 

@@ -13,28 +13,42 @@ from gecp.corpora.scores import Score
 from gecp.extensions.catalog import catalog
 
 Json = dict[str, Any]
+"""A JSON object."""
 
 
 @dataclass(frozen=True)
 class Cycle:
-    """A line of a run's table. Cycle 0 is the model that the cycles start from."""
+    """One row of a run's table of cycles. Cycle 0 is the model that the cycles start from.
+
+    Example:
+        ```python
+        for cycle in run.cycles:
+            print(cycle.cycle, cycle.phase, cycle.value)
+        ```
+    """
 
     cycle: int
     phase: str
     failures: int | None
+    """The number of training pairs that the model got wrong, if they were counted."""
     trained_on: int | None
+    """The number of pairs that the cycle trained on, if it trained."""
     value: float
+    """The dev score of the cycle's checkpoint."""
     checkpoint: str
+    """The id of the cycle's checkpoint."""
 
 
 @dataclass(frozen=True)
 class RunRecord:
+    """A run as the registry stores it."""
+
     id: str
     status: str
-    """One of running, finished, failed, interrupted and abandoned."""
+    """The status is `running`, `finished`, `failed`, `interrupted` or `abandoned`."""
     settings: Json
     fingerprints: Mapping[str, str]
-    """Of each corpus that the settings name."""
+    """The fingerprint of each corpus that the settings name."""
     seconds: float
     """The wall time spent so far, over all attempts."""
     result: Json | None
@@ -52,55 +66,70 @@ class Best:
     metric: str
     data: str
     others: tuple[str, ...]
-    """The latest other benchmarks that fit the question. Their scores were not compared."""
+    """The latest other benchmarks that match the query. Their scores were not compared."""
 
 
 class RunStore(Protocol):
-    def create_run(self, run: str, settings: Json, fingerprints: Mapping[str, str]) -> None: ...
+    """The storage of runs, checkpoints and scores. `run` and `checkpoint` arguments are ids."""
+
+    def create_run(self, run: str, settings: Json, fingerprints: Mapping[str, str]) -> None:
+        """Record a new run with its settings and the fingerprints of its corpora."""
 
     def find_run(self, run: str) -> RunRecord | None:
-        """By its id or name."""
+        """Return the run with this id or name, or None."""
 
     def run(self, run: str) -> RunRecord:
-        """The same, or an error."""
+        """Return the run with this id or name, or raise `GecpError`."""
 
     def claim(self, run: str, seconds: float) -> AbstractContextManager[None]:
-        """Own a run that has spent `seconds`, and record how the block ends."""
+        """Lock a run that has spent `seconds` so far, and record how the block ends."""
 
-    def finish_run(self, run: str, result: Json) -> None: ...
+    def finish_run(self, run: str, result: Json) -> None:
+        """Record a run's result."""
 
     def stages(self, run: str) -> dict[str, Json]:
-        """The result of each finished stage."""
+        """Return the result of each finished stage, by name."""
 
-    def cycles(self, run: str) -> list[Cycle]: ...
+    def cycles(self, run: str) -> list[Cycle]:
+        """Return a run's cycles in order."""
 
     def scores(self, checkpoint: str) -> list[Json]:
-        """Each with its `data` and `role`, oldest first."""
+        """Return a checkpoint's scores, oldest first, each with its `data` and `role`."""
 
-    def add_stage(self, run: str, name: str, result: Json) -> None: ...
+    def add_stage(self, run: str, name: str, result: Json) -> None:
+        """Record the result of a finished stage."""
 
     def add_cycle(self, run: str, cycle: Cycle) -> None:
-        """Like the next two, this changes nothing when it is repeated."""
+        """Record a cycle. Repeating the call changes nothing."""
 
-    def add_checkpoint(self, checkpoint: Checkpoint) -> None: ...
+    def add_checkpoint(self, checkpoint: Checkpoint) -> None:
+        """Record a checkpoint. Repeating the call changes nothing."""
 
     def add_score(
         self, checkpoint: str, data: Corpus, role: str, score: Score, decoding: Json
     ) -> None:
-        """`role` is dev for data that selected the checkpoint, reverse if that one makes
-        mistakes, and otherwise test. A score that is measured again replaces the earlier one."""
+        """Record a score. A score that is measured again replaces the earlier one.
+
+        Args:
+            checkpoint: The id of the checkpoint.
+            data: The corpus that it was scored on.
+            role: `dev` if the data selected the checkpoint, `reverse` if the checkpoint generates
+                errors, and otherwise `test`.
+            score: The score.
+            decoding: The decoding settings that produced the output.
+        """
 
     def promote(self, lang: str, data: Corpus, score: Score) -> None:
         """Let the benchmark of this score decide the language's `best` from now on."""
 
     def current_best(self, lang: str) -> Best | None:
-        """The language's `best`, if it has one."""
+        """Return the language's `best`, or None."""
 
     def queries(self) -> Any:
-        """All that can be asked of it, as `gecp_registry.Registry` has it."""
+        """Return the object that answers the queries of `gecp_registry.Registry`."""
 
     def locate(self, name: str, lang: str | None = None) -> Path | None:
-        """The folder of the checkpoint with this id or alias."""
+        """Return the folder of the checkpoint with this id or alias, or None."""
 
     def best(
         self,
@@ -111,14 +140,26 @@ class RunStore(Protocol):
         metric: str | None = None,
         usable: bool = False,
     ) -> Best:
-        """With `usable`, of the checkpoints that this machine can load."""
+        """Answer `gecp.best`. With `usable`, consider only checkpoints that can be loaded here."""
 
 
 def open_store() -> RunStore:
+    """Open the registry of the current home folder, or the database in `GECP_DATABASE_URL`.
+
+    Returns:
+        The store.
+    """
     store: RunStore = catalog().load("store", "sql")()
     return store
 
 
 def run_id_of_name(name: str) -> str:
-    """The id of the run with this name."""
+    """Compute the id of a named run, so that the same name always finds the same run.
+
+    Args:
+        name: The run's name.
+
+    Returns:
+        Eight hexadecimal digits.
+    """
     return sha256(name.encode(errors="backslashreplace")).hexdigest()[:8]

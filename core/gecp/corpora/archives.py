@@ -1,7 +1,7 @@
-"""Takes a data set's files out of an archive.
+"""Extracts a data set's files from an archive.
 
-Only the wanted members are read, and they are written under names that gecp chooses, so no path
-or link in an archive can reach another place.
+Only the wanted members are read, and they are written under names that gecp chooses, so no path or
+link in an archive can reach another folder.
 """
 
 import hashlib
@@ -27,7 +27,7 @@ Member = tuple[str, Callable[[], IO[bytes] | None]]
 
 
 def fetch(name: str, dataset: Dataset, archive: Path | None = None, url: str | None = None) -> None:
-    """Unpack the user's archive or folder, or else a download that related sets then share."""
+    """Unpack the user's archive or folder, or else a download, which related data sets share."""
     if archive:
         _unpack(name, dataset, archive)
         return
@@ -70,7 +70,7 @@ def _unpack(name: str, dataset: Dataset, archive: Path, origin: str | None = Non
 
 
 def _members(archive: Path, nested: bool) -> Iterator[Member]:
-    for path, open_member in _own_members(archive):
+    for path, open_member in _regular_files(archive):
         yield path, open_member
         if nested and path.endswith(_ARCHIVES) and not PurePosixPath(path).name.startswith("._"):
             with tempfile.TemporaryDirectory() as folder:
@@ -79,16 +79,15 @@ def _members(archive: Path, nested: bool) -> Iterator[Member]:
                     yield from _members(inner, nested=False)
 
 
-def _own_members(archive: Path) -> Iterator[Member]:
-    """Regular files only."""
+def _regular_files(archive: Path) -> Iterator[Member]:
+    """Yield the files of a folder, a tar or a zip archive, without a tar's links and devices."""
     if archive.is_dir():
         for file in sorted(filter(Path.is_file, archive.resolve().rglob("*"))):
             yield file.as_posix(), partial(FileIO, file)
     elif tarfile.is_tarfile(archive):
         with tarfile.open(archive) as tar:
-            yield from (
-                (info.name, partial(tar.extractfile, info)) for info in tar if info.isfile()
-            )
+            for info in filter(tarfile.TarInfo.isfile, tar):
+                yield info.name, partial(tar.extractfile, info)
     else:
         with zipfile.ZipFile(archive) as zipped:
             yield from ((info.filename, partial(zipped.open, info)) for info in zipped.infolist())
@@ -103,7 +102,5 @@ def _copy(open_member: Callable[[], IO[bytes] | None], target: Path) -> str:
             digest.update(chunk)
             out.write(chunk)
             if out.tell() > MAX_BYTES:
-                raise GecpError(
-                    f"A file in the archive is over {MAX_BYTES >> 30} GB. Check its source."
-                )
+                raise GecpError(f"An archived file is over {MAX_BYTES >> 30} GB. Check its source.")
     return digest.hexdigest()

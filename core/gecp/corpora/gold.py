@@ -1,6 +1,6 @@
-"""Brings references and hypotheses to the tokens that token-level metrics count."""
+"""Tokenizes references and hypotheses for the token-level metrics."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, islice, pairwise
@@ -12,13 +12,20 @@ from gecp.corpora.formats.records import looks_tokenized
 from gecp.system.console import log
 from gecp.system.errors import GecpError
 from gecp.text.alignment import LevenshteinAligner
-from gecp.text.edits import TokenEdit
 from gecp.text.protocols import Aligner
 from gecp.text.toolkit import Toolkit
 
 
 def tokenize_example(example: Example, toolkit: Toolkit) -> Example:
-    """The example with its tokens split by spaces."""
+    """Tokenize an example, unless it is tokenized already.
+
+    Args:
+        example: The example.
+        toolkit: The toolkit whose tokenizer is used.
+
+    Returns:
+        The example with spaces between the tokens of its source and its references.
+    """
     if example.tokenized:
         return example
     source, *references = (
@@ -30,31 +37,44 @@ def tokenize_example(example: Example, toolkit: Toolkit) -> Example:
 def add_gold_edits(
     examples: Sequence[Example], toolkit: Toolkit, typed: bool = False
 ) -> list[Example]:
-    """The tokenized examples with gold edits: the file's, or else the aligner's.
+    """Tokenize examples, and extract gold edits for those that have none.
 
-    `typed` gives the latter the language's finest types, which may take a parser.
+    Args:
+        examples: The examples. Edits from an M2 file are kept.
+        toolkit: The toolkit whose tokenizer and aligner are used.
+        typed: Whether extracted edits get the language's finest error types, which may need a
+            parser.
+
+    Returns:
+        The tokenized examples, each with `gold`.
     """
     examples = [tokenize_example(example, toolkit) for example in examples]
-    pairs = [
-        (e.source.split(), r.split()) for e in examples if e.gold is None for r in e.references
-    ]
+    unaligned = (example for example in examples if example.gold is None)
+    pairs = [(e.source.split(), r.split()) for e in unaligned for r in e.references]
     edits = toolkit.align_all(pairs) if pairs else []
     if typed:
-        edits = [toolkit.typed(words, own) for (words, _), own in zip(pairs, edits, strict=True)]
-    aligned = map(to_gold_edits, edits)
+        edits = [toolkit.typed(pair[0], row) for pair, row in zip(pairs, edits, strict=True)]
+    aligned = map(GoldEdit.from_edits, edits)
     return [
         e if e.gold is not None else replace(e, gold=tuple(islice(aligned, len(e.references))))
         for e in examples
     ]
 
 
-def to_gold_edits(edits: Iterable[TokenEdit]) -> tuple[GoldEdit, ...]:
-    return tuple(GoldEdit(e.start, e.end, (" ".join(e.words),), e.type) for e in edits)
-
-
 def has_annotator_edits(gold: Sequence[Example], toolkit: Toolkit, *others: Aligner) -> bool:
-    """Whether the gold edits came with the corpus. If not, gecp has made them, from the references
-    or in an attack, and they show no annotator's view of where an edit begins and ends."""
+    """Check whether the gold edits came with the corpus.
+
+    Otherwise gecp made them, from the references or in an attack, and their boundaries show no
+    annotator's judgement.
+
+    Args:
+        gold: The gold examples.
+        toolkit: The toolkit of their language.
+        *others: Further aligners that may have made the edits, besides the default aligners.
+
+    Returns:
+        False if edits are missing, come from an attack, or all equal those of one aligner.
+    """
     if any(example.gold is None for example in gold):
         return False
     pairs = [
@@ -66,18 +86,21 @@ def has_annotator_edits(gold: Sequence[Example], toolkit: Toolkit, *others: Alig
         return False
     aligners = Toolkit(toolkit.language).aligner, LevenshteinAligner(), *others
     return not any(
-        all(
-            to_gold_edits(aligner.align(source, target)) == edits for source, target, edits in pairs
-        )
+        all(GoldEdit.from_edits(aligner.align(old, new)) == edits for old, new, edits in pairs)
         for aligner in aligners
     )
 
 
 class HypothesisTokenizer:
-    """Splits hypotheses as the gold is split, so that no score is low for a stray space."""
+    """Tokenizes hypotheses as the gold is tokenized, so that spacing never lowers a score.
+
+    Args:
+        gold: The gold examples.
+        toolkit: The toolkit of their language.
+        official: Whether output that looks tokenized is left as it is, as in the official scorers.
+    """
 
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit, official: bool = True) -> None:
-        """With `official`, output that looks tokenized stays so, as in the official scorers."""
         self._gold = gold
         self._kit = toolkit
         self._official = official
@@ -88,9 +111,17 @@ class HypothesisTokenizer:
         self._segmented = is_unspaced and not is_in_own_tokens(texts, toolkit)
         self._noted = False
         self.signature = ""
-        """Names the tokens of the hypotheses that were split last."""
+        """The part of a score's signature that describes the latest call of `split`."""
 
     def split(self, hypotheses: Sequence[str]) -> list[list[str]]:
+        """Tokenize a system's output.
+
+        Args:
+            hypotheses: One sentence for each gold example.
+
+        Returns:
+            The tokens of each sentence.
+        """
         if self._gold_is_raw:
             self.signature = f"tok:{self._kit.tokenizer_name}"
             return [self._kit.words(text) for text in hypotheses]
@@ -108,24 +139,29 @@ class HypothesisTokenizer:
             for text, example in pairs
         ]
         if split != given:
-            # Segmenters disagree so often that taking a reference's own words moves the score.
+            # Segmenters disagree so often that copying a reference's segmentation moves the score.
             mark = "exact:gold|" * self._segmented
             self.signature = f"{mark}tok:gold+{kit.tokenizer_name}"
-            self._note(kit.tokenizer_name)
+            if not self._noted:
+                self._noted = True
+                log.info(
+                    "The gold is tokenized and the output is not, so gecp tokenizes it: as the "
+                    f"gold where it is unchanged, and with {kit.tokenizer_name!r} elsewhere."
+                )
         return split
 
     def _as_gold(self, text: str, example: Example) -> list[str] | None:
-        """The tokens of the source or of a reference, if the text is that sentence."""
-        known = [own.split() for own in (example.source, *example.references)]
+        """Return the tokens of the source or of a reference, if the text is that sentence."""
+        known = [sentence.split() for sentence in (example.source, *example.references)]
         if text.split() in known:
             return text.split()
         bare = "".join(text.split())
-        alike = [words for words in known if "".join(words) == bare]
+        matches = [words for words in known if "".join(words) == bare]
         if not self._kit.language.spaced:
-            return next(iter(alike), None)
+            return next(iter(matches), None)
         # Here spaces matter: `alot` is not `a lot`.
-        own = self._kit.words(text) if alike else []
-        return next((w for w in alike if own in (w, self._kit.words(" ".join(w)))), None)
+        tokens = self._kit.words(text) if matches else []
+        return next((w for w in matches if tokens in (w, self._kit.words(" ".join(w)))), None)
 
     def _is_tokenized(self, hypotheses: Sequence[str]) -> bool:
         if self._segmented and is_by_character(hypotheses):
@@ -134,17 +170,9 @@ class HypothesisTokenizer:
         unchanged = [a.split() for a in hypotheses] == [b.split() for b in sources]
         return unchanged or looks_tokenized(hypotheses)
 
-    def _note(self, name: str) -> None:
-        if not self._noted:
-            self._noted = True
-            log.info(
-                "The gold is tokenized and the output is not, so gecp tokenizes it: as the gold "
-                f"where it is unchanged, and with {name!r} elsewhere."
-            )
-
     @cached_property
     def _word_kit(self) -> Toolkit:
-        """Gold in words, of a language without spaces, needs a segmenter."""
+        """The toolkit to use. Word-level gold in a language without spaces needs a segmenter."""
         language = self._kit.language
         if not self._segmented or self._kit.named_tokenizer:
             return self._kit

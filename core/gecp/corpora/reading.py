@@ -9,12 +9,11 @@ from typing import TypedDict
 
 from gecp.corpora.corpus import Corpus, Example
 from gecp.corpora.datasets import find_dataset, is_dataset
-from gecp.corpora.formats.columns import TITLE_ROWS
 from gecp.corpora.formats.counted import counted_layout, read_counted
 from gecp.corpora.formats.jsonl import read_jsonl
 from gecp.corpora.formats.m2 import is_source_line, read_m2
 from gecp.corpora.formats.plain import check_parallel, read_parallel, read_sentences
-from gecp.corpora.formats.records import MAX_SENTENCE, ColumnChoice, looks_tokenized
+from gecp.corpora.formats.records import MAX_SENTENCE, TITLE_ROWS, ColumnChoice, looks_tokenized
 from gecp.corpora.formats.sgml import read_cged, read_nucle, sgml_layout
 from gecp.corpora.formats.tables import Table
 from gecp.system.console import log
@@ -49,67 +48,97 @@ def read_corpus(
     reference_columns: Sequence[str | int] | str | int | None = None,
     header: bool | None = None,
 ) -> Corpus:
-    """Open a data set, a file, or parallel files as `SOURCE,REFERENCE`. The rest is detected.
+    """Open a corpus. Everything that is not given is detected from the content.
 
-    A table's columns can be given by name or by number from 1, and JSON's keys by name.
+    Args:
+        data: A data set's name, a file, or parallel files as `SOURCE,REFERENCE`.
+        layout: `m2`, `tsv`, `mucgec`, `csv`, `jsonl`, `parallel`, `nucle`, `lang8`, `nlpcc` or
+            `cged`.
+        tokenized: Whether spaces already separate the tokens.
+        encoding: The encoding of the files.
+        source_column: A table's source column, by name or by number from 1, or the key in JSON
+            Lines.
+        reference_columns: The reference columns or keys, given in the same way.
+        header: Whether a table's first row names its columns.
+
+    Returns:
+        The corpus, which streams its examples from the files.
+
+    Raises:
+        GecpError: A file is missing or malformed. The message gives the line.
+
+    Example:
+        ```python
+        corpus = gecp.read_corpus("dev.m2")
+        print(corpus.stats.sentences, next(iter(corpus)).references)
+        ```
     """
+    if layout is not None and layout not in LAYOUTS:
+        raise unknown_name_error("layout", layout, LAYOUTS)
+    if is_dataset(data):
+        return _read_dataset(str(data))
     if isinstance(reference_columns, str | int):
         reference_columns = [reference_columns]
     source = None if source_column is None else str(source_column)
     choice = ColumnChoice(source, tuple(map(str, reference_columns or ())), header)
-    if layout is not None and layout not in LAYOUTS:
-        raise unknown_name_error("layout", layout, LAYOUTS)
-    if not is_dataset(data):
-        return _read_files(data_paths(data), layout, tokenized, encoding, choice)
-    name, dataset = str(data), find_dataset(str(data))
-    if not dataset.is_fetched(name):
-        raise GecpError(
-            f"The data set {name} is not on this machine yet. Run: gecp data get {name}"
-        )
-    corpus = _read_files(dataset.paths(name), None, None, None, ColumnChoice())
-    return Corpus(name, corpus.__iter__, dataset.licence, dataset.metric)
-
-
-def _read_files(
-    paths: list[Path],
-    layout: str | None,
-    tokenized: bool | None,
-    encoding: str | None,
-    choice: ColumnChoice,
-) -> Corpus:
-    files = [TextFile.open(path, encoding) for path in paths]
+    files = [TextFile.open(path, encoding) for path in data_paths(data)]
     name = ",".join(file.path.name for file in files)
-    if len(files) > 1:
-        check_parallel(files)
-        return _corpus(name, partial(read_parallel, files), tokenized)
-    if layout == "parallel":
-        raise GecpError(f"Parallel text needs two files or more, as in {name},REFERENCE.")
-    return _corpus(name, _reader(files[0], layout, choice), tokenized)
+    return _checked_corpus(name, _reader(files, layout, choice), tokenized)
+
+
+def _read_dataset(name: str) -> Corpus:
+    dataset = find_dataset(name)
+    if not dataset.is_fetched(name):
+        raise GecpError(f"The data set {name} has not been fetched. Run: gecp data get {name}")
+    files = [TextFile.open(path) for path in dataset.paths(name)]
+    corpus = _checked_corpus(name, _reader(files, None, ColumnChoice()), None)
+    return Corpus(name, corpus.__iter__, dataset.licence, dataset.metric)
 
 
 def read_text(
     path: str | Path, *, tokenized: bool | None = None, encoding: str | None = None
 ) -> Corpus:
-    """Open clean text, one sentence a line."""
+    """Open clean text with one sentence per line.
+
+    Args:
+        path: The file.
+        tokenized: Whether spaces already separate the tokens. By default, this is detected.
+        encoding: The file's encoding. By default, this is detected.
+
+    Returns:
+        A corpus in which each sentence is both the source and the only reference.
+    """
     file = TextFile.open(Path(path).expanduser(), encoding)
-    return _corpus(file.path.name, partial(read_sentences, file), tokenized)
+    return _checked_corpus(file.path.name, partial(read_sentences, file), tokenized)
 
 
 def data_paths(data: str | Path) -> list[Path]:
-    """The files that a DATA argument names."""
+    """Split a DATA argument into its files. An existing path with a comma is not split.
+
+    Args:
+        data: A path, or several paths separated by commas.
+
+    Returns:
+        The paths, with `~` expanded.
+    """
     whole = Path(data).expanduser()
     if "," not in str(data) or whole.exists():
         return [whole]
     return [Path(part).expanduser() for part in str(data).split(",")]
 
 
-def _reader(file: TextFile, layout: str | None, choice: ColumnChoice) -> Reader:
+def _reader(files: list[TextFile], layout: str | None, choice: ColumnChoice) -> Reader:
+    if len(files) > 1:
+        check_parallel(files)
+        return partial(read_parallel, files)
+    (file,) = files
+    if layout == "parallel":
+        raise GecpError(f"Parallel text needs two files or more, as in {file.path.name},REFERENCE.")
     top = list(islice((line.strip() for _, line in file.lines() if line.strip()), TITLE_ROWS))
     if not top:
         raise GecpError(f"{file.name} is empty. Check the path.")
-    layout = (
-        layout or _evident_layout(file, top) or (None if choice.names else counted_layout(file))
-    )
+    layout = layout or _evident_layout(file, top)
+    layout = layout or (None if choice.names else counted_layout(file))
     if layout == "m2":
         if title := next((i for i, line in enumerate(top) if is_source_line(line)), 0):
             log.info(f"{file.name}: taking the first {title} row(s) for a title.")
@@ -134,8 +163,8 @@ def _evident_layout(file: TextFile, top: list[str]) -> str | None:
     return sgml_layout(top)
 
 
-def _corpus(name: str, read: Reader, tokenized: bool | None) -> Corpus:
-    """Read the whole file once, so that a fault in it shows now and not hours into a run."""
+def _checked_corpus(name: str, read: Reader, tokenized: bool | None) -> Corpus:
+    """Read the whole file once, so that an error in it shows now and not hours into a run."""
     count = 0
     has_gold = False
 

@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
@@ -22,15 +22,16 @@ from gecp.text.toolkit import Toolkit
 def write_corpus(
     corpus: Corpus, out: str | Path, toolkit: Toolkit, layout: str | None = None
 ) -> int:
-    """Write UTF-8, whole or not at all, and return the count. The name `out` gives the layout."""
+    """Write a corpus atomically in UTF-8, and return the number of examples.
+
+    Without a `layout`, the suffix of `out` chooses it.
+    """
     paths = data_paths(out)
     layout = check_destination(out, layout)
     width = max((len(example.references) for example in corpus), default=1) or 1
     files = width + 1 if layout == "parallel" else 1
     if len(paths) != files:
-        raise GecpError(
-            f"This corpus takes {files} file(s) as {layout}. Name so many, with commas."
-        )
+        raise GecpError(f"This corpus takes {files} file(s) as {layout}. List them with commas.")
     count = 0
     with ExitStack() as stack:
         drafts = [stack.enter_context(atomic_write(path)) for path in paths]
@@ -61,9 +62,8 @@ def check_destination(
             raise GecpError(f"--out names {path} twice. Give each column a file of its own.")
     layout = layout or ("parallel" if len(paths) > 1 else paths[0].suffix[1:].lower())
     if layout not in WRITABLE:
-        raise GecpError(
-            f"{unknown_name_error('layout', layout, WRITABLE)} End the file's name with one."
-        )
+        error = unknown_name_error("layout", layout, WRITABLE)
+        raise GecpError(f"{error} End the file's name with one.")
     return layout
 
 
@@ -72,7 +72,7 @@ def _files_of(data: str | Path) -> list[Path]:
 
 
 def _is_same(one: Path, other: Path) -> bool:
-    """Links and other spellings of a path count."""
+    """Whether two paths name the same file, including through links."""
     if os.path.exists(one) and os.path.exists(other):  # noqa: PTH110, which raises on a long name
         return one.samefile(other)
     return os.path.realpath(one) == os.path.realpath(other)
@@ -97,11 +97,10 @@ def _write(
         streams[0].write("\t".join(_checked(example, cells, "\t\n")) + "\n")
 
 
-def _checked(example: Example, cells: list[str], separators: str) -> Iterator[str]:
-    for cell in cells:
-        if any(separator in cell for separator in separators):
-            raise GecpError(
-                f"Example {example.id} holds a tab or a line break, which this layout cannot. "
-                "Write .jsonl or .csv instead."
-            )
-        yield cell
+def _checked(example: Example, cells: list[str], separators: str) -> list[str]:
+    if any(separator in cell for cell in cells for separator in separators):
+        raise GecpError(
+            f"Example {example.id} holds a tab or a line break, which this layout cannot. "
+            "Write .jsonl or .csv instead."
+        )
+    return cells

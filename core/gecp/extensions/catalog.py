@@ -23,64 +23,64 @@ UNDETERMINED = "und"  # the ISO 639 code of text whose language is not known
 class PluginInfo:
     name: str
     package: str
-    """The distribution that has it."""
+    """The name of the distribution that contains the plugin."""
     provides: dict[str, list[str]] = field(default_factory=dict)
     error: str | None = None
 
 
 class Catalog:
-    """A broken plugin or a duplicate name is recorded, and everything else keeps working."""
+    """The installed plugins and their components.
+
+    A broken plugin or a duplicate name is recorded as that plugin's error, and the others keep
+    working.
+    """
 
     def __init__(self, entries: Iterable[EntryPoint]) -> None:
         self.plugins: list[PluginInfo] = []
         self._specs: dict[str, dict[str, Spec]] = {kind: {} for kind in KINDS}
-        # gecp's own come first, so that no outsider displaces their names.
-        packaged = sorted((_package(entry), entry.name, entry) for entry in entries)
-        for package, name, entry in sorted(packaged, key=lambda item: item[0] != GECP_PACKAGE):
-            info = PluginInfo(name, package)
+        # Built-in plugins come first, so that no outside plugin can take their names.
+        for entry in sorted(entries, key=_load_order):
+            info = PluginInfo(entry.name, _package(entry))
             self.plugins.append(info)
             try:
-                if package != GECP_PACKAGE:
+                if info.package != GECP_PACKAGE:
                     _check_version(entry)
-                with redirect_stdout(sys.stderr):  # what a plugin prints is no result
-                    offered = _offered_by(entry)
+                with redirect_stdout(sys.stderr):  # Standard output is only for results.
+                    offered = _call_hooks(entry)
             except (Exception, SystemExit) as error:
-                info.error = _described(error)
+                info.error = _describe_error(error)
             else:
                 self._add(info, offered)
 
     def specs(self, kind: str) -> dict[str, Spec]:
+        """Return the specs of all components of one kind, such as `model`, by name."""
         return self._specs[kind]
 
     def provider(self, kind: str, name: str) -> PluginInfo | None:
-        return next((own for own in self.plugins if name in own.provides.get(kind, ())), None)
+        """Return the plugin that provides a component, or None."""
+        return next((p for p in self.plugins if name in p.provides.get(kind, ())), None)
 
     def find(self, kind: str, name: str, lang: str | None = None) -> Spec:
-        fitting = {
-            spec.name: spec
-            for spec in self._specs[kind].values()
-            if lang in (None, UNDETERMINED) or not spec.languages or lang in spec.languages
-        }
-        if name in fitting:
-            return fitting[name]
-        message = str(
-            unknown_name_error(
-                kind if lang in (None, UNDETERMINED) else f"{lang} {kind}", name, fitting
-            )
-        )
+        """Return a component's spec, if it supports `lang`. Otherwise raise `GecpError`."""
+        lang = None if lang == UNDETERMINED else lang
+        specs = self._specs[kind].values()
+        supported = {s.name: s for s in specs if not (lang and s.languages) or lang in s.languages}
+        if name in supported:
+            return supported[name]
+        message = str(unknown_name_error(f"{lang} {kind}" if lang else kind, name, supported))
         if broken := [plugin.name for plugin in self.plugins if plugin.error]:
             message += f" These plugins failed to load: {', '.join(broken)}; see `gecp plugins`."
         raise GecpError(message)
 
     def load(self, kind: str, name: str, lang: str | None = None) -> Any:
-        """Import a component's target."""
+        """Import and return a component's target. Raise `GecpError` if that fails."""
         spec = self.find(kind, name, lang)
         try:
             with redirect_stdout(sys.stderr):
                 return resolve_name(spec.target)
         except (Exception, SystemExit) as error:
             raise GecpError(
-                f"The {kind} {name!r} cannot be loaded ({_described(error)}). "
+                f"The {kind} {name!r} cannot be loaded ({_describe_error(error)}). "
                 "Reinstall its plugin with its dependencies."
             ) from error
 
@@ -95,7 +95,7 @@ class Catalog:
         return loaded
 
     def faults(self, plugin: PluginInfo) -> Iterator[str]:
-        """What is wrong with a plugin, once all that it provides is imported."""
+        """Import all of a plugin's components, and yield each error message."""
         yield from filter(None, [plugin.error])
         for kind, names in plugin.provides.items():
             for name in names:
@@ -119,26 +119,31 @@ def _package(entry: EntryPoint) -> str:
     return (entry.dist and entry.dist.name) or entry.name
 
 
-def _described(error: BaseException) -> str:
+def _load_order(entry: EntryPoint) -> tuple[bool, str, str]:
+    return _package(entry) != GECP_PACKAGE, _package(entry), entry.name
+
+
+def _describe_error(error: BaseException) -> str:
     return str(error) if isinstance(error, GecpError) else f"{type(error).__name__}: {error}"
 
 
 def _check_version(entry: EntryPoint) -> None:
-    """pip only warns when an upgrade of gecp leaves a plugin's range."""
+    """Refuse a plugin that requires another version of gecp. On an upgrade, pip only warns."""
     from packaging.requirements import Requirement
 
-    have = version(GECP_PACKAGE)
+    current = version(GECP_PACKAGE)
     for line in (entry.dist and entry.dist.requires) or ():
-        wanted = Requirement(line)
-        applies = wanted.name.lower() == GECP_PACKAGE and (
-            not wanted.marker or wanted.marker.evaluate()
-        )
-        if applies and not wanted.specifier.contains(have, prereleases=True):
-            raise GecpError(f"It needs gecp{wanted.specifier}, and this is {have}. Upgrade either.")
+        needed = Requirement(line)
+        if needed.name.lower() != GECP_PACKAGE or (needed.marker and not needed.marker.evaluate()):
+            continue
+        if not needed.specifier.contains(current, prereleases=True):
+            raise GecpError(
+                f"It needs gecp{needed.specifier}, and this is {current}. Upgrade either."
+            )
 
 
-def _offered_by(entry: EntryPoint) -> list[tuple[str, Spec]]:
-    # A manager of its own keeps one plugin's faults from the others.
+def _call_hooks(entry: EntryPoint) -> list[tuple[str, Spec]]:
+    # Each plugin gets a separate manager, so that its errors cannot affect the others.
     manager = pluggy.PluginManager("gecp")
     manager.add_hookspecs(Hooks)
     manager.register(entry.load(), entry.name)
@@ -159,5 +164,13 @@ def _offered_by(entry: EntryPoint) -> list[tuple[str, Spec]]:
 
 @cache
 def catalog() -> Catalog:
-    """The installed plugins."""
+    """Return the catalog of installed plugins, which is built once per process.
+
+    Returns:
+        The catalog. `specs(kind)` lists components, and `load(kind, name)` imports one.
+
+    Example:
+        >>> catalog().load("language", "en").code
+        'en'
+    """
     return Catalog(entry_points(group="gecp"))

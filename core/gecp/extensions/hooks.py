@@ -1,88 +1,61 @@
-"""The hooks through which every part of gecp, built in or not, makes itself known.
+"""The hooks through which every component of gecp, built in or not, is registered.
 
-A plugin is a module named by an entry point in the group `gecp`. Its hooks return `Spec`
-records, so that registering imports nothing heavy.
+A plugin is a module named by an entry point in the group `gecp`. Its hooks take no arguments and
+return `Spec` records, so that registering imports nothing heavy.
+
+| Hook | Each target is |
+|---|---|
+| `gecp_tokenizers` | A `Tokenizer` class |
+| `gecp_aligners` | An `Aligner` class |
+| `gecp_attackers` | An `Attacker` class |
+| `gecp_critics` | A `Critic` class |
+| `gecp_models` | A `Model` class |
+| `gecp_trainers` | A `Trainer` class |
+| `gecp_languages` | A subclass of `Language` |
+| `gecp_metrics` | A `Metric` class |
+| `gecp_datasets` | A `Dataset` record |
+| `gecp_importers` | An `Importer` class |
+| `gecp_recipes` | The path of a TOML recipe |
+| `gecp_commands` | A Typer application or a function, which becomes `gecp NAME` |
+| `gecp_stores` | A `RunStore` class |
+| `gecp_transports` | A `Ranks` class, which connects the processes of one run |
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pluggy
 
-hookspec = pluggy.HookspecMarker("gecp")
+KINDS = {
+    kind: f"gecp_{kind}s"
+    for kind in "tokenizer aligner attacker critic model trainer language metric dataset importer "
+    "recipe command store transport".split()
+}
+"""The name of the hook for each kind of component."""
+
 hookimpl = pluggy.HookimplMarker("gecp")
+"""Marks a plugin's function as a hook. `Spec` has an example."""
+
+Hooks = type("Hooks", (), dict.fromkeys(KINDS.values(), pluggy.HookspecMarker("gecp")(lambda: ())))
+"""The hook specifications. All hooks have the same signature."""
 
 
 @dataclass(frozen=True)
 class Spec:
-    """A named component. `target` is `module:attribute`, imported when it is first used."""
+    """Names a component that a plugin provides, without importing it.
+
+    Example:
+        ```python
+        @hookimpl
+        def gecp_models() -> list[Spec]:
+            return [Spec("rules", "gecp_rules.model:Rules", "Learned replacements")]
+        ```
+    """
 
     name: str
+    """The name that users select the component by."""
     target: str
+    """The component as `module:attribute`. It is imported on first use."""
     summary: str = ""
+    """One line for listings and help."""
     languages: tuple[str, ...] = ()
-    """The languages that it is for; empty for all."""
-
-
-class Hooks:
-    """Each hook's docstring names what its targets must be."""
-
-    @hookspec
-    def gecp_tokenizers(self) -> Iterable[Spec] | None:
-        """`Tokenizer` classes."""
-
-    @hookspec
-    def gecp_aligners(self) -> Iterable[Spec] | None:
-        """`Aligner` classes."""
-
-    @hookspec
-    def gecp_attackers(self) -> Iterable[Spec] | None:
-        """`Attacker` classes."""
-
-    @hookspec
-    def gecp_critics(self) -> Iterable[Spec] | None:
-        """`Critic` classes."""
-
-    @hookspec
-    def gecp_models(self) -> Iterable[Spec] | None:
-        """`Model` classes."""
-
-    @hookspec
-    def gecp_trainers(self) -> Iterable[Spec] | None:
-        """`Trainer` classes."""
-
-    @hookspec
-    def gecp_languages(self) -> Iterable[Spec] | None:
-        """Subclasses of `Language`."""
-
-    @hookspec
-    def gecp_metrics(self) -> Iterable[Spec] | None:
-        """`Metric` classes."""
-
-    @hookspec
-    def gecp_datasets(self) -> Iterable[Spec] | None:
-        """`Dataset` records."""
-
-    @hookspec
-    def gecp_importers(self) -> Iterable[Spec] | None:
-        """`Importer` classes."""
-
-    @hookspec
-    def gecp_recipes(self) -> Iterable[Spec] | None:
-        """Paths of TOML recipes."""
-
-    @hookspec
-    def gecp_commands(self) -> Iterable[Spec] | None:
-        """Typer applications, or functions as Typer takes them. Each becomes `gecp NAME`."""
-
-    @hookspec
-    def gecp_stores(self) -> Iterable[Spec] | None:
-        """`RunStore` classes."""
-
-    @hookspec
-    def gecp_transports(self) -> Iterable[Spec] | None:
-        """`Ranks` classes, which connect the processes of one run."""
-
-
-KINDS = {name[len("gecp_") : -1]: name for name in vars(Hooks) if name.startswith("gecp_")}
-"""Each kind of component, such as `model`, and its hook."""
+    """The codes of the languages that the component supports. Empty means all languages."""

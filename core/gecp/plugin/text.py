@@ -1,19 +1,18 @@
-"""Helpers for tokenizers, aligners, language packs, and models that post-process their edits."""
+"""Helpers for tokenizers, aligners, and models that post-process their edits."""
 
 from gecp.correction.guards import changes_negation
-from gecp.text.alignment import MIN_SIMILARITY, is_reordering
-from gecp.text.conventions import Style
 from gecp.text.linking import linked_groups, sort_edits, tie_confidences
+from gecp.text.protocols import BatchAligner, MultiAligner, SignedAligner
 from gecp.text.tokenizers import EMAIL, SYMBOL, URL
 
 __all__ = [
     "EMAIL",
-    "MIN_SIMILARITY",
     "SYMBOL",
     "URL",
-    "Style",
+    "BatchAligner",
+    "MultiAligner",
+    "SignedAligner",
     "changes_negation",
-    "is_reordering",
     "linked_groups",
     "sort_edits",
     "tie_confidences",

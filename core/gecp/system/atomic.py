@@ -1,4 +1,4 @@
-"""Writes that are whole or absent, whenever the process or the disk gives out."""
+"""Atomic writes: a file is complete or absent, even if the process is killed or the disk fills."""
 
 import glob
 import os
@@ -14,10 +14,26 @@ from gecp.system.errors import GecpError
 
 @contextmanager
 def atomic_write(target: Path) -> Iterator[Path]:
-    """Yield a path to write a file or a folder at. On success it is synced and becomes `target`.
+    """Write a file or a folder under a temporary name, then sync it and rename it to `target`.
 
-    Each call has a draft of its own, so overlapping writers never mix their bytes. A file that is
-    replaced keeps its mode and its owner, and a symbolic link keeps pointing at it.
+    Each call has a separate draft, so concurrent writers never mix their bytes. A replaced file
+    keeps its mode and its owner, and a symbolic link keeps pointing at it. If the block raises, the
+    draft is removed and `target` is unchanged.
+
+    Args:
+        target: The final path. Its parent folder must exist.
+
+    Yields:
+        The path at which to create the file or the folder.
+
+    Raises:
+        GecpError: `target` is a device, a pipe or a read-only file.
+
+    Example:
+        ```python
+        with atomic_write(Path("vocabulary.txt")) as draft:
+            draft.write_text("the", "utf-8")
+        ```
     """
     target = Path(os.path.realpath(target))
     draft = target.with_name(f"{_prefix(target)}{secrets.token_hex(4)}.partial")
@@ -42,7 +58,7 @@ def atomic_write(target: Path) -> Iterator[Path]:
 
 
 def require_replaceable(file: Path) -> None:
-    """Refuse to put a new file in the place of a device, a pipe or a read-only file."""
+    """Refuse to replace a device, a pipe or a read-only file."""
     if file.exists() and not file.is_file():
         raise GecpError(f"{file} is no plain file, so it cannot be replaced. Name another.")
     if file.exists() and not os.access(file, os.W_OK):
@@ -50,15 +66,15 @@ def require_replaceable(file: Path) -> None:
 
 
 def remove_partial_files(target: Path) -> None:
-    """Remove what killed writers left of `target`. Only its sole writer may call this."""
+    """Remove drafts that killed writers left. Only the sole writer of `target` may call this."""
     for draft in target.parent.glob(f"{glob.escape(_prefix(target))}*partial"):
         _remove(draft)
 
 
 def sync_tree(path: Path) -> None:
-    """Bring a file, or a folder with all that it holds, to the disk."""
-    for each in [*path.rglob("*"), path] if path.is_dir() else [path]:
-        _sync(each)
+    """Flush a file, or a folder and all its contents, to the disk."""
+    for entry in [*path.rglob("*"), path] if path.is_dir() else [path]:
+        _sync(entry)
 
 
 def _prefix(target: Path) -> str:

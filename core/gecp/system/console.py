@@ -7,16 +7,19 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-QUIET_SECONDS = 30  # between progress lines, where standard error is no terminal
+QUIET_SECONDS = 30  # the time between progress lines when standard error is not a terminal
 
-# Control characters but tab and line feed, and the overrides that turn a line's text around.
+# Control characters other than tab and line feed, and the bidirectional overrides.
 CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 log = logging.getLogger("gecp")
+"""The `gecp` logger. It prints notices and warnings to standard error, with control characters
+escaped.
+"""
 
 
 def escape_controls(text: str) -> str:
-    """The text with each character that a terminal would obey written out, as in `\\x1b`."""
+    """Escape each character that a terminal would interpret, as in `\\x1b`."""
     return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -34,16 +37,26 @@ log.propagate = False
 
 
 def format_duration(seconds: float) -> str:
-    """A duration as `m:ss` or `h:mm:ss`."""
+    """Format a duration as `m:ss` or `h:mm:ss`.
+
+    Args:
+        seconds: The duration. A negative value counts as zero.
+
+    Returns:
+        The formatted duration.
+
+    Example:
+        >>> format_duration(75), format_duration(3700)
+        ('1:15', '1:01:40')
+    """
     minutes, rest = divmod(round(max(seconds, 0)), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes > 59 else f"{minutes}:{rest:02}"
-    )
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}"
 
 
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[float, str], None]]:
-    """Show the time left of a job. Call the yielded function with the share done and a remark."""
+    """Show a job's progress. Call the yielded function with the fraction done and a remark."""
     started = printed = time.monotonic()
     first: float | None = None  # a resumed job does not start from zero
 

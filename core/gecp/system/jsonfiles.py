@@ -1,4 +1,4 @@
-"""The JSON files that gecp keeps for itself, in runs' folders and in its caches."""
+"""Reads and writes the JSON files in run folders and caches."""
 
 import json
 from pathlib import Path
@@ -18,7 +18,19 @@ def write_json(file: Path, value: object) -> None:
 
 
 def read_json(file: Path, kind: type[Content], advice: str) -> Content:
-    """The file's content as a value of `kind`. `advice` is what to do if the file is damaged."""
+    """Read a JSON file and validate its content.
+
+    Args:
+        file: The file to read.
+        kind: The type that the content must have.
+        advice: The sentence that tells the user what to do if the file is damaged or missing.
+
+    Returns:
+        The content as a value of `kind`.
+
+    Raises:
+        GecpError: The file is damaged or missing.
+    """
     try:
         return TypeAdapter(kind).validate_python(json.loads(file.read_bytes()))
     except (ValueError, RecursionError, FileNotFoundError) as error:

@@ -1,4 +1,4 @@
-"""Tells whether any process has a checkpoint open. The lock ends with the process that holds it."""
+"""File locks that show whether a checkpoint is open. A lock ends with its process."""
 
 import os
 import sys
@@ -12,9 +12,9 @@ if sys.platform != "win32":
 
 
 def lock_shared(file: Path, owner: object) -> None:
-    """Keep `unheld` false for this file while `owner` lives."""
+    """Hold a shared lock on `file` until `owner` is garbage-collected."""
     if sys.platform != "win32":
-        with suppress(OSError):  # Where there are no locks, `unheld` is never true.
+        with suppress(OSError):  # Without locks, `try_lock_exclusive` never succeeds either.
             descriptor = os.open(file, os.O_RDONLY)
             weakref.finalize(owner, os.close, descriptor)
             fcntl.flock(descriptor, fcntl.LOCK_SH)
@@ -22,7 +22,14 @@ def lock_shared(file: Path, owner: object) -> None:
 
 @contextmanager
 def try_lock_exclusive(file: Path) -> Iterator[bool]:
-    """Whether it is sure that nobody holds the file. If so, nobody can within the block."""
+    """Try to lock a file exclusively for the block, without waiting.
+
+    Args:
+        file: An existing file, such as a checkpoint's manifest.
+
+    Yields:
+        True if the lock is held. False if the file is in use, or if the system has no locks.
+    """
     with file.open("r+b") as stream:
         is_free = False
         if sys.platform != "win32":

@@ -10,7 +10,16 @@ from gecp.system.errors import GecpError, unknown_name_error
 
 
 class Options(BaseModel):
-    """The base of every group of settings."""
+    """The base class of a component's settings: a frozen pydantic model that rejects unknown keys.
+
+    Give each field a default and an attribute docstring, which becomes its description.
+
+    Example:
+        >>> class RuleOptions(Options):
+        ...     min_count: int = 2
+        >>> RuleOptions(min_count="3").min_count
+        3
+    """
 
     model_config = ConfigDict(
         extra="forbid",
@@ -22,8 +31,6 @@ class Options(BaseModel):
 
 
 AnyOptions = TypeVar("AnyOptions", bound=Options)
-
-
 Value = TypeVar("Value")
 
 
@@ -43,18 +50,43 @@ def nest_settings(overrides: Mapping[str, Any], merged: dict[str, Any]) -> dict[
 
 
 def flatten_settings(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Settings with dotted keys, as `--set` takes them."""
+    """Flatten nested settings to the dotted keys that `--set` takes.
+
+    Args:
+        values: The nested settings.
+
+    Returns:
+        The values by dotted key.
+
+    Example:
+        >>> flatten_settings({"seed": 1, "csa": {"cycles": 3}})
+        {'seed': 1, 'csa.cycles': 3}
+    """
     flat: dict[str, Any] = {}
     for key, value in values.items():
         if isinstance(value, Mapping):
-            flat |= {f"{key}.{inner}": own for inner, own in flatten_settings(value).items()}
+            flat |= {f"{key}.{inner}": leaf for inner, leaf in flatten_settings(value).items()}
         else:
             flat[key] = value
     return flat
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
-    """Read `KEY=VALUE` pairs. A value is TOML if it can be, and otherwise a string."""
+    """Parse the values of `--set`. A value is read as TOML if possible, and otherwise as a string.
+
+    Args:
+        assignments: Strings of the form `KEY=VALUE`.
+
+    Returns:
+        The values by key.
+
+    Raises:
+        GecpError: An assignment has no `=`, or a key has two different values.
+
+    Example:
+        >>> parse_overrides(["csa.cycles=3", "name=first"])
+        {'csa.cycles': 3, 'name': 'first'}
+    """
     overrides: list[tuple[str, Any]] = []
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
@@ -68,15 +100,27 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def unique_pairs(flag: str, pairs: Iterable[tuple[str, Value]]) -> dict[str, Value]:
-    """The pairs of a repeated flag as a dictionary, in which no value silently replaces another."""
-    found: dict[str, Value] = {}
+    """Collect the pairs of a repeated flag, so that no value silently replaces another.
+
+    Args:
+        flag: The flag's name, for the error message.
+        pairs: The keys and values in the order given.
+
+    Returns:
+        The values by key.
+
+    Raises:
+        GecpError: A key has two different values.
+    """
+    values: dict[str, Value] = {}
     for key, value in pairs:
-        if found.setdefault(key, value) is not value and found[key] != value:
+        if values.setdefault(key, value) is not value and values[key] != value:
             raise GecpError(f"{flag} gives {key} twice, with different values. Keep one.")
-    return found
+    return values
 
 
 def validate_options(kind: type[AnyOptions], values: object, section: str = "") -> AnyOptions:
+    """Build the options from `values`, or raise a `GecpError` that names the first bad setting."""
     try:
         return kind.model_validate(values)
     except ValidationError as failure:

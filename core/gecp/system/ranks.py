@@ -1,5 +1,4 @@
-"""The processes of one run. Each replays the same trainer, and the first one leads: it alone
-writes files and records, reads the clock and speaks."""
+"""Coordinates the processes of one distributed run."""
 
 import time
 from collections.abc import Callable
@@ -10,30 +9,66 @@ from gecp.system.errors import GecpError
 
 Value = TypeVar("Value")
 
-SHARING_SECONDS = 90  # that a network file system may take to show a new folder
+SHARING_SECONDS = 90  # how long a network file system may take to show a new folder
 
 
 class Ranks:
-    """One process. A transport overrides `gather` and `share` for several, which must all make
-    the same calls in the same order."""
+    """The process group of a run. This base class is a group of one process.
+
+    Every rank runs the same trainer. Rank 0 is the leader: it alone writes files and records, reads
+    the clock and logs. A transport plugin overrides `gather` and `share`, and all ranks must then
+    make the same calls in the same order.
+
+    Example:
+        >>> ranks = Ranks()
+        >>> ranks.gather(3), ranks.lead(lambda: "saved")
+        ([3], 'saved')
+    """
 
     rank = 0
+    """The index of this process, from 0."""
     size = 1
+    """The number of processes."""
 
     @property
     def leads(self) -> bool:
+        """Whether this process is rank 0."""
         return self.rank == 0
 
     def gather(self, value: Value) -> list[Value]:
-        """Every rank's value, by rank."""
+        """Collect one value from every rank, as an all-gather does.
+
+        Args:
+            value: This rank's value.
+
+        Returns:
+            The values in order of rank.
+        """
         return [value]
 
     def share(self, value: Value) -> Value:
-        """The leader's value."""
+        """Broadcast the leader's value to every rank.
+
+        Args:
+            value: The value to send. It is ignored on the other ranks.
+
+        Returns:
+            The leader's value.
+        """
         return value
 
     def lead(self, work: Callable[[], Value]) -> Value:
-        """The result of `work`, which only the leader does. Its error is everyone's."""
+        """Run a function on the leader only, and broadcast its result.
+
+        Args:
+            work: The function to run.
+
+        Returns:
+            The function's result, on every rank.
+
+        Raises:
+            GecpError: The function raised it. It is raised on every rank.
+        """
         if not self.leads:
             results, error = self.share((list[Value](), ""))
             if error:
@@ -48,7 +83,14 @@ class Ranks:
         return result
 
     def await_folder(self, folder: Path) -> None:
-        """Return when this machine sees a folder that the leader has made."""
+        """Wait until this machine sees a folder that the leader has created.
+
+        Args:
+            folder: A folder on the shared file system.
+
+        Raises:
+            GecpError: The folder does not appear within 90 seconds.
+        """
         deadline = time.monotonic() + SHARING_SECONDS
         while not (self.leads or folder.is_dir()):
             if time.monotonic() > deadline:

@@ -1,4 +1,4 @@
-"""The aligner that the language packs refine: two token sequences to minimal edits."""
+"""The default aligner, which turns two token sequences into minimal edits."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,31 +9,74 @@ from gecp.text.edits import TokenEdit
 
 MAX_PAIRING_CELLS = 400  # a larger changed block is one edit: its words do not correspond
 MAX_MOVE = 6  # tokens in the span of one word-order edit
-MIN_SIMILARITY = 0.5  # the likeness from which two words are forms of one
 
 
 class LevenshteinAligner:
-    """Keeps a longest common subsequence, finds moves, and pairs related words in the rest."""
+    """Keeps a longest common subsequence, finds moves, and pairs related words in the rest.
+
+    A language pack refines it by overriding `likeness`, `classify` or `split`.
+
+    Example:
+        >>> (edit,) = LevenshteinAligner().align(["He", "go"], ["He", "goes"])
+        >>> edit.start, edit.end, edit.words, edit.type
+        (1, 2, ('goes',), 'R')
+    """
+
+    min_likeness = 0.5
+    """Two words are paired in one edit if their `likeness` is at least this."""
 
     def align(self, source: Sequence[str], target: Sequence[str]) -> list[TokenEdit]:
+        """Find the edits that turn one token sequence into another.
+
+        Args:
+            source: The original tokens.
+            target: The corrected tokens.
+
+        Returns:
+            Typed edits, in order and without overlap.
+        """
         edits: list[TokenEdit] = []
         for block in _join_moves(source, changed_blocks(source, target)):
-            moved = is_reordering(source[block.start : block.end], block.words)
+            moved = _is_reordering(source[block.start : block.end], block.words)
             edits += [block] if moved else self.split(source, block)
         return [replace(e, type=self.classify(source[e.start : e.end], e.words)) for e in edits]
 
     def likeness(self, old: str, new: str) -> float:
-        """From 0 to 1: how likely it is that `new` is a correction of `old`."""
+        """Score how likely one word is to be a correction of another.
+
+        Args:
+            old: The source word.
+            new: The target word.
+
+        Returns:
+            A similarity from 0 to 1.
+        """
         return Indel.normalized_similarity(old.lower(), new.lower())
 
     def classify(self, old: Sequence[str], new: Sequence[str]) -> str:
-        """The edit's type: missing, unnecessary or replaced."""
-        if is_reordering(old, new):
+        """Give an edit its error type.
+
+        Args:
+            old: The tokens that the edit removes.
+            new: The tokens that the edit inserts.
+
+        Returns:
+            `M` for missing, `U` for unnecessary, `R` for replaced, or `R:WO` for word order.
+        """
+        if _is_reordering(old, new):
             return "R:WO"
         return "M" if not old else "U" if not new else "R"
 
     def split(self, source: Sequence[str], block: TokenEdit) -> Iterator[TokenEdit]:
-        """Give each pair of related words its own edit; what lies between them stays whole."""
+        """Split a changed block, so that each pair of related words is a separate edit.
+
+        Args:
+            source: The whole source sentence.
+            block: One changed block of it.
+
+        Yields:
+            The edits in order. The tokens between two pairs stay together as one edit.
+        """
         old, new = source[block.start : block.end], block.words
         respaced = "".join(old).lower() == "".join(new).lower()
         divisible = 1 < len(old) * len(new) <= MAX_PAIRING_CELLS and not respaced
@@ -46,27 +89,40 @@ class LevenshteinAligner:
             i, j = row + 1, column + 1
 
     def _pairs(self, old: Sequence[str], new: Sequence[str]) -> tuple[tuple[int, int], ...]:
-        """The order-keeping pairs of related words with the greatest total likeness."""
+        """Find the monotonic pairing of related words with the greatest total likeness."""
         above: list[tuple[float, tuple[tuple[int, int], ...]]] = [(0.0, ())] * (len(new) + 1)
         for i, word in enumerate(old):
             row = above[:1]
             for j, other in enumerate(new):
                 options = [above[j + 1], row[j]]
-                if (likeness := self.likeness(word, other)) >= MIN_SIMILARITY:
+                if (likeness := self.likeness(word, other)) >= self.min_likeness:
                     options.append((above[j][0] + likeness, (*above[j][1], (i, j))))
                 row.append(max(options, key=lambda option: option[0]))
             above = row
         return above[-1][1]
 
 
-def is_reordering(old: Sequence[str], new: Sequence[str]) -> bool:
-    """Whether the same words stand in another order, case aside."""
+def _is_reordering(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether both sides have the same words in a different order, ignoring case."""
     before, after = [word.lower() for word in old], [word.lower() for word in new]
     return before != after and sorted(before) == sorted(after)
 
 
 def changed_blocks(source: Sequence[str], target: Sequence[str]) -> list[TokenEdit]:
-    """The stretches between the matches of a longest common subsequence."""
+    """Find the spans between the matches of a longest common subsequence.
+
+    Args:
+        source: The original tokens.
+        target: The corrected tokens.
+
+    Returns:
+        One untyped edit for each span that differs.
+
+    Example:
+        >>> (block,) = changed_blocks(["a", "b", "c"], ["a", "x", "y", "c"])
+        >>> block.start, block.end, block.words
+        (1, 2, ('x', 'y'))
+    """
     # rapidfuzz compares hashes; numbering the words rules a collision out.
     numbers: dict[str, int] = {}
     old, new = ([numbers.setdefault(w, len(numbers)) for w in side] for side in (source, target))
@@ -84,7 +140,7 @@ def _join_moves(source: Sequence[str], blocks: list[TokenEdit]) -> list[TokenEdi
         if joined and block.end - joined[-1].start <= MAX_MOVE:
             first = joined[-1]
             words = (*first.words, *source[first.end : block.start], *block.words)
-            if is_reordering(source[first.start : block.end], words):
+            if _is_reordering(source[first.start : block.end], words):
                 joined[-1] = TokenEdit(first.start, block.end, words)
                 continue
         joined.append(block)

@@ -1,4 +1,4 @@
-"""Finds what is no prose within a sentence: paths, identifiers, tags, commands and formulas."""
+"""Finds the code within a sentence: paths, identifiers, tags, commands and formulas."""
 
 import regex
 
@@ -40,7 +40,7 @@ _MAY_BE_CODE = regex.compile(r"[\\/<&$%@#{_=+]|\w[(\[]|::|(?<!\p{LC})-\S|->|\.\w
 
 
 def merge_code_tokens(text: str, tokens: list[Token]) -> list[Token]:
-    """The tokens, with a path or an identifier as one, so that its dots are not read as stops."""
+    """Merge each path or identifier into one token, so that its dots are not read as stops."""
     if not _MAY_BE_CODE.search(text):
         return tokens
     inside = {at for match in CODE.finditer(text) for at in range(match.start() + 1, match.end())}

@@ -16,21 +16,43 @@ from rapidfuzz.distance import Indel
 from gecp.text.edits import Edit, apply
 
 Style = Callable[[str], str]
-"""Converts normalised text to a writer's convention, and keeps its length."""
+"""A function that converts normalised text to a writer's convention without changing its length."""
 
 
 class Convention(Protocol):
-    """One respect in which writers of a language differ."""
+    """One way in which correct texts of a language differ, such as their quotation marks.
+
+    Example:
+        ```python
+        class Russian(Language):
+            conventions = QuotationMarks(), YoSpelling()
+        ```
+    """
 
     def normalize(self, text: str) -> str:
-        """The text as a model reads it, with the same length."""
+        """Convert text to the form that a model reads.
+
+        Args:
+            text: The writer's text.
+
+        Returns:
+            The normalised text, which must have the same length.
+        """
 
     def style(self, text: str) -> Style | None:
-        """How this text's writer writes. None if the text does not show it."""
+        """Detect which variant of the convention a text uses.
+
+        Args:
+            text: The writer's text.
+
+        Returns:
+            A function that converts normalised text to that variant and keeps its length, or None
+                if the text gives no evidence.
+        """
 
     @property
     def default(self) -> Style:
-        """The style where no text shows one."""
+        """The conversion to use when no text gives evidence of a style."""
 
 
 # An accent or a backtick inside a word is an apostrophe, unless it closes `code`.
@@ -38,21 +60,44 @@ _FALSE_APOSTROPHE = regex.compile(
     r"(?<![\p{LC}\d`])(`++)[^`\n]++\1(*SKIP)(*FAIL)|(?<=\p{LC})[´`′＇](?=\p{LC})"
 )
 _QUOTED = regex.compile(r"(?<![\p{LC}\d])'(?!(?:s|m|d|ll|re|ve)\b)([^']{1,500}+)'(?!\p{LC})")
+_STRAIGHT = str.maketrans(dict.fromkeys("‘’‚ʼ『』", "'") | dict.fromkeys("“”„「」", '"'))
 _PAIRS = {'"': "\"\"''", "“": "“”‘’", "”": "“”‘’", "„": "„“‚‘", "「": "「」『』"}
-"""By a text's first quotation mark, its double pair and its single pair."""
+"""The double and single quotation marks to use, keyed by a text's first quotation mark."""
 
 
 @dataclass(frozen=True)
 class QuotationMarks:
-    """Apostrophes and quotation marks. A model reads the straight ones."""
+    """The `Convention` for apostrophes and quotation marks. A model reads straight marks.
+
+    Example:
+        >>> QuotationMarks().normalize("It’s “fine”.")
+        'It\\'s "fine".'
+    """
 
     usual: str = '"'
-    """The opening mark of a text that has none yet."""
+    """The opening mark for a text that has no quotation marks yet."""
 
     def normalize(self, text: str) -> str:
+        """Replace all apostrophes and quotation marks with straight ones.
+
+        Args:
+            text: The writer's text.
+
+        Returns:
+            The normalised text.
+        """
         return _FALSE_APOSTROPHE.sub("'", text).translate(_STRAIGHT)
 
     def style(self, text: str) -> Style | None:
+        """Detect a text's marks from its first quotation mark and its commonest apostrophe.
+
+        Args:
+            text: The writer's text.
+
+        Returns:
+            A function that converts straight marks to the writer's, or None if the text has no
+                marks.
+        """
         first = regex.search(f"[{''.join(_PAIRS)}]", text)
         apostrophes = Counter(regex.findall("['‘’ʼ]", text))
         if not (first or apostrophes):
@@ -64,10 +109,8 @@ class QuotationMarks:
 
     @property
     def default(self) -> Style:
+        """The conversion to the `usual` marks."""
         return partial(_with_marks, _PAIRS[self.usual], None)
-
-
-_STRAIGHT = str.maketrans(dict.fromkeys("‘’‚ʼ『』", "'") | dict.fromkeys("“”„「」", '"'))
 
 
 def _with_marks(marks: str, apostrophe: str | None, text: str) -> str:
@@ -94,10 +137,12 @@ def normalize_text(text: str, conventions: Sequence[Convention]) -> str:
 
 
 def restyle_edits(
-    text: str, normal: str, edits: Sequence[Edit], styles: Sequence[Style]
+    text: str, normalized: str, edits: Sequence[Edit], styles: Sequence[Style]
 ) -> Iterator[Edit]:
-    """Edits of the normalised text as edits of the writer's own, in these styles."""
-    styled = apply(normal, edits)  # The whole text, since a character's form depends on its word.
+    """Convert edits of the normalised text to edits of the original text, in the given styles."""
+    styled = apply(
+        normalized, edits
+    )  # The whole text, since a character's form depends on its word.
     for style in styles:
         styled = style(styled)
     shift = 0
@@ -105,7 +150,9 @@ def restyle_edits(
         new = list(styled[edit.start + shift : edit.start + shift + len(edit.replacement)])
         shift += len(new) - (edit.end - edit.start)
         # What an edit keeps of its span stays exactly as it was written.
-        kept = Indel.opcodes(normal[edit.start : edit.end], edit.replacement).as_matching_blocks()
+        kept = Indel.opcodes(
+            normalized[edit.start : edit.end], edit.replacement
+        ).as_matching_blocks()
         for old, at, size in kept:
             new[at : at + size] = text[edit.start + old : edit.start + old + size]
         if "".join(new) != text[edit.start : edit.end]:

@@ -1,4 +1,4 @@
-"""Text is never rewritten, only edited. These are the values that say how."""
+"""Tokens and edits. gecp changes text only by applying edits to it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 
 class Token(NamedTuple):
-    """A token, and its code-point offsets in the text that it came from."""
+    """A token with its code-point offsets in the original text.
+
+    Example:
+        >>> token = Token("go", 3, 5)
+        >>> "He go."[token.start : token.end]
+        'go'
+    """
 
     text: str
     start: int
@@ -15,7 +21,12 @@ class Token(NamedTuple):
 
 @dataclass(frozen=True)
 class Sentence:
-    """What a model reads: a sentence as it was written, and its tokens."""
+    """A model's input: the text of one sentence and its tokens.
+
+    Example:
+        >>> Sentence("He go.", ("He", "go", ".")).words[1]
+        'go'
+    """
 
     text: str
     words: tuple[str, ...]
@@ -23,29 +34,50 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Edit:
-    """Replace `text[start:end]`. Offsets count code points of the untouched text."""
+    """Replaces `text[start:end]`. Offsets count code points of the original text.
+
+    Example:
+        >>> apply("He go.", [Edit(3, 5, "goes")])
+        'He goes.'
+    """
 
     start: int
     end: int
     replacement: str
     type: str = ""
+    """The error type, such as `R:VERB:SVA`. It is empty if unknown."""
     confidence: float = 1.0
+    """The model's confidence in the edit, from 0 to 1."""
 
 
 @dataclass(frozen=True, slots=True)
 class TokenEdit:
-    """Replace `words[start:end]`. Aligners and models speak in these."""
+    """Replaces the tokens from `start` to `end` with `words`. Aligners and models return these.
+
+    Example:
+        >>> apply_to_words(["I", "have", "cat"], [TokenEdit(2, 2, ("a",))])
+        ['I', 'have', 'a', 'cat']
+    """
 
     start: int
     end: int
     words: tuple[str, ...]
     type: str = ""
+    """The error type, such as `M:DET`. It is empty if unknown."""
     confidence: float = 1.0
+    """The model's confidence in the edit, from 0 to 1."""
 
 
 @dataclass(frozen=True)
 class Correction:
-    """A text, its edits in order, and the result of applying them."""
+    """A text, its edits in order, and the result of applying them.
+
+    Example:
+        ```python
+        (correction,) = gecp.load("best").correct(["He go home."])
+        print(correction.corrected, correction.edits)
+        ```
+    """
 
     source: str
     corrected: str
@@ -54,15 +86,18 @@ class Correction:
 
 @dataclass(frozen=True)
 class Alternative(Correction):
-    """One correction of an n-best list."""
+    """One correction in an n-best list, as `Corrector.alternatives` returns it."""
 
     score: float
-    """Its log-probability."""
+    """The log-probability of this correction."""
 
 
 @dataclass(frozen=True)
 class ScoredWord:
-    """A word of a text, with a probability that a model gives it."""
+    """A word with its code-point offsets and a probability that a model gives it.
+
+    `Corrector.detect` and `Corrector.probabilities` return these.
+    """
 
     text: str
     start: int
@@ -71,7 +106,22 @@ class ScoredWord:
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
-    """Apply edits that do not overlap."""
+    """Apply edits to a text.
+
+    Args:
+        text: The original text.
+        edits: Edits of that text, in any order.
+
+    Returns:
+        The edited text.
+
+    Raises:
+        ValueError: Two edits overlap, or an edit lies outside the text.
+
+    Example:
+        >>> apply("I have cat.", [Edit(7, 7, "a ")])
+        'I have a cat.'
+    """
     pieces, position = [], 0
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
         if not position <= edit.start <= edit.end <= len(text):
@@ -82,7 +132,19 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
 
 
 def apply_to_words(words: Sequence[str], edits: Iterable[TokenEdit]) -> list[str]:
-    """Apply token edits. Of two that overlap, as in untidy gold files, both replacements stay."""
+    """Apply token edits. If two overlap, as in some gold files, both replacements are kept.
+
+    Args:
+        words: The original tokens.
+        edits: Edits of those tokens, in any order.
+
+    Returns:
+        The edited tokens.
+
+    Example:
+        >>> apply_to_words(["He", "go"], [TokenEdit(1, 2, ("goes",))])
+        ['He', 'goes']
+    """
     result: list[str] = []
     position = 0
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):

@@ -8,15 +8,28 @@ from statistics import fmean
 
 from gecp.text.edits import TokenEdit
 
-MAX_MOVE = 20  # tokens between the place that a word leaves and the place that it goes to
+MAX_MOVE = 20  # the most tokens between the two halves of a move
 _CLOSING = {'"': '"', "'": "'", "(": ")", "[": "]", "（": "）", "《": "》", "«": "»"}
 
 
 def linked_groups(
     words: Sequence[str], edits: Sequence[TokenEdit], spaced: bool, touching: bool = True
 ) -> list[list[TokenEdit]]:
-    """The edits, which are in order, in groups: the halves of a move, a pair of quotation marks
-    or brackets, a word that is split or joined and, with `touching`, any edits that touch."""
+    """Group the edits that must be accepted or rejected together.
+
+    A group is the two halves of a move, a pair of quotation marks or brackets, or a word that is
+    split or joined.
+
+    Args:
+        words: The tokens of the source sentence.
+        edits: The sentence's edits, in order.
+        spaced: Whether the language separates words with spaces.
+        touching: Whether to also group adjacent edits. In a spaced language, adjacent substitutions
+            of words stay separate.
+
+    Returns:
+        The groups, in the order of their first edits.
+    """
     group_of = {number: [number] for number in range(len(edits))}
     neighbours = (
         (number, number + 1)
@@ -27,29 +40,47 @@ def linked_groups(
             or (touching and not (spaced and is_word_swap(words, left, right)))
         )
     )
-    for one, other in (*neighbours, *_distant(words, edits)):
+    for one, other in (*neighbours, *_distant_pairs(words, edits)):
         joined = sorted({*group_of[one], *group_of[other]})
         group_of |= dict.fromkeys(joined, joined)
-    return [[edits[n] for n in own] for first, own in group_of.items() if own[0] == first]
+    return [[edits[n] for n in group] for first, group in group_of.items() if group[0] == first]
 
 
 def tie_confidences(
     words: Sequence[str], edits: Sequence[TokenEdit], spaced: bool, touching: bool = True
 ) -> list[TokenEdit]:
-    """Each edit with the mean confidence of its group, so that no threshold splits a group."""
-    found: list[TokenEdit] = []
+    """Give each edit the mean confidence of its group, so that no threshold splits a group.
+
+    Args:
+        words: The tokens of the source sentence.
+        edits: The sentence's edits, in order.
+        spaced: Whether the language separates words with spaces.
+        touching: Whether to also group adjacent edits, as in `linked_groups`.
+
+    Returns:
+        The edits in order, with their new confidences.
+    """
+    tied: list[TokenEdit] = []
     for group in linked_groups(words, edits, spaced, touching):
         confidence = fmean(edit.confidence for edit in group)
-        found += (replace(edit, confidence=confidence) for edit in group)
-    return sort_edits(found)
+        tied += (replace(edit, confidence=confidence) for edit in group)
+    return sort_edits(tied)
 
 
 def sort_edits(edits: Sequence[TokenEdit]) -> list[TokenEdit]:
+    """Sort edits by position.
+
+    Args:
+        edits: The edits of one sentence.
+
+    Returns:
+        The edits by start, and then by end.
+    """
     return sorted(edits, key=lambda edit: (edit.start, edit.end))
 
 
 def is_word_swap(words: Sequence[str], *edits: TokenEdit) -> bool:
-    """Whether each edit only puts words in the place of words, and so can stand alone."""
+    """Whether each edit only substitutes words for words, and so can stand alone."""
     return all(
         edit.start < edit.end
         and bool(edit.words)
@@ -64,27 +95,27 @@ def _is_respacing(words: Sequence[str], left: TokenEdit, right: TokenEdit) -> bo
     return sorted(filter(str.isalnum, old.lower())) == sorted(filter(str.isalnum, new.lower()))
 
 
-def _distant(words: Sequence[str], edits: Sequence[TokenEdit]) -> Iterator[tuple[int, int]]:
-    """The numbers of two edits that move the same words, or that add or drop a pair of marks."""
-    waiting = defaultdict[tuple[bool, tuple[str, ...]], list[int]](list)
+def _distant_pairs(words: Sequence[str], edits: Sequence[TokenEdit]) -> Iterator[tuple[int, int]]:
+    """Yield the indices of two edits that move the same words, or add or drop a pair of marks."""
+    unpaired = defaultdict[tuple[bool, tuple[str, ...]], list[int]](list)
     for number, edit in enumerate(edits):
         old, new = (
             tuple(word.lower() for word in side)
             for side in (words[edit.start : edit.end], edit.words)
         )
-        for is_added, own, other in ((False, old, new), (True, new, old)):
-            text = tuple(word for word in own if word not in other)
+        for is_added, tokens, other in ((False, old, new), (True, new, old)):
+            text = tuple(word for word in tokens if word not in other)
             if not any(word.isalnum() for word in text):
                 for mark in text:
-                    if partners := waiting[is_added, (mark,)]:
+                    if partners := unpaired[is_added, (mark,)]:
                         yield partners.pop(), number
                     elif mark in _CLOSING:
-                        waiting[is_added, (_CLOSING[mark],)].append(number)
-            elif len(own) <= len(other):  # A word that replaces another has not moved here.
+                        unpaired[is_added, (_CLOSING[mark],)].append(number)
+            elif len(tokens) <= len(other):  # A word that replaces another has not moved here.
                 continue
-            elif (partners := waiting[not is_added, text]) and (
+            elif (partners := unpaired[not is_added, text]) and (
                 edit.start - edits[partners[-1]].end <= MAX_MOVE
             ):
                 yield partners.pop(), number
             else:
-                waiting[is_added, text].append(number)
+                unpaired[is_added, text].append(number)

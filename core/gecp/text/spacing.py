@@ -7,7 +7,7 @@ from gecp.text.edits import Edit, Token, TokenEdit
 from gecp.text.linking import is_word_swap
 
 Space = Callable[[str, str], str]
-"""Gives what stands between two neighbouring tokens in prose: a space or nothing."""
+"""A function that returns the separator between two tokens in prose: a space or nothing."""
 
 _CURLY = {'"': "“”", "'": "‘’"}
 
@@ -42,17 +42,17 @@ def edit_tokenized(
         new = joiner.join(edit.words)
         start, end = offsets(tokens, edit)
         if edit.start == edit.end and tokens and is_boundary(edit.start):
-            if edit.start and _is_hole(text, start):
+            if edit.start and _is_double_space(text, start):
                 start = end = start + 1
             else:
                 new = f"{new} " if edit.start == 0 else f" {new}"
         elif not new and is_boundary(edit.start) and is_boundary(edit.end):
             start, end = _with_one_gap(tokens, edit)
         elif joiner and len(edit.words) > edit.end - edit.start > 0:
-            follows_hole = edit.start and _is_hole(text, tokens[edit.start - 1].end)
-            if _is_hole(text, end):
+            follows_gap = edit.start and _is_double_space(text, tokens[edit.start - 1].end)
+            if _is_double_space(text, end):
                 end += 1
-            elif follows_hole and not (result and result[-1].end > start - 2):
+            elif follows_gap and not (result and result[-1].end > start - 2):
                 start -= 1
         result.append(Edit(start, end, new, edit.type, edit.confidence))
     return result
@@ -69,10 +69,8 @@ def _edit_prose(
     start, end = offsets(tokens, edit)
     old = shapes[edit.start : edit.end]
     before, after = shapes[max(edit.start - 1, 0) : edit.start], shapes[edit.end : edit.end + 1]
-    body = "".join(
-        gap + word
-        for gap, word in zip(["", *(space(*p) for p in pairwise(new))], edit.words, strict=False)
-    )
+    separators = ["", *(space(*pair) for pair in pairwise(new))]
+    body = "".join(gap + word for gap, word in zip(separators, edit.words, strict=False))
     outer_start = tokens[edit.start - 1].end if before else start
     outer_end = tokens[edit.end].start if after else end
 
@@ -90,7 +88,7 @@ def _edit_prose(
         right = space(new[-1], after[0]) if after else ""
         if start == outer_end:
             body = left + body + right
-        elif left and right and _is_hole(text, start):
+        elif left and right and _is_double_space(text, start):
             start = end = start + 1
         elif right:
             body = left + body
@@ -107,15 +105,15 @@ def _edit_prose(
 
 
 def offsets(tokens: Sequence[Token], edit: TokenEdit) -> tuple[int, int]:
-    """The edit's offsets. An insertion follows the token before it."""
+    """Return an edit's character offsets. An insertion is placed after the preceding token."""
     if edit.start < edit.end:
         return tokens[edit.start].start, tokens[edit.end - 1].end
     point = tokens[edit.start - 1].end if edit.start else tokens[0].start if tokens else 0
     return point, point
 
 
-def _is_hole(text: str, at: int) -> bool:
-    """Whether two spaces stand there, as where a word was taken out. A new one goes between."""
+def _is_double_space(text: str, at: int) -> bool:
+    """Whether two spaces start here, as where a word was removed. A new word goes between."""
     return text[at : at + 2] == "  " and bool(text[at + 2 : at + 3].strip())
 
 
@@ -134,15 +132,15 @@ def _merged(tokens: Sequence[Token], edits: Sequence[TokenEdit]) -> list[TokenEd
         last = merged[-1] if merged else None
         if last and last.end == edit.start and not is_word_swap(words, last, edit):
             main = last if last.start < last.end and last.words else edit
-            doubt = min(last.confidence, edit.confidence)
-            merged[-1] = TokenEdit(last.start, edit.end, last.words + edit.words, main.type, doubt)
+            joined, confidence = last.words + edit.words, min(last.confidence, edit.confidence)
+            merged[-1] = TokenEdit(last.start, edit.end, joined, main.type, confidence)
         else:
             merged.append(edit)
     return [edit for edit in merged if edit.words or edit.start < edit.end]
 
 
 def _shapes(text: str, tokens: Sequence[Token]) -> list[str]:
-    """The tokens with straight quotes made curly, so that each shows which side it clings to."""
+    """Return the tokens with straight quotes made curly, to show which side each attaches to."""
     shapes = []
     for word, start, _ in tokens:
         if word in _CURLY:

@@ -41,14 +41,22 @@ def zipped(members):
     return out.getvalue()
 
 
+ARCHIVE = tar(PADDING | {MEMBER: M2})
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server, start = self.server, 0
+        if self.path == "/moved":
+            self.send_response(302)
+            self.send_header("Location", server.url)
+            self.end_headers()
+            return
         tag = f'"{hashlib.sha256(server.body).hexdigest()}"'
         if self.headers["Range"] and self.headers["If-Range"] == tag:
             start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
         server.starts.append(start)
-        self.send_response(server.status or (206 if start else 200))
+        self.send_response(server.status or (server.range_status if start else 200))
         self.send_header("Content-Length", str(len(server.body) - start))
         self.send_header("ETag", tag)
         self.end_headers()
@@ -62,12 +70,8 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch):
     """Stands in for the address of `conll14`."""
     server = HTTPServer(("127.0.0.1", 0), Handler)
-    server.body, server.cut, server.status, server.starts = (
-        tar(PADDING | {MEMBER: M2}),
-        None,
-        None,
-        [],
-    )
+    server.body, server.starts = ARCHIVE, []
+    server.cut, server.status, server.range_status = None, None, 206
     server.url = f"http://127.0.0.1:{server.server_port}/data.tar.gz"
     monkeypatch.setattr(datasets, "CONLL14", replace(datasets.CONLL14, url=server.url))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -98,10 +102,10 @@ def test_restricted_terms_are_shown_and_need_consent(cli, server):
 
 
 @pytest.mark.parametrize(("answer", "status"), [(True, 0), (False, 2)])
-def test_a_terminal_is_asked(cli, monkeypatch, answer, status):
+def test_a_terminal_is_asked_for_consent(cli, monkeypatch, server, answer, status):
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     monkeypatch.setattr("gecp.cli.data.confirm", lambda *_, **__: answer)
-    assert cli("data", "get", "conll14").status == status
+    assert (cli("data", "get", "conll14").status, len(server.starts)) == (status, int(answer))
 
 
 def test_a_fetched_set_works_by_name_with_its_metric_and_licence(get, cli, server, monkeypatch):
@@ -125,13 +129,33 @@ def test_a_broken_download_goes_on_unless_the_file_has_changed(get, server, chan
     assert server.starts == [0, 0 if changed else 100_000]
 
 
-def test_a_missing_page_and_a_page_that_is_no_archive(get, server):
+def test_a_download_starts_again_if_the_server_refuses_the_range(get, server):
+    server.cut = 100_000
+    assert "Run the command again" in get().err
+    server.cut, server.range_status = None, 416
+    assert get().json["sentences"] == 1
+    assert server.starts == [0, 100_000, 0]
+
+
+def test_a_redirected_download_resumes(get, server):
+    moved, server.cut = server.url.replace("data.tar.gz", "moved"), 100_000
+    assert "Run the command again" in get("--url", moved).err
+    server.cut = None
+    assert get("--url", moved).json["sentences"] == 1
+    assert server.starts == [0, 100_000]
+
+
+def test_a_path_given_as_the_address_is_refused(get, write):
+    assert "no web address" in get("--url", write("mine", ARCHIVE).as_uri()).err
+
+
+def test_a_missing_page_and_a_page_that_is_no_archive_are_reported(get, server):
     good, server.status = server.body, 404
     assert "HTTP Error 404" in get().err
     server.body, server.status = b"<html>Sign in</html>", None
     assert "no whole tar or zip archive" in get().err
     server.body = good
-    assert get("--url", server.url).status == 0
+    assert get("--url", server.url).json["sentences"] == 1
 
 
 def test_a_wrong_checksum_is_refused_and_nothing_is_kept(get, monkeypatch, cli):

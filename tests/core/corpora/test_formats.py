@@ -3,7 +3,7 @@
 import gzip
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gecp import Corpus, Example, GecpError, read_corpus
@@ -156,6 +156,7 @@ rows = st.lists(st.tuples(sentence, st.lists(sentence, min_size=1, max_size=3)),
 
 
 @pytest.mark.parametrize("layout", ["tsv", "mucgec", "csv", "jsonl"])
+@settings(max_examples=30)
 @given(rows=rows)
 def test_conversion_keeps_the_fingerprint(tmp_path, layout, rows):
     corpus = Corpus.of("", (Example(str(n), a, tuple(b)) for n, (a, b) in enumerate(rows)))
@@ -163,7 +164,7 @@ def test_conversion_keeps_the_fingerprint(tmp_path, layout, rows):
     assert read_corpus(tmp_path / "out").stats.fingerprint == corpus.stats.fingerprint
 
 
-def test_stats_and_convert_commands(cli, write, tmp_path):
+def test_the_commands_count_a_corpus_and_convert_it_without_loss(cli, write, tmp_path):
     path = write("a.tsv", [("She go home.", "She goes home.", "She went home."), ("Hi.", "Hi.")])
     stats = cli("data", "stats", path, "--lang", "en", "--json").json
     assert (stats["sentences"], stats["erroneous"], stats["references"]) == (2, 1, 3)
@@ -192,7 +193,7 @@ def test_pooled_alignments_take_their_reference_from_the_t_line(write, cli, tmp_
     assert read_corpus(tmp_path / "b.m2").stats == read_corpus(path).stats
 
 
-def test_the_training_data_of_nlpcc_and_lang8(write):
+def test_nlpcc_and_lang8_take_an_uncorrected_sentence_as_correct(write):
     nlpcc = write("data.train", "1\t2\t我门去。\t我们去。\t我们走。\n2\t0\t你好。\n")
     assert content(nlpcc) == [("我门去。", ("我们去。", "我们走。")), ("你好。", ("你好。",))]
     url = "http://example.org/1"

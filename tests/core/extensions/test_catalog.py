@@ -84,22 +84,22 @@ def test_an_outside_language_trains_with_csa(cli, install, write):
 
 
 @pytest.mark.parametrize(
-    ("metric", "lang"),
+    "metrics",
     [
-        ("m2", "en"),
-        ("gleu", "en"),
-        ("cherrant", "zh"),
-        ("detection", "zh"),
-        pytest.param("errant", "en", marks=pytest.mark.external),
+        "m2:en gleu:en cherrant:zh detection:zh",
+        pytest.param("errant:en", marks=pytest.mark.external),
     ],
 )
-def test_scoring_imports_no_torch(pairs, metric, lang):
-    script = (
-        "import gecp, sys; gold = gecp.read_corpus(sys.argv[1]);"
-        "gecp.score(gold, [e.references[0] for e in gold], metric=sys.argv[2]);"
-        "print(any(name.split('.')[0] == 'torch' for name in sys.modules))"
-    )
-    assert python("-c", script, pairs[lang], metric).stdout == "False\n"
+def test_scoring_imports_no_torch(pairs, metrics):
+    script = f"""
+import sys, gecp
+for metric, lang in (entry.split(":") for entry in sys.argv[1:]):
+    gold = gecp.read_corpus({ {lang: str(path) for lang, path in pairs.items()} }[lang])
+    assert gecp.score(gold, [e.references[0] for e in gold], metric=metric).value == 1
+    assert not any(name.split(".")[0] == "torch" for name in sys.modules), metric
+"""
+    result = python("-c", script, *metrics.split())
+    assert result.returncode == 0, result.stderr
 
 
 def test_an_unknown_name_lists_the_choices(cli):
@@ -108,13 +108,19 @@ def test_an_unknown_name_lists_the_choices(cli):
     assert "Did you mean 'zh'? Choose from: en, zh." in result.err
 
 
-@pytest.mark.parametrize(
-    "command", ["--help", "plugins", "registry runs", "registry best --lang en", "train --help"]
-)
-def test_light_commands_import_no_torch(train_dictionary, command):
+def test_light_commands_import_no_heavy_library(train_dictionary):
     train_dictionary()
-    result = python("-X", "importtime", "-m", "gecp", *command.split())
-    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
-    assert result.returncode == 0
-    assert "typer" in imported
-    assert not imported & {"torch", "transformers", "numpy"}
+    script = """
+import sys
+from gecp.cli import main
+for command in sys.argv[1:]:
+    try:
+        main(command.split())
+    except SystemExit as stop:
+        assert not stop.code, command
+    assert not sys.modules.keys() & {"torch", "transformers", "numpy", "httpx"}, command
+"""
+    commands = "--help", "plugins", "registry runs", "registry best --lang en", "train --help"
+    result = python("-c", script, *commands, "data list")
+    assert result.returncode == 0, result.stderr
+    assert "conll14" in result.stdout

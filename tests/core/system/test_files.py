@@ -1,6 +1,7 @@
 """Users' files are never lost, and their text never commands the terminal."""
 
 import os
+import re
 import stat
 
 import pytest
@@ -62,7 +63,9 @@ def test_out_never_replaces_an_input(cli, write, tmp_path, monkeypatch, command)
     (tmp_path / "link.tsv").symlink_to("real.tsv")
     (tmp_path / "hard.tsv").hardlink_to("real.tsv")
     os.mkfifo("pipe.tsv")
-    assert cli(*command.split()).status == 2
+    result = cli(*command.split())
+    assert result.status == 2
+    assert re.search("is an input|twice|no plain file", result.err)
     assert [file.read_bytes() for file in files] == before
     assert not (tmp_path / "x.txt").exists()
 
@@ -80,7 +83,6 @@ def test_out_keeps_a_files_mode_and_its_link(cli, write, pairs, train_dictionary
     assert private.read_text() != "old"
 
 
-@pytest.mark.parametrize("content", ['[["a", "b', "{}", "[[1]]", "[" * 5000, "null"], ids=range(5))
 @pytest.mark.parametrize(
     ("file", "command"),
     [
@@ -90,11 +92,12 @@ def test_out_keeps_a_files_mode_and_its_link(cli, write, pairs, train_dictionary
         ("train/gecp.json", "evaluate {run}-train --data {pairs}"),
     ],
 )
-def test_a_damaged_run_file_is_named(cli, train_dictionary, pairs, home, file, command, content):
+def test_a_damaged_run_file_is_named(cli, train_dictionary, pairs, home, file, command):
     run = train_dictionary(method="csa", settings={"dictionary.learns": 1}).id
-    (path := home / "runs" / run / file.format(run=run)).write_text(content)
-    result = cli(*command.format(run=run, out=home / "out", pairs=pairs["en"]).split())
-    assert (result.status, f"{path} is damaged" in result.err) == (2, True)
+    for content in '[["a", "b', "{}", "[[1]]", "[" * 5000, "null":
+        (path := home / "runs" / run / file.format(run=run)).write_text(content)
+        result = cli(*command.format(run=run, out=home / "out", pairs=pairs["en"]).split())
+        assert (result.status, f"{path} is damaged" in result.err) == (2, True), content[:10]
 
 
 def test_a_recipe_nested_too_deeply_is_named(cli, write):

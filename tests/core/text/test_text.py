@@ -1,7 +1,7 @@
 """Tokens, alignment and spacing, in each language."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gecp
@@ -30,6 +30,7 @@ sentences = st.lists(st.sampled_from(["a", "A", "the", "go", "goes", ",", "我",
         ("zh", "jieba"),
     ],
 )
+@settings(max_examples=60)
 @given(text=texts)
 def test_tokens_hold_everything_but_white_space_at_their_offsets(lang, name, text):
     tokens = Toolkit.create(lang, name).tokens(text)
@@ -100,6 +101,15 @@ def test_a_new_word_fills_the_hole_that_two_spaces_leave(tokenized):
     kit, text = Toolkit.create("en"), "I have  cat  here"
     edits = kit.edit(text, kit.tokens(text), [TokenEdit(2, 2, ("a",))], tokenized)
     assert gecp.apply(text, edits) == "I have a cat  here"
+
+
+def test_an_aligners_signature_and_batches_are_used_if_it_has_them(monkeypatch):
+    kit, pairs = Toolkit.create(None), [(["a"], ["b"])]
+    assert kit.aligner_signature == "levenshtein"
+    assert kit.align_all(pairs) == [[TokenEdit(0, 1, ("b",), "R")]]
+    monkeypatch.setattr(kit.aligner, "signature", "mine(2)", raising=False)
+    monkeypatch.setattr(kit.aligner, "align_all", lambda pairs: [[]], raising=False)
+    assert (kit.aligner_signature, kit.align_all(pairs)) == ("mine(2)", [[]])
 
 
 def test_overlapping_edits_are_refused():

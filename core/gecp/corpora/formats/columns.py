@@ -6,20 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import combinations, islice, pairwise
 
 from gecp.corpora.formats import cells as content
-from gecp.corpora.formats.records import (
-    ID_NAMES,
-    REFERENCE_NAMES,
-    SOURCE_NAMES,
-    ColumnChoice,
-    column_name,
-)
+from gecp.corpora.formats import records
+from gecp.corpora.formats.records import NAME_THEM, TITLE_ROWS, ColumnChoice, column_name
 from gecp.system.console import log
 from gecp.system.errors import GecpError
 from gecp.system.textfile import TextFile
 
-TITLE_ROWS = 10  # how far down the header or the first record may be
-NAME_THEM = "name the columns with --source-column and --reference-column"
-_SAMPLE = 200  # rows show what each column holds
+_SAMPLE = 200  # the number of rows from which the columns are detected
 _ID = re.compile(r"[A-Za-z_.:#-]*\d[A-Za-z0-9_.:#-]*|\S+:\d+(?:#\d+)?")
 
 Row = tuple[int, list[str]]
@@ -32,9 +25,9 @@ class Columns:
     id: int | None
     source: int
     references: tuple[int, ...] | None
-    """None for all that follow the source."""
+    """The reference columns. None means all columns after the source."""
     header: list[str] | None = None
-    """Files that were joined repeat it."""
+    """The header row, which concatenated files repeat."""
 
     @property
     def width(self) -> int:
@@ -58,9 +51,9 @@ class ColumnFinder:
         if self.choice.source is not None:
             columns = replace(columns, source=self._index(self.choice.source, columns, sample))
         elif not columns.header or columns.references is None:
-            columns = self._past_labels(columns, sample)
+            columns = self._find_source(columns, sample)
         if not self.choice.references:
-            return self._without_labels(columns, sample)
+            return self._drop_labels(columns, sample)
         chosen = tuple(self._index(name, columns, sample) for name in self.choice.references)
         if columns.source in chosen:
             raise GecpError(
@@ -75,12 +68,12 @@ class ColumnFinder:
             if not is_header(cells, self.choice):
                 continue
             names = [column_name(cell) for cell in cells]
-            sources = [i for i, name in enumerate(names) if name in SOURCE_NAMES]
-            references = tuple(i for i, name in enumerate(names) if name in REFERENCE_NAMES)
-            ids = [i for i, name in enumerate(names) if name in ID_NAMES]
+            sources = [i for i, name in enumerate(names) if name in records.SOURCE_NAMES]
+            references = tuple(i for i, name in enumerate(names) if name in records.REFERENCE_NAMES)
+            ids = [i for i, name in enumerate(names) if name in records.ID_NAMES]
             if len(sources) > 1 and self.choice.source is None:
-                twins = " and ".join(repr(cells[i].strip()) for i in sources)
-                problem = f"{twins} could both be the source. Choose with --source-column."
+                both = " and ".join(repr(cells[i].strip()) for i in sources)
+                problem = f"{both} could both be the source. Choose with --source-column."
                 raise self.file.error(number, problem)
             used = {*sources, *references, *ids}
             unused = [c.strip() for i, c in enumerate(cells) if c.strip() and i not in used]
@@ -113,9 +106,8 @@ class ColumnFinder:
             )
         first += bool(is_header)
         has_ids = self.choice.source is None and self._has_ids(first)
-        return Columns(
-            first, 0 if has_ids else None, int(has_ids), None, cells if is_header else None
-        )
+        header = cells if is_header else None
+        return Columns(first, 0 if has_ids else None, int(has_ids), None, header)
 
     def _has_ids(self, first: int) -> bool:
         if self.layout in ("tsv", "mucgec"):
@@ -133,36 +125,36 @@ class ColumnFinder:
         if odd and 2 * numbered > rows:
             raise self.file.error(
                 odd,
-                "most rows are an id, a source and references, but this one is not. Mend it, "
+                "most rows are an id, a source and references, but this one is not. Fix it, "
                 "or choose with --layout tsv or --layout mucgec.",
             )
         return odd is None
 
-    def _past_labels(self, columns: Columns, sample: content.Rows) -> Columns:
-        """The source is the first column of sentences that a later column corrects."""
+    def _find_source(self, columns: Columns, sample: content.Rows) -> Columns:
+        """Take as the source the first column of sentences that a later column corrects."""
         width = max(map(len, sample), default=0)
         for source, other in combinations(range(columns.source, width), 2):
             is_text = content.holds_sentences(sample, source) or (
                 source == columns.source and width == source + 2
             )
-            if is_text and content.share_alike(sample, source, other) >= 0.5:
+            if is_text and content.share_of_corrections(sample, source, other) >= 0.5:
                 if source != columns.source:
                     self._note_unused(columns, range(columns.source, source))
                 return replace(columns, source=source)
         return columns
 
-    def _without_labels(self, columns: Columns, sample: content.Rows) -> Columns:
+    def _drop_labels(self, columns: Columns, sample: content.Rows) -> Columns:
         source, width = columns.source, max([columns.width, *map(len, sample)])
-        wanted = [own for own in columns.references or range(source + 1, width) if own != source]
-        labels = [own for own in wanted if content.holds_labels(sample, source, own)]
-        kept = [own for own in wanted if own not in labels]
+        wanted = [i for i in columns.references or range(source + 1, width) if i != source]
+        labels = [column for column in wanted if content.holds_labels(sample, source, column)]
+        kept = [column for column in wanted if column not in labels]
         if labels and not kept:
             problem = f"{columns.describe(labels[0])} holds labels, and no column has corrections."
             raise self.file.error(columns.first_line, f"{problem} Give pairs, or {NAME_THEM}.")
-        if any(content.share_alike(sample, source, own) >= 0.5 for own in kept):
-            for own in kept:
-                if content.holds_other_text(sample, source, own):
-                    problem = f"{columns.describe(own)} does not look like corrections."
+        if any(content.share_of_corrections(sample, source, column) >= 0.5 for column in kept):
+            for column in kept:
+                if content.holds_other_text(sample, source, column):
+                    problem = f"{columns.describe(column)} does not look like corrections."
                     advice = f"Remove it, or {NAME_THEM}."
                     raise self.file.error(columns.first_line, f"{problem} {advice}")
         if labels:
@@ -170,7 +162,7 @@ class ColumnFinder:
         return replace(columns, references=tuple(kept)) if labels or columns.references else columns
 
     def _index(self, name: str, columns: Columns, sample: content.Rows) -> int:
-        """A column by its name in the header, or by its number from 1."""
+        """Find a column by its name in the header, or by its number from 1."""
         names = [cell.strip().lower() for cell in columns.header or ()]
         if name.strip().lower() in names:
             return names.index(name.strip().lower())
@@ -201,7 +193,7 @@ def is_header(cells: Sequence[str], choice: ColumnChoice) -> bool:
     if named := {name.strip().lower() for name in choice.names if not name.isdecimal()}:
         return bool(named & {cell.strip().lower() for cell in cells})
     names = {column_name(cell) for cell in cells if len(cell) < 30}
-    return bool(names & SOURCE_NAMES and names & REFERENCE_NAMES)
+    return bool(names & records.SOURCE_NAMES and names & records.REFERENCE_NAMES)
 
 
 def no_columns(file: TextFile) -> GecpError:

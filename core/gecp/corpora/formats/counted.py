@@ -24,23 +24,20 @@ LAYOUTS = {
 
 def counted_layout(file: TextFile) -> str | None:
     rows = [line.split("\t") for _, line in islice(file.lines(), 100) if line.strip()]
-    return next(
-        (name for name, layout in LAYOUTS.items() if rows and all(_fits(r, layout) for r in rows)),
-        None,
-    )
+    names = (name for name, layout in LAYOUTS.items() if all(_fits(row, layout) for row in rows))
+    return next(names, None) if rows else None
 
 
 def read_counted(file: TextFile, name: str) -> Iterator[Example]:
-    """A sentence that nobody corrected is taken as correct, as the shared tasks take it."""
+    """Read the examples. As in the shared tasks, an uncorrected sentence counts as correct."""
     layout = LAYOUTS[name]
     for number, line in file.lines():
         if not line.strip():
             continue
         cells = line.split("\t")
         if not _fits(cells, layout):
-            raise file.error(
-                number, f"expected {layout.fields}, source and corrections, with tabs."
-            )
+            problem = f"expected {layout.fields}, source and corrections, with tabs."
+            raise file.error(number, problem)
         source, *references = cells[layout.source :]
         given = [reference for reference in references if reference.strip()]
         yield make_example(f"{file.path.name}:{number}", source, given or [source])

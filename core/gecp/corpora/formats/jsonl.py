@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 
 from gecp.corpora.corpus import Example
+from gecp.corpora.formats import records
 from gecp.corpora.formats.cells import references_in
-from gecp.corpora.formats.columns import NAME_THEM
-from gecp.corpora.formats.records import REFERENCE_NAMES, SOURCE_NAMES, ColumnChoice, make_example
+from gecp.corpora.formats.records import NAME_THEM, ColumnChoice, make_example
 from gecp.system.textfile import TextFile
 
 _EXPECTED = 'expected one object a line, such as {"source": "...", "target": "..."}.'
@@ -24,15 +24,16 @@ def read_jsonl(file: TextFile, choice: ColumnChoice) -> Iterator[Example]:
         if not isinstance(record, dict):
             raise file.error(number, _EXPECTED)
         fields = {key.strip().lower(): value for key, value in record.items()}
-        sources = ["source"] if "source" in fields else [k for k in fields if k in SOURCE_NAMES]
+        sources = [key for key in fields if key in records.SOURCE_NAMES]
+        sources = ["source"] if "source" in fields else sources
         keys = [key for key in ("target", "references") if key in fields]
-        keys = keys or [key for key in fields if key in REFERENCE_NAMES]
+        keys = keys or [key for key in fields if key in records.REFERENCE_NAMES]
         if choice.source is not None:
             sources = [choice.source.strip().lower()]
         keys = [key.strip().lower() for key in choice.references] or keys
         if len(sources) != 1 or not keys or not fields.keys() >= {*sources, keys[0]}:
-            found = ", ".join(record) or "none"
-            raise file.error(number, f"its keys are {found}; {_EXPECTED} Or {NAME_THEM}.")
+            present = ", ".join(record) or "none"
+            raise file.error(number, f"its keys are {present}; {_EXPECTED} Or {NAME_THEM}.")
         source, references = fields[sources[0]], list[str]()
         for given in map(fields.get, keys):
             if isinstance(given, str) and isinstance(source, str):
@@ -42,7 +43,7 @@ def read_jsonl(file: TextFile, choice: ColumnChoice) -> Iterator[Example]:
             references += [text for text in listed if text is not None and text not in references]
         if not all(isinstance(text, str) for text in [source, *references]):
             problem = "the source and each reference must be strings."
-            raise file.error(number, f"{problem} Mend them, or {NAME_THEM}.")
+            raise file.error(number, f"{problem} Fix them, or {NAME_THEM}.")
         name = str(fields.get("id", f"{file.path.name}:{number}"))
         yield make_example(name, source, references)
 

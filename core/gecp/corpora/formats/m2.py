@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from gecp.corpora.corpus import UNCORRECTED, Example, GoldEdit
+from gecp.corpora.corpus import Example, GoldEdit
 from gecp.corpora.formats.records import NO_ERROR, NOT_ANNOTATED
 from gecp.system.textfile import TextFile
 from gecp.text.edits import TokenEdit, apply_to_words
@@ -33,7 +33,7 @@ def read_m2(file: TextFile) -> Iterator[Example]:
 
 
 def format_m2(example: Example) -> str:
-    """The block of an example with gold edits, and the blank line after it."""
+    """Format an example with gold edits as an M2 block, followed by a blank line."""
     words, annotators = example.source.split(), example.gold or ()
     targets = [
         f"T{annotator} {reference}"
@@ -69,10 +69,8 @@ def _example(file: TextFile, block: list[tuple[int, str]]) -> Example:
             start, end = map(int, span.split())
             index = int(annotator)
         except ValueError:
-            raise file.error(
-                number,
-                "expected 'A start end|||type|||correction|||REQUIRED|||-NONE-|||annotator'.",
-            ) from None
+            problem = "expected 'A start end|||type|||correction|||REQUIRED|||-NONE-|||annotator'."
+            raise file.error(number, problem) from None
         if kind == "NA" or text.replace(" ", "") == NOT_ANNOTATED:
             unannotated = True
             continue
@@ -80,12 +78,10 @@ def _example(file: TextFile, block: list[tuple[int, str]]) -> Example:
         if kind == "noop" or start == end == -1 or text.replace(" ", "") == NO_ERROR:
             continue
         if not 0 <= start <= end:
-            raise file.error(number, f"{start} to {end} is not a span of tokens. Mend the offsets.")
+            raise file.error(number, f"{start} to {end} is not a span of tokens. Fix the offsets.")
         if end > len(words):
-            file.warn_once(
-                number,
-                "an edit lies outside its sentence. As in the M2 scorer, such edits do not count.",
-            )
+            problem = "an edit lies outside its sentence."
+            file.warn_once(number, f"{problem} As in the M2 scorer, such edits do not count.")
             continue
         corrections = tuple("" if c.strip() == EMPTY else c.strip() for c in text.split("||"))
         edits.append(GoldEdit(start, end, corrections, kind))
@@ -99,6 +95,6 @@ def _example(file: TextFile, block: list[tuple[int, str]]) -> Example:
 
 
 def _reference(words: list[str], edits: Sequence[GoldEdit]) -> str:
-    known = (edit for edit in edits if edit.type not in UNCORRECTED)
+    known = (edit for edit in edits if edit.has_correction)
     changes = (TokenEdit(e.start, e.end, tuple(e.corrections[0].split())) for e in known)
     return " ".join(apply_to_words(words, changes))

@@ -30,7 +30,7 @@ def read_parallel(files: Sequence[TextFile]) -> Iterator[Example]:
 
 
 def read_sentences(file: TextFile) -> Iterator[Example]:
-    """Clean text: each sentence is its own reference."""
+    """Read clean text, in which each sentence is also its reference."""
     for number, line in file.lines():
         if sentence := line.strip():
             if "\t" in sentence:
@@ -39,7 +39,7 @@ def read_sentences(file: TextFile) -> Iterator[Example]:
 
 
 def _lengths(file: TextFile) -> tuple[int, int]:
-    """The number of the last line with text, and of the last line."""
+    """Return the numbers of the last non-blank line and of the last line."""
     filled = total = 0
     for total, line in file.lines():
         filled = total if line.strip() else filled

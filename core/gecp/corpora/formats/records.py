@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from gecp.corpora.corpus import Example
 
 MAX_SENTENCE = 10_000  # characters
+TITLE_ROWS = 10  # The header or the first record is within this many rows.
+NAME_THEM = "name the columns with --source-column and --reference-column"
 NO_ERROR = "没有错误"
 NOT_ANNOTATED = "无法标注"
 
@@ -28,12 +30,12 @@ _ATTACHED = re.compile(r"[^\W\d_](?:[,!?;](?!\S)|\.$|\.\s(?=[A-Z])|n't|[，。�
 
 @dataclass(frozen=True)
 class ColumnChoice:
-    """What the user says of a table: each column by its name, or by its number from 1."""
+    """The columns that the user chose, each by its name or by its number from 1."""
 
     source: str | None = None
     references: tuple[str, ...] = ()
     header: bool | None = None
-    """Whether the first row names the columns. None leaves that to the content."""
+    """Whether the first row names the columns. With None, this is detected."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -41,7 +43,7 @@ class ColumnChoice:
 
 
 def column_name(header: str) -> str:
-    """A header as the name sets have it: `Reference 2` and `source_sentence` lose their tails."""
+    """Normalise a header cell. `Reference 2` and `source_sentence` lose their suffixes."""
     name = re.sub(r"[\s-]+", "_", header.strip().strip('"').lower())
     if name not in SOURCE_NAMES | REFERENCE_NAMES:
         name = re.sub(r"_?\d+$|(?<=.)_(?:sentence|text)$", "", name)
@@ -49,7 +51,7 @@ def column_name(header: str) -> str:
 
 
 def make_example(name: str, source: str, references: Iterable[str]) -> Example:
-    """A blank reference is no reference, and MuCGEC's two markers are never target sentences."""
+    """Build an example, dropping blank references and interpreting MuCGEC's two markers."""
     source = source.strip()
     given = (reference.strip() for reference in references)
     kept = (source if r == NO_ERROR else r for r in given if r and r != NOT_ANNOTATED)

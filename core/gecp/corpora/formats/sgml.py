@@ -8,7 +8,7 @@ from gecp.corpora.corpus import Example
 from gecp.corpora.formats.records import make_example
 from gecp.system.textfile import MAX_LINE, TextFile
 from gecp.text.edits import Edit, apply
-from gecp.text.language import Language
+from gecp.text.language.splitting import Splitting
 
 _PARAGRAPH = re.compile(r"<(P|TITLE)>\n?(.*?)\n?</\1>", re.DOTALL)
 _ANNOTATION = re.compile(r"<ANNOTATION\b.*?</ANNOTATION>", re.DOTALL)
@@ -20,7 +20,7 @@ _MISTAKE = re.compile(
 _PAIR = re.compile(r"<TEXT\b[^>]*>(.*?)</TEXT>\s*<CORRECTION>(.*)", re.DOTALL)
 
 
-class _Essays(Language):
+class _Essays(Splitting):
     abbreviations = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "e.g", "i.e", "al", "u.s"})
 
 
@@ -38,7 +38,7 @@ def read_cged(file: TextFile) -> Iterator[Example]:
 
 
 def read_nucle(file: TextFile) -> Iterator[Example]:
-    """Essays with edits by paragraph and character, as sentences with one reference a teacher."""
+    """Split essays into sentences, each with one reference per annotator."""
     for number, essay in _blocks(file, "<DOC", "</DOC>"):
         paragraphs = [match[2] for match in _PARAGRAPH.finditer(essay)]
         annotators = [_edits(file, number, a, paragraphs) for a in _ANNOTATION.findall(essay)]
@@ -48,16 +48,15 @@ def read_nucle(file: TextFile) -> Iterator[Example]:
             ends = [
                 end
                 for end in _Essays().sentence_ends(text)
-                if not any(edit.start < end < edit.end for own in edits for edit in own)
+                if not any(edit.start < end < edit.end for teacher in edits for edit in teacher)
             ]
             for start, end in pairwise([0, *ends, len(text) + 1]):
                 references = []
-                for own in edits:
-                    inside = [edit for edit in own if start <= edit.start < end]
+                for teacher in edits:
+                    inside = [edit for edit in teacher if start <= edit.start < end]
                     references.append(" ".join(apply(text[:end], inside)[start:].split()))
                 count += 1
-                source = " ".join(text[start:end].split())
-                if source:
+                if source := " ".join(text[start:end].split()):
                     yield make_example(f"{file.path.name}:{number}#{count}", source, references)
 
 
@@ -79,7 +78,7 @@ def _edits(file: TextFile, line: int, annotation: str, paragraphs: list[str]) ->
 
 
 def _blocks(file: TextFile, opening: str, closing: str) -> Iterator[tuple[int, str]]:
-    """Each stretch from an opening to before its closing, with the line where it starts."""
+    """Yield the first line number and the text of each span from `opening` up to `closing`."""
     first, block = 0, ""
     for number, line in file.lines():
         block += line + "\n"

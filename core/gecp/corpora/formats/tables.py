@@ -7,19 +7,13 @@ from itertools import islice
 
 from gecp.corpora.corpus import Example
 from gecp.corpora.formats.cells import is_code, is_list, references_in
-from gecp.corpora.formats.columns import (
-    NAME_THEM,
-    TITLE_ROWS,
-    ColumnFinder,
-    Row,
-    is_header,
-    no_columns,
-)
-from gecp.corpora.formats.records import ColumnChoice, make_example
+from gecp.corpora.formats.columns import ColumnFinder, Row, is_header, no_columns
+from gecp.corpora.formats.records import NAME_THEM, TITLE_ROWS, ColumnChoice, make_example
 from gecp.system.console import log
 from gecp.system.textfile import MAX_LINE, TextFile
 
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 
 
 class Table:
@@ -46,7 +40,7 @@ class Table:
                 yield self._example(number, cells)
 
     def _check_width(self, number: int, cells: list[str], first: int, width: int) -> None:
-        columns, delimiter = self._columns, _name(self._delimiter)
+        columns, delimiter = self._columns, _DELIMITERS[self._delimiter]
         needed = 1 + max(columns.source, min(columns.references or [columns.source + 1]))
         if self._is_csv and not columns.header and len(cells) != width:
             problem = (
@@ -56,7 +50,7 @@ class Table:
         elif len(cells) < needed and (not columns.header or len(cells) == 1):
             problem = (
                 f"no {delimiter} separates the source from its reference. "
-                "Each record is one line: mend or remove this one."
+                "Each record is one line: fix or remove this one."
             )
         elif columns.width and any(cell.strip() for cell in cells[columns.width :]):
             problem = (
@@ -80,12 +74,11 @@ class Table:
                 problem = f"{columns.describe(column)} holds {cell!r}, which is no correction."
                 raise file.error(number, f"{problem} Remove it, or {NAME_THEM}.")
             if (listed := references_in(cell, source)) != [cell]:
-                file.warn_once(
-                    number, f"reading {columns.describe(column)} as lists of references."
-                )
+                notice = f"reading {columns.describe(column)} as lists of references."
+                file.warn_once(number, notice)
             references += listed
-        own_id = cells[columns.id].strip() if columns.id is not None else ""
-        return make_example(own_id or f"{file.path.name}:{number}", source, references)
+        given_id = cells[columns.id].strip() if columns.id is not None else ""
+        return make_example(given_id or f"{file.path.name}:{number}", source, references)
 
     def _rows(self) -> Iterator[Row]:
         rows = _csv_rows(self._file, self._delimiter) if self._quoted else _tab_rows(self._file)
@@ -115,7 +108,7 @@ def _csv_rows(file: TextFile, delimiter: str) -> Iterator[Row]:
 
 
 def _csv_delimiter(file: TextFile, choice: ColumnChoice, needs_header: bool) -> str:
-    """The delimiter that gives a header, or else the most rows of one width."""
+    """Choose the delimiter that gives a header, or else the most rows of equal width."""
     top = [line for _, line in islice(file.lines(), 200) if line.strip()]
 
     def fit(delimiter: str) -> tuple[bool, int]:
@@ -127,7 +120,7 @@ def _csv_delimiter(file: TextFile, choice: ColumnChoice, needs_header: bool) -> 
         has_header = any(is_header(row, choice) for row in rows[:TITLE_ROWS] if len(row) > 1)
         return has_header, max(map(widths.count, widths), default=0)
 
-    best = max(",;\t|", key=fit)
+    best = max(_DELIMITERS, key=fit)
     if needs_header and not fit(best)[0]:
         raise no_columns(file)
     return best
@@ -146,11 +139,5 @@ def _spreadsheet_quoting(file: TextFile) -> bool:
             doubled = doubled or '""' in cell[1:-1]
     quoted = doubled or (all_quoted and rows > 2)
     if quoted:
-        log.info(
-            f"{file.name}: its fields are quoted as a spreadsheet's are, so gecp unquotes them."
-        )
+        log.info(f"{file.name}: its fields are quoted as in a spreadsheet, so gecp unquotes them.")
     return quoted
-
-
-def _name(delimiter: str) -> str:
-    return {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}[delimiter]
