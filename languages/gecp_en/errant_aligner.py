@@ -34,7 +34,7 @@ class ErrantAligner:
         changed = [list(source) != list(target) for source, target in pairs]
         annotator = self._annotator()
         parsed = _parse(annotator, [side for pair in compress(pairs, changed) for side in pair])
-        annotated = (annotator.annotate(next(parsed), next(parsed)) if c else [] for c in changed)
+        annotated = (annotator.annotate(next(parsed), next(parsed)) if c else () for c in changed)
         return [list(map(_to_edit, edits)) for edits in annotated]
 
     def classify(self, words: Words, edits: Sequence[TokenEdit]) -> list[TokenEdit]:

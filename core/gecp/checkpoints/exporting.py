@@ -4,23 +4,17 @@ import re
 import shutil
 from importlib.metadata import requires
 from pathlib import Path
-from typing import Protocol, runtime_checkable
 
 from gecp.checkpoints.checkpoint import Checkpoint, checksums, digest
 from gecp.checkpoints.lookup import find_checkpoint
 from gecp.checkpoints.overlap import SEEN
+from gecp.checkpoints.protocols import Exports
 from gecp.extensions.catalog import catalog
 from gecp.system.atomic import atomic_write
 from gecp.system.errors import GecpError
 from gecp.text.toolkit import Toolkit
 
 _TRAINING_ONLY = {"huggingface-hub", "onnx", "safetensors", "torch", "transformers"}
-
-
-@runtime_checkable
-class ExportableModel(Protocol):
-    def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
-        """Convert the checkpoint in `path` to files in `out` that load without torch."""
 
 
 def export(ref: str | Path, out: str | Path, lang: str | None = None) -> Checkpoint:
@@ -50,7 +44,7 @@ def export(ref: str | Path, out: str | Path, lang: str | None = None) -> Checkpo
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise GecpError(f"{out} exists and is not an empty folder. Give --out a new one.")
     model = catalog().load("model", manifest.model)()
-    if not isinstance(model, ExportableModel):
+    if not isinstance(model, Exports):
         raise GecpError(
             f"The {manifest.model} model has no export. Copy {checkpoint.path} instead."
         )
