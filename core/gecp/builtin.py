@@ -1,4 +1,4 @@
-"""The core's own components, registered as any plugin's are."""
+"""Registers the core's own components, in the same way as any plugin's."""
 
 from pathlib import Path
 
@@ -6,61 +6,33 @@ from gecp.extensions.hooks import Spec, hookimpl
 
 SMOKE = Path(__file__).parent / "training" / "recipes" / "smoke.toml"
 CPU_HOUR = SMOKE.with_name("cpu-hour.toml")
-_COMMANDS = (
-    (
-        "train",
-        "train:train",
-        "Train a corrector. Without data, it learns from the language's starter corpus.",
-    ),
-    ("resume", "train:resume", "Finish a run that was interrupted."),
-    (
-        "correct",
-        "correct:correct",
-        "Correct text. Every byte outside an edit comes back unchanged.",
-    ),
-    (
-        "detect",
-        "detect:detect",
-        "Mark erroneous words without correcting them, with a model that has a detector.",
-    ),
-    (
-        "score",
-        "score:score",
-        "Score systems' output against gold corrections, as the official scorers do.",
-    ),
-    (
-        "compare",
-        "score:compare",
-        "Test whether two systems differ, with a paired bootstrap. The difference is A minus B.",
-    ),
-    (
-        "evaluate",
-        "score:evaluate",
-        "Score a checkpoint on a corpus, and record the result in the registry.",
-    ),
-    ("attack", "attack:attack", "Write an attacked copy of a corpus, with its gold carried over."),
-    (
-        "robustness",
-        "attack:robustness",
-        "Show how checkpoints break under attack, side by side, and record it.",
-    ),
-    ("report", "report:report", "Write a run's curves, errors and robustness as one HTML page."),
-    (
-        "export",
-        "export:export",
-        "Write a checkpoint in int8, as a folder that corrects without torch.",
-    ),
-    ("import", "importing:import_checkpoint", "Bring in a model that another toolkit has trained."),
-    ("data", "data:app", "Fetch, inspect, convert and make corpora."),
-    ("plugins", "plugins:app", "List the installed plugins, or write a new one."),
-    ("install", "plugins:install", "Install plugins into gecp's own environment."),
-    ("uninstall", "plugins:uninstall", "Remove plugins."),
-)
+# Each key is a module of `gecp.cli`, and the function or Typer app that the command is named after.
+_COMMANDS = {
+    "train:train": "Train a corrector. Without data, it learns from the language's starter corpus.",
+    "train:resume": "Finish a run that was interrupted.",
+    "correct:correct": "Correct text. Every byte outside an edit comes back unchanged.",
+    "detect:detect": "Mark erroneous words without correcting them. The model needs a detector.",
+    "score:score": "Score systems' output against gold corrections, as the official scorers do.",
+    "score:compare": "Test the difference between two systems, A minus B, by a paired bootstrap.",
+    "score:evaluate": "Score a checkpoint on a corpus, and record the result in the registry.",
+    "attack:attack": "Write an attacked copy of a corpus, with its gold edits carried over.",
+    "attack:robustness": "Compare the scores of checkpoints under attack, and record them.",
+    "train:report": "Write a run's curves, errors and robustness as one HTML page.",
+    "checkpoints:export": "Write a checkpoint in int8, as a folder that corrects without torch.",
+    "checkpoints:import_": "Import a model that another toolkit has trained.",
+    "data:data": "Fetch, inspect, convert and make corpora.",
+    "plugins:plugins": "List the installed plugins, or write a new one.",
+    "plugins:install": "Install plugins into gecp's own environment.",
+    "plugins:uninstall": "Remove plugins from gecp's environment.",
+}
 
 
 @hookimpl
 def gecp_commands() -> list[Spec]:
-    return [Spec(name, f"gecp.cli.{target}", summary) for name, target, summary in _COMMANDS]
+    return [
+        Spec(target.partition(":")[2].rstrip("_"), f"gecp.cli.{target}", summary)
+        for target, summary in _COMMANDS.items()
+    ]
 
 
 @hookimpl
@@ -73,16 +45,12 @@ def gecp_tokenizers() -> list[Spec]:
 
 @hookimpl
 def gecp_aligners() -> list[Spec]:
-    return [
-        Spec("levenshtein", "gecp.text.alignment:LevenshteinAligner", "Edit distance over tokens")
-    ]
+    return [Spec("levenshtein", "gecp.text.alignment:LevenshteinAligner", "Token edit distance")]
 
 
 @hookimpl
 def gecp_trainers() -> list[Spec]:
-    return [
-        Spec("supervised", "gecp.training.supervised:Supervised", "Pre-train, train, then tune")
-    ]
+    return [Spec("supervised", "gecp.training.supervised:Supervised", "Pre-train, train, tune")]
 
 
 @hookimpl

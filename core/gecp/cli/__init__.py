@@ -20,11 +20,11 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app.callback()(_root)
     for name, spec in catalog().specs("command").items():
         # Only the command that was asked for is imported.
-        own = catalog().load("command", name) if arguments[:1] == [name] else typer.Typer()
-        if isinstance(own, typer.Typer):
-            app.add_typer(own, name=name, help=spec.summary)
+        command = catalog().load("command", name) if arguments[:1] == [name] else typer.Typer()
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, help=spec.summary)
         else:
-            app.command(name, help=spec.summary)(own)
+            app.command(name, help=spec.summary)(command)
     return app
 
 
@@ -66,5 +66,5 @@ def _root(
 ) -> None:
     """Train, score and use grammatical error correctors.
 
-    Start with: gecp train --lang zh --method csa
+    To start, run: gecp train --lang zh --method csa
     """

@@ -2,106 +2,69 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import gecp
 from gecp.cli import options
-from gecp.cli.options import named_files
-from gecp.cli.output import percent, print_fields, print_json, print_table, print_text
-from gecp.corpora.reading import Reading
+from gecp.cli.options import flag, named_files
+from gecp.cli.output import percent, print_fields, print_json, print_result, print_table, print_text
 from gecp.corpora.writing import check_destination, write_corpus
 from gecp.system.options import parse_overrides
 
-Data = Annotated[str, Option("--data", metavar="DATA", help=options.DATA_HELP)]
-Seed = Annotated[int, Option(help="One seed gives one set.")]
-Random = Annotated[bool, Option("--random", help="Attack random positions, with no victim.")]
-Train = Annotated[
-    str | None,
-    Option(metavar="DATA", help="Pairs for the mapping and the reverse model to learn from."),
-]
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="An attack's setting, such as mapping.zeta=0.2."),
-]
+_SHARED = options.READING | {
+    "lang": options.LangOption,
+    "seed": flag("Seed the attack. The same seed gives the same set. The default is 0.", kind=int),
+    "random": flag("Attack random positions, which needs no victim.", kind=bool, name="--random"),
+    "train": flag("Let the mapping and the reverse model learn from these pairs.", "DATA"),
+}
 
 
-@options.reads_data
+@options.forwards(
+    victim=flag("Attack this checkpoint's vulnerable words. The default is best.", "REF"),
+    count=flag("Make exactly this many perturbations in each sentence.", kind=int),
+    **_SHARED,
+)
 def attack(
-    name: Annotated[str, Option("--attack", help="Such as mapping, synonym or backtranslation.")],
-    data: Data,
-    out: Annotated[Path, Option(metavar="FILE", help="The attacked data: .m2 or .jsonl.")],
-    lang: options.LangOption = None,
-    victim: Annotated[str, Option(metavar="REF", help="Whose weak spots to attack.")] = "best",
-    count: Annotated[int | None, Option(help="Exactly so many changes in a sentence.")] = None,
-    seed: Seed = 0,
-    random: Random = False,
-    train: Train = None,
-    assignments: Settings = None,
+    name: Annotated[str, Option("--attack", help="Run this attack, such as mapping or synonym.")],
+    data: options.Data,
+    out: Annotated[Path, Option(metavar="FILE", help="Write the set to this .m2 or .jsonl file.")],
+    assignments: options.Assignments = None,
     json: options.JsonFlag = False,
-    **reading: Unpack[Reading],
+    **flags: Any,
 ) -> None:
     settings = parse_overrides(assignments or ())
     files = [value for value in settings.values() if isinstance(value, str)]
-    check_destination(out, inputs=[data, train, *files])
-    made = gecp.attack(
-        name,
-        gecp.read_corpus(data, **reading),
-        lang=lang,
-        victim=victim,
-        count=count,
-        seed=seed,
-        random=random,
-        train=train,
-        settings=settings,
-    )
-    write_corpus(made.corpus, out, made.toolkit)
-    (print_json if json else print_fields)(made.to_json())
+    check_destination(out, inputs=[data, flags.get("train"), *files])
+    corpus = options.read_data(data, flags)
+    attacked = gecp.attack(name, corpus, settings=settings, **flags)
+    write_corpus(attacked.corpus, out, attacked.toolkit)
+    print_result(attacked.to_json(), json)
 
 
-@options.reads_data
+_ATTACKS = "Run this attack. It may repeat. The default is the language's, and atk-1 to atk-3."
+
+
+@options.forwards(
+    attacks=flag(_ATTACKS, kind=list[str], name="--attack"),
+    files=flag("Score on a set made elsewhere. It may repeat.", "[NAME=]FILE", list[str], "--file"),
+    victim=flag("Aim at this checkpoint instead of a frozen set's victim or the first REF.", "REF"),
+    metric=options.Metric,
+    engine=options.EngineOption,
+    critic=options.Critic,
+    **_SHARED,
+)
 def robustness(
-    refs: Annotated[list[str], Argument(metavar="REF...", help="Ids or folders, or best.")],
-    data: Data,
-    lang: options.LangOption = None,
-    attacks: Annotated[
-        list[str] | None,
-        Option("--attack", help="Repeat it. Default: the language's, and atk-1 to 3."),
-    ] = None,
-    files: Annotated[
-        list[str] | None,
-        Option("--file", metavar="[NAME=]FILE", help="A set made elsewhere. Repeat it."),
-    ] = None,
-    victim: Annotated[
-        str | None,
-        Option(metavar="REF", help="Default: that of the frozen sets, or the first REF."),
-    ] = None,
-    seed: Seed = 0,
-    random: Random = False,
-    train: Train = None,
-    assignments: Settings = None,
-    metric: options.Metric = None,
-    engine: options.EngineOption = "auto",
-    critic: options.Critic = None,
+    refs: Annotated[list[str], Argument(metavar="REF...", help="Name the checkpoints to compare.")],
+    data: options.Data,
+    assignments: options.Assignments = None,
     json: options.JsonFlag = False,
-    **reading: Unpack[Reading],
+    **flags: Any,
 ) -> None:
-    reports = gecp.robustness(
-        refs,
-        gecp.read_corpus(data, **reading),
-        lang=lang,
-        attacks=attacks,
-        files=named_files(files or ()),
-        victim=victim,
-        seed=seed,
-        random=random,
-        train=train,
-        settings=parse_overrides(assignments or ()),
-        metric=metric,
-        engine=engine,
-        critic=critic,
-    )
+    corpus, files = options.read_data(data, flags), named_files(flags.pop("files", ()))
+    settings = parse_overrides(assignments or ())
+    reports = gecp.robustness(refs, corpus, files=files, settings=settings, **flags)
     if json:
         print_json([report.to_json() for report in reports])
     else:
@@ -113,14 +76,14 @@ def _print_scores(reports: Sequence[gecp.Robustness]) -> None:
     rows: list[list[str]] = []
 
     def add(name: str, values: Sequence[Sequence[float | None]]) -> None:
-        for report, own in zip(reports, values, strict=True):
-            cells = [*map(percent, own), *["-"] * (5 - len(own))]
+        for report, numbers in zip(reports, values, strict=True):
+            cells = [*map(percent, numbers), *["-"] * (5 - len(numbers))]
             rows.append([name if report is reports[0] else "", report.checkpoint, *cells])
 
     add("clean", [[report.clean.value] for report in reports])
     for name in reports[0].attacks:
-        found = (report.attacks[name] for report in reports)
-        add(name, [[a.score.value, a.paper.value, a.tr, a.sr, a.kept] for a in found])
+        results = (report.attacks[name] for report in reports)
+        add(name, [[a.score.value, a.paper.value, a.tr, a.sr, a.kept] for a in results])
     add("average", [[report.average, report.paper_average] for report in reports])
     print_table(["set", "checkpoint", "reprojected", "paper", "TR", "SR", "kept"], rows)
     averaged = ", ".join(reports[0].averaged)

@@ -4,10 +4,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
@@ -23,60 +22,49 @@ from gecp.system.console import log
 from gecp.system.textfile import TextFile, opened
 from gecp.text.toolkit import guess_language
 
-_DOCUMENTS = "Documents"
+Format = Literal["text", "jsonl", "m2", "diff"]
+_DocumentOption = partial(Option, rich_help_panel="Documents")
 
 
-class Format(StrEnum):
-    text = "text"
-    jsonl = "jsonl"
-    m2 = "m2"
-    diff = "diff"
-
-
+@options.forwards(engine=options.EngineOption, tokenizer=options.Tokenizer, aligner=options.Aligner)
 def correct(
     files: Annotated[
-        list[str] | None, Argument(help="Text files, or - for standard input.")
+        list[str] | None, Argument(help="Correct these text files, or - for standard input.")
     ] = None,
     lang: options.LangOption = None,
     checkpoint: options.Checkpoint = "best",
     tokenized: Annotated[
-        bool, Option("--tokenized", help="The input is split by spaces, and the output will be.")
+        bool, Option("--tokenized", help="Read and write sentences whose tokens spaces separate.")
     ] = False,
     threshold: options.Threshold = None,
-    engine: options.EngineOption = "auto",
     critic: options.Critic = None,
     beam: options.Beam = None,
     nbest: Annotated[
-        int | None, Option(help="List so many corrections of each line, as JSON Lines.")
+        int | None, Option(help="List this many corrections of each line, as JSON Lines.")
     ] = None,
-    assignments: options.Decoding = None,
+    assignments: options.Assignments = None,
     protect: Annotated[
-        Path | None, Option(metavar="FILE", help="Words or phrases to leave alone, one a line.")
+        Path | None, Option(metavar="FILE", help="Never edit the phrases in this file, one a line.")
     ] = None,
-    format: Annotated[Format, Option(help="How to print the result.")] = Format.text,
+    format: Annotated[Format, Option(help="Print the result in this format.")] = "text",
     kind: Annotated[
-        DocumentKind,
-        Option("--as", help="How to read line ends and markup.", rich_help_panel=_DOCUMENTS),
+        DocumentKind, _DocumentOption("--as", help="Read line ends and markup in this way.")
     ] = "auto",
-    in_place: Annotated[
-        bool, Option("--in-place", help="Write the files anew.", rich_help_panel=_DOCUMENTS)
-    ] = False,
+    in_place: Annotated[bool, _DocumentOption("--in-place", help="Rewrite the files.")] = False,
     check: Annotated[
-        bool, Option("--check", help="List the edits; exit 1 if any.", rich_help_panel=_DOCUMENTS)
+        bool, _DocumentOption("--check", help="List the edits, and exit with 1 if there are any.")
     ] = False,
     color: Annotated[
-        bool | None, Option(help="For a diff. Default: on a terminal.", rich_help_panel=_DOCUMENTS)
+        bool | None, _DocumentOption(help="Colour a diff. The default is to do so on a terminal.")
     ] = None,
-    tokenizer: options.Tokenizer = None,
-    aligner: options.Aligner = None,
     encoding: options.Encoding = None,
     json: options.JsonFlag = False,
+    **loading: Any,
 ) -> None:
     names = list(dict.fromkeys(files or ["-"]))
-    is_plain = format is Format.text and not json
-    if nbest is not None and (
-        threshold is not None or critic or in_place or check or format in (Format.m2, Format.diff)
-    ):
+    is_plain, is_json = format == "text" and not json, format == "jsonl" or json
+    shows_edits = check or format in ("m2", "diff")
+    if nbest is not None and (threshold is not None or critic or in_place or shows_edits):
         raise gecp.GecpError(
             "--nbest lists whole outputs as JSON. Leave out --threshold, --critic, --format, "
             "--in-place and --check."
@@ -99,36 +87,33 @@ def correct(
             views.require_rewritable(name, source)
         kinds = {source.name: kind_of(source, kind) for source in sources}
         decoding = options.decoding(beam, assignments)
-        parts = {"tokenizer": tokenizer, "aligner": aligner, "critic": critic}
         lang = lang or (_language_of(sources[0]) if checkpoint == "best" else None)
-        corrector = gecp.load(checkpoint, lang, engine=engine, decoding=decoding, **parts)
+        corrector = gecp.load(checkpoint, lang, decoding=decoding, critic=critic, **loading)
         if nbest is not None:
             _print_records(_alternatives(corrector, sources[0], nbest, tokenized, phrases), json)
             return
-        typed = json or format is Format.jsonl or (check and is_plain)
-        lines = partial(
-            corrected_lines, corrector, threshold=threshold, protect=phrases, typed=typed
-        )
+        how = {"threshold": threshold, "protect": phrases, "typed": is_json or (check and is_plain)}
         edited: list[str] = []
 
         def results(source: TextFile) -> Lines:
-            for line in lines(source, None if tokenized else kinds[source.name]):
+            read_as = None if tokenized else kinds[source.name]
+            for line in corrected_lines(corrector, source, read_as, **how):
                 if line.correction.edits and source.name not in edited[-1:]:
                     edited.append(source.name)
                 yield line
 
-        if json or format is Format.jsonl:
+        if is_json:
             records = (
                 asdict(line.correction)
-                | ({"file": own.name, "line": line.number} if sources[1:] else {})
-                for own in sources
-                for line in results(own)
+                | ({"file": each.name, "line": line.number} if sources[1:] else {})
+                for each in sources
+                for line in results(each)
             )
             _print_records(records, json)
-        for source in () if json or format is Format.jsonl else sources:
-            if format is Format.diff:
+        for source in () if is_json else sources:
+            if format == "diff":
                 views.print_diff(source, results(source), color)
-            elif format is Format.m2:
+            elif format == "m2":
                 views.print_m2(results(source), corrector.toolkit, tokenized)
             elif check:
                 views.print_findings(source, results(source))
@@ -142,7 +127,7 @@ def correct(
 
 
 def _language_of(source: TextFile) -> str | None:
-    """Where the registry has several languages, the text's script chooses."""
+    """Guess the language from the text's script, if the registry has several languages."""
     known = open_store().queries().languages()
     guess = guess_language(line for _, line in source.lines()) if known[1:] else None
     return guess if guess in known else None
@@ -152,8 +137,8 @@ def _alternatives(
     corrector: gecp.Corrector, source: TextFile, count: int, tokenized: bool, protect: list[str]
 ) -> Iterator[dict[str, Any]]:
     for texts in bare_chunks(source):
-        for found in corrector.alternatives(texts, count, tokenized=tokenized, protect=protect):
-            yield {"source": found[0].source, "alternatives": [*map(asdict, found)]}
+        for nbest in corrector.alternatives(texts, count, tokenized=tokenized, protect=protect):
+            yield {"source": nbest[0].source, "alternatives": [*map(asdict, nbest)]}
 
 
 def _print_records(records: Iterator[dict[str, Any]], as_list: bool) -> None:

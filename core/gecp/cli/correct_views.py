@@ -1,4 +1,4 @@
-"""The forms in which `gecp correct` gives a file's result."""
+"""The formats in which `gecp correct` gives a file's result."""
 
 import os
 import sys
@@ -18,11 +18,12 @@ from gecp.text.edits import Correction
 from gecp.text.toolkit import Toolkit
 
 _COLOURS = {"-": "\x1b[31m", "+": "\x1b[32m"}
+_NO_LINE_END = "\n\\ No newline at end of file\n"
 _MARK, _UNMARK, _RESET = "\x1b[7m", "\x1b[27m", "\x1b[0m"
 
 
 class _UnchangedError(Exception):
-    """Leaves a draft unpublished."""
+    """Raised inside `atomic_write` to discard the draft of a file that has no edits."""
 
 
 def write_text(source: TextFile, lines: Lines, out: BinaryIO) -> int:
@@ -41,7 +42,7 @@ def write_text(source: TextFile, lines: Lines, out: BinaryIO) -> int:
 
 
 def print_corrected(source: TextFile, lines: Lines) -> None:
-    """A terminal gets text that it can show, and a file or a pipe gets the exact bytes."""
+    """Print text that a terminal can show, or the exact bytes to a file or a pipe."""
     if not sys.stdout.isatty():
         write_text(source, lines, sys.stdout.buffer)
         return
@@ -57,7 +58,7 @@ def require_rewritable(name: str, source: TextFile) -> None:
 
 
 def rewrite(source: TextFile, lines: Lines) -> None:
-    """Whenever this stops, the file is the old or the new. One without edits is not touched."""
+    """Replace a file atomically by its correction. A file without edits is not touched."""
     target = source.path.resolve()
     before = _version(target)
     try:
@@ -79,7 +80,7 @@ def _version(file: Path) -> tuple[int, int, int]:
 
 
 def print_findings(source: TextFile, lines: Lines) -> None:
-    """As compilers do, so that editors can jump there."""
+    """Print each edit as compilers print errors, so that editors can jump to it."""
     for number, correction, _ in lines:
         for edit in correction.edits:
             old = correction.source[edit.start : edit.end]
@@ -103,12 +104,7 @@ def print_diff(source: TextFile, lines: Lines, color: bool | None) -> None:
             header = ""
             for sign, text in zip("-+", (correction.source, correction.corrected), strict=True):
                 shown = _coloured(correction, sign) if color else sign + escape_on_terminal(text)
-                print(
-                    shown,
-                    end=end
-                    if end.endswith("\n")
-                    else "\n" + "\\ No newline at end of file\n" * (not end),
-                )
+                print(shown, end=end if end.endswith("\n") else "\n" if end else _NO_LINE_END)
 
 
 def _coloured(correction: Correction, sign: str) -> str:

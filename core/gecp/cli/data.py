@@ -3,14 +3,14 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer, confirm
 
 from gecp.cli import options
-from gecp.cli.output import print_fields, print_json, print_table
+from gecp.cli.output import print_json, print_result, print_table
 from gecp.corpora.datasets import find_dataset
-from gecp.corpora.reading import Reading, read_corpus, read_text
+from gecp.corpora.reading import read_corpus, read_text
 from gecp.corpora.writing import check_destination, write_corpus
 from gecp.evaluation.api import toolkit_for
 from gecp.extensions.catalog import catalog
@@ -19,19 +19,19 @@ from gecp.system.errors import GecpError
 from gecp.text.toolkit import Toolkit
 from gecp.training.noise.pairs import Noise
 
-app = Typer(no_args_is_help=True)
+data = Typer(no_args_is_help=True)
 
-Data = Annotated[str, Argument(help=options.DATA_HELP)]
+Data = Annotated[str, Argument(metavar="DATA", help=f"Read this corpus. {options.DATA_HELP}")]
 Out = Annotated[
-    str, Option(metavar="FILE", help="Ends in .m2, .tsv, .csv or .jsonl; or SOURCE,REFERENCE.")
+    str, Option(metavar="FILE", help="Write this .m2, .tsv, .csv or .jsonl, or SOURCE,REFERENCE.")
 ]
-To = Annotated[str | None, Option(help="The layout to write, where --out does not tell.")]
+To = Annotated[str | None, Option(help="Write this layout, if the name in --out does not tell it.")]
 
 
-@app.command("list")
+@data.command("list")
 def list_datasets(lang: options.LangOption = None, json: options.JsonFlag = False) -> None:
     """List the public data sets that gecp knows by name."""
-    found = [
+    datasets = [
         {"name": name, "summary": catalog().specs("dataset")[name].summary}
         | asdict(dataset)
         | {"fetched": dataset.is_fetched(name)}
@@ -39,25 +39,21 @@ def list_datasets(lang: options.LangOption = None, json: options.JsonFlag = Fals
         if lang in (None, dataset.lang)
     ]
     if json:
-        print_json(found)
+        print_json(datasets)
         return
-    print_table(
-        ["name", "lang", "here", "summary", "licence"],
-        (
-            [d["name"], d["lang"], "yes" if d["fetched"] else "no", d["summary"], d["licence"]]
-            for d in found
-        ),
+    rows = (
+        [d["name"], d["lang"], "yes" if d["fetched"] else "no", d["summary"], d["licence"]]
+        for d in datasets
     )
+    print_table(["name", "lang", "here", "summary", "licence"], rows)
 
 
-@app.command()
+@data.command()
 def get(
-    name: Annotated[str, Argument(help="A name from `gecp data list`.")],
-    archive: Annotated[
-        Path | None, Option(help="An archive that you have, or its unpacked folder.")
-    ] = None,
+    name: Annotated[str, Argument(help="Give a name from `gecp data list`.")],
+    archive: Annotated[Path | None, Option(help="Use this local archive or its folder.")] = None,
     url: Annotated[str | None, Option(help="Download the archive from here instead.")] = None,
-    accept: Annotated[bool, Option("--accept", "--yes", help="Accept the terms.")] = False,
+    accept: Annotated[bool, Option("--accept", "--yes", help="Accept the data's terms.")] = False,
     json: options.JsonFlag = False,
 ) -> None:
     """Fetch a public data set, so that its name works as DATA."""
@@ -71,71 +67,65 @@ def get(
         fetch(name, dataset, archive, url)
     fields = {"name": name, "path": dataset.paths(name)[0].parent}
     fields |= {"licence": dataset.licence, "citation": dataset.citation} if json else {}
-    (print_json if json else print_fields)(fields | asdict(read_corpus(name).stats))
+    print_result(fields | asdict(read_corpus(name).stats), json)
 
 
 def _asked_to_accept() -> bool:
     return sys.stdin.isatty() and confirm("Do you accept these terms?", err=True)
 
 
-@app.command()
-@options.reads_data
+@data.command()
+@options.forwards(**options.READING)
 def stats(
-    data: Data,
-    lang: options.LangOption = None,
-    json: options.JsonFlag = False,
-    **reading: Unpack[Reading],
+    source: Data, lang: options.LangOption = None, json: options.JsonFlag = False, **reading: Any
 ) -> None:
     """Count a corpus's sentences, and give its fingerprint."""
-    Toolkit.create(lang)  # the counts need no language, but a wrong name is a mistake
-    corpus = read_corpus(data, **reading)
-    (print_json if json else print_fields)(asdict(corpus.stats))
+    Toolkit.create(lang)  # The counts need no language, but an unknown one should be refused.
+    print_result(asdict(read_corpus(source, **reading).stats), json)
 
 
-@app.command()
-@options.reads_data
+@data.command()
+@options.forwards(**options.READING)
 def convert(
-    data: Data,
+    source: Data,
     out: Out,
     to: To = None,
     lang: options.LangOption = None,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
     json: options.JsonFlag = False,
-    **reading: Unpack[Reading],
+    **reading: Any,
 ) -> None:
     """Write a corpus in another layout. M2 gets its edits from the language's aligner."""
-    check_destination(out, to, inputs=[data])
-    corpus = read_corpus(data, **reading)
+    check_destination(out, to, inputs=[source])
+    corpus = read_corpus(source, **reading)
     count = write_corpus(corpus, out, toolkit_for(corpus, lang, tokenizer, aligner), to)
-    (print_json if json else print_fields)({"sentences": count, "path": out})
+    print_result({"sentences": count, "path": out}, json)
 
 
-@app.command()
+@data.command()
+@options.forwards(tokenized=options.READING["tokenized"], encoding=options.Encoding)
 def noise(
-    text: Annotated[str, Argument(help="Clean text, one sentence a line.")],
+    text: Annotated[str, Argument(help="Read clean text from this file, one sentence a line.")],
     out: Out,
-    lang: Annotated[str, Option(help="The language, such as en or zh.")],
+    lang: options.RequiredLang,
     kind: Annotated[
-        str | None, Option(help="language (the default), direct, corruption or fitted.")
+        str | None, Option(help="Choose language (the default), direct, corruption or fitted.")
     ] = None,
-    fit: Annotated[
-        str | None, Option(metavar="DATA", help="Fit the noise to the edits of these pairs.")
-    ] = None,
-    copies: Annotated[int, Option(min=1, help="Pairs made from each sentence.")] = 1,
-    rate: Annotated[float | None, Option(min=0, max=1, help="Mistakes per token.")] = None,
-    seed: int = 0,
+    fit: Annotated[str | None, Option(metavar="DATA", help="Fit the noise to these pairs.")] = None,
+    copies: Annotated[int, Option(min=1, help="Make this many pairs from each sentence.")] = 1,
+    rate: Annotated[float | None, Option(min=0, max=1, help="Set the errors per token.")] = None,
+    seed: Annotated[int, Option(help="Seed the noise. The same seed gives the same pairs.")] = 0,
     to: To = None,
-    tokenized: options.Tokenized = None,
-    encoding: options.Encoding = None,
     json: options.JsonFlag = False,
+    **reading: Any,
 ) -> None:
-    """Turn clean text into training pairs, with the language's typical mistakes."""
+    """Turn clean text into training pairs, with the language's typical errors."""
     check_destination(out, to, inputs=[text, fit])
-    clean = read_text(text, tokenized=tokenized, encoding=encoding)
+    clean = read_text(text, **reading)
     if fit and kind not in (None, "fitted"):
         raise GecpError(f"--fit makes fitted noise, not {kind}. Leave out one of the two.")
     real = read_corpus(fit) if fit else None
     noise = Noise(lang, rate, kind or ("fitted" if fit else "language"), clean, real)
     count = write_corpus(noise.pairs(clean, copies, seed), out, Toolkit.create(lang), to)
-    (print_json if json else print_fields)({"sentences": count, "path": out})
+    print_result({"sentences": count, "path": out}, json)

@@ -1,9 +1,11 @@
 """`gecp detect`."""
 
 from dataclasses import asdict
+from functools import partial
+from itertools import chain
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import gecp
 from gecp.cli import options
@@ -15,13 +17,11 @@ from gecp.system.textfile import opened
 
 
 def detect(
-    file: options.TextFile = "-",
+    file: Annotated[str, Argument(help="Read this text file, or - for standard input.")] = "-",
     lang: options.LangOption = None,
     checkpoint: options.Checkpoint = "best",
-    gold: Annotated[
-        str | None, Option(metavar="DATA", help="Score the detector on this corpus instead.")
-    ] = None,
-    tokenized: Annotated[bool, Option("--tokenized", help="The input is split by spaces.")] = False,
+    gold: Annotated[str | None, Option(metavar="DATA", help="Score on this gold instead.")] = None,
+    tokenized: Annotated[bool, Option("--tokenized", help="Read tokenized sentences.")] = False,
     threshold: options.Threshold = None,
     engine: options.EngineOption = "auto",
     encoding: options.Encoding = None,
@@ -31,22 +31,16 @@ def detect(
         if file != "-":
             raise gecp.GecpError("--gold holds the sentences to score on. Leave out the file.")
         corpus = gecp.read_corpus(gold, tokenized=tokenized or None, encoding=encoding)
-        found = analyze_detector(gecp.load(checkpoint, lang, engine=engine), corpus, threshold)
-        Views(by_type=False, sentences=False, resamples=None).show([(checkpoint, found)], json)
+        analysis = analyze_detector(gecp.load(checkpoint, lang, engine=engine), corpus, threshold)
+        Views(by_type=False, sentences=False, resamples=None).show([(checkpoint, analysis)], json)
         return
     with opened(file, encoding) as source:
         corrector = gecp.load(checkpoint, lang, engine=engine)
-        lines = (
-            line
-            for texts in bare_chunks(source)
-            for line in zip(
-                texts,
-                corrector.detect(texts, tokenized=tokenized, threshold=threshold),
-                strict=True,
-            )
-        )
+        flagged = partial(corrector.detect, tokenized=tokenized, threshold=threshold)
+        chunks = (zip(texts, flagged(texts), strict=True) for texts in bare_chunks(source))
+        lines = chain.from_iterable(chunks)
         if json:
-            print_json_list({"source": text, "words": [*map(asdict, own)]} for text, own in lines)
+            print_json_list({"source": text, "words": [*map(asdict, ws)]} for text, ws in lines)
             return
         for text, words in lines:
             marks = (gecp.Edit(word.start, word.end, f"[{word.text}]") for word in words)

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,62 +11,79 @@ from typer import Argument, Option
 import gecp
 from gecp.system.options import parse_overrides
 
-DATA_HELP = "A data set's name; M2, TSV, CSV or JSON Lines; or SOURCE,REFERENCE."
+DATA_HELP = "It is a data set's name, an M2, TSV, CSV or JSON Lines file, or SOURCE,REFERENCE."
 _FILES = "Reading files (detected unless given)"
-
-JsonFlag = Annotated[bool, Option("--json", help="Print one JSON value.")]
-LangOption = Annotated[str | None, Option(help="The language, such as en or zh.")]
-Tokenizer = Annotated[str | None, Option(help="Replace the language's tokenizer.")]
-Aligner = Annotated[str | None, Option(help="Replace the language's aligner.")]
-Metric = Annotated[str | None, Option(help="Replace the default metric.")]
-Threshold = Annotated[
-    float | None, Option(min=0, max=1, help="The least confidence of an edit. Default: as tuned.")
-]
-EngineOption = Annotated[str, Option(help="auto, int8, float32, torch or reference.")]
-Critic = Annotated[
-    str | None,
-    Option(metavar="LM", help="Keep only the corrections that this language model passes."),
-]
-TextFile = Annotated[str, Argument(help="A text file, or - for standard input.")]
-Checkpoint = Annotated[str, Option(metavar="REF", help="An id, a folder, or best.")]
-Beam = Annotated[int | None, Option(help="The beam of a model that decodes. 1 is greedy.")]
-Decoding = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Any decoding setting, such as batch_size=32."),
-]
-Layout = Annotated[
-    str | None,
-    Option(
-        help="m2, tsv, mucgec, csv, jsonl, parallel, nucle, lang8, nlpcc or cged.",
-        rich_help_panel=_FILES,
-    ),
-]
-Tokenized = Annotated[
-    bool | None,
-    Option("--tokenized/--raw", help="Whether spaces split the tokens.", rich_help_panel=_FILES),
-]
-Encoding = Annotated[str | None, Option(help="Such as big5 or cp1251.", rich_help_panel=_FILES)]
-_COLUMN = "A column's name, or its number from 1."
-_READING = {
-    "layout": Layout,
-    "tokenized": Tokenized,
-    "encoding": Encoding,
-    "source_column": Annotated[str | None, Option(help=_COLUMN, rich_help_panel=_FILES)],
-    "reference_columns": Annotated[
-        list[str] | None,
-        Option("--reference-column", help=f"{_COLUMN} Repeat it.", rich_help_panel=_FILES),
-    ],
-    "header": Annotated[
-        bool | None, Option(help="Whether the first row names the columns.", rich_help_panel=_FILES)
-    ],
-}
 
 Command = Callable[..., None]
 
 
+def flag(
+    help: str, metavar: str | None = None, kind: Any = str, name: str = "", **more: Any
+) -> Any:
+    """Declare an optional flag for `forwards`. Typer's `Option` gets the other arguments."""
+    return Annotated[kind | None, Option(*name.split(), help=help, metavar=metavar, **more)]
+
+
+JsonFlag = Annotated[bool, Option("--json", help="Print the result as one JSON value.")]
+"""The annotation of a command's `--json` flag."""
+LangOption = Annotated[str | None, Option(help="Use this language, such as en or zh.")]
+"""The annotation of a command's optional `--lang`."""
+EngineOption = Annotated[
+    str, Option(help="Run the network with this engine: auto, int8, float32, torch or reference.")
+]
+"""The annotation of a command's `--engine`."""
+RequiredLang = Annotated[str, Option(help="Use this language, such as en or zh.")]
+Tokenizer = Annotated[str | None, Option(help="Use this tokenizer instead of the language's.")]
+Aligner = Annotated[str | None, Option(help="Use this aligner instead of the language's.")]
+Metric = Annotated[str | None, Option(help="Use this metric instead of the default.")]
+Threshold = Annotated[
+    float | None, Option(min=0, max=1, help="Require this confidence instead of the tuned one.")
+]
+Critic = Annotated[
+    str | None, Option(metavar="LM", help="Keep only corrections that this language model passes.")
+]
+Ref = Annotated[str, Argument(help="Name the checkpoint by its id, alias or folder, or as best.")]
+Checkpoint = Annotated[
+    str, Option(metavar="REF", help="Use this checkpoint: an id, an alias, a folder, or best.")
+]
+Data = Annotated[str, Option("--data", metavar="DATA", help=f"Use this corpus. {DATA_HELP}")]
+Beam = Annotated[int | None, Option(help="Decode with a beam of this size. A beam of 1 is greedy.")]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting. It may repeat.")
+]
+Encoding = Annotated[
+    str | None, Option(help="Read files in this encoding, such as big5.", rich_help_panel=_FILES)
+]
+
+_reading_flag = partial(flag, rich_help_panel=_FILES)
+_LAYOUTS = "m2, tsv, mucgec, csv, jsonl, parallel, nucle, lang8, nlpcc or cged"
+_COLUMN = "from the column with this name, or this number from 1"
+READING = {
+    "layout": _reading_flag(f"Read the data in this layout: {_LAYOUTS}."),
+    "tokenized": _reading_flag("Say whether spaces split tokens.", None, bool, "--tokenized/--raw"),
+    "encoding": Encoding,
+    "source_column": _reading_flag(f"Read the sources {_COLUMN}."),
+    "reference_columns": _reading_flag(
+        f"Read references {_COLUMN}. It may repeat.", kind=list[str], name="--reference-column"
+    ),
+    "header": _reading_flag("Say whether the first row names the columns.", kind=bool),
+}
+"""The flags that say how to read DATA. They are the keywords of `gecp.read_corpus`."""
+
+
 def with_options(command: Command, options: Mapping[str, Any]) -> Command:
-    """The command with these annotated options, each None by default, in place of its `**`."""
-    own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+    """Add options to a command, which receives them in its `**` parameter.
+
+    Args:
+        command: The command's function.
+        options: The Typer annotation of each option, by its parameter's name. Every option is None
+            by default.
+
+    Returns:
+        A function whose signature shows Typer the added options.
+    """
+    parameters = inspect.signature(command).parameters.values()
+    declared = [p for p in parameters if p.kind != p.VAR_KEYWORD]
     added = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
         for name, kind in options.items()
@@ -76,14 +93,30 @@ def with_options(command: Command, options: Mapping[str, Any]) -> Command:
     def run(**arguments: Any) -> None:
         command(**arguments)
 
-    run.__annotations__ = {p.name: p.annotation for p in own + added}
-    vars(run)["__signature__"] = inspect.Signature(own + added)
+    run.__annotations__ = {p.name: p.annotation for p in declared + added}
+    vars(run)["__signature__"] = inspect.Signature(declared + added)
     return run
 
 
-def reads_data(command: Command) -> Command:
-    """Give a command the options that say how to read DATA, as its `**reading`."""
-    return with_options(command, _READING)
+def forwards(**flags: Any) -> Callable[[Command], Command]:
+    """Add flags that a command only passes on to the API.
+
+    The command's `**` parameter receives the flags that were given, so the API's defaults apply.
+    """
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            command(**{key: value for key, value in arguments.items() if value is not None})
+
+        return with_options(run, flags)
+
+    return decorate
+
+
+def read_data(data: str, flags: dict[str, Any]) -> gecp.Corpus:
+    """Read DATA as the `READING` flags say, and remove those flags from `flags`."""
+    return gecp.read_corpus(data, **{key: flags.pop(key) for key in READING if key in flags})
 
 
 def decoding(beam: int | None, assignments: list[str] | None) -> dict[str, Any]:
@@ -91,6 +124,17 @@ def decoding(beam: int | None, assignments: list[str] | None) -> dict[str, Any]:
 
 
 def named_files(files: Sequence[str]) -> dict[str, str]:
+    """Parse the values of a repeated `--file [NAME=]FILE`.
+
+    Args:
+        files: The values. A file without a name is named after its stem.
+
+    Returns:
+        Each file by its name.
+
+    Raises:
+        GecpError: Two different files have the same name.
+    """
     named: dict[str, str] = {}
     for given in files:
         name, equals, file = given.partition("=")

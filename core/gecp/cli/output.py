@@ -11,11 +11,16 @@ from gecp.system.console import CONTROLS, escape_controls
 
 
 def print_json(value: object) -> None:
+    """Print a value as one line of JSON, with control characters escaped.
+
+    Args:
+        value: The value. Any part that JSON cannot hold, such as a path, is printed as a string.
+    """
     print(_as_json(value))
 
 
 def print_json_list(values: Iterable[object]) -> None:
-    """One JSON list, of which only one value is in memory at a time."""
+    """Print one JSON list, holding only one of its values in memory at a time."""
     before = "["
     for value in values:
         print(before + _as_json(value), end="")
@@ -29,27 +34,67 @@ def _as_json(value: object) -> str:
 
 
 def print_text(text: str, end: str = "\n") -> None:
-    """Print for a person to read."""
+    """Print text for a person to read, with control characters escaped.
+
+    Args:
+        text: The text.
+        end: The string to print after the text.
+    """
     print(escape_controls(text), end=end)
 
 
 def escape_on_terminal(text: str) -> str:
-    """Output that programs read stays exact, unless it goes straight to a terminal."""
+    """Escape output that programs read, but only if it goes straight to a terminal.
+
+    Args:
+        text: The text that is about to be printed.
+
+    Returns:
+        The text with its control characters escaped on a terminal, and otherwise the exact text.
+    """
     return escape_controls(text) if sys.stdout.isatty() else text
 
 
 def escape_formula(value: object) -> object:
-    """A CSV cell that no spreadsheet runs as a formula."""
+    """Make a CSV cell safe to open in a spreadsheet.
+
+    Args:
+        value: The cell's value.
+
+    Returns:
+        The value, after an apostrophe if a spreadsheet would run it as a formula.
+
+    Example:
+        >>> escape_formula("=1+1")
+        "'=1+1"
+    """
     is_formula = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
     return f"'{value}" if is_formula else value
 
 
 def percent(fraction: float | None) -> str:
+    """Format a fraction as a percentage.
+
+    Args:
+        fraction: A number from 0 to 1, or None.
+
+    Returns:
+        The percentage with two decimals and no percent sign, or `-` for None.
+
+    Example:
+        >>> percent(0.4567)
+        '45.67'
+    """
     return "-" if fraction is None else f"{100 * fraction:.2f}"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Columns of numbers are aligned right."""
+    """Print a table whose columns line up, with numbers aligned right.
+
+    Args:
+        header: The title of each column.
+        rows: The cells of each row. None is printed as `-`.
+    """
     body = [[_cell(cell) for cell in row] for row in rows]
     columns = []
     for index, title in enumerate(header):
@@ -63,9 +108,18 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def print_fields(fields: dict[str, object]) -> None:
+    """Print names and their values, one pair on each line.
+
+    Args:
+        fields: The values by their names. None is printed as `-`.
+    """
     width = max(map(len, fields))
     for name, value in fields.items():
         print(f"{name:{width}}  {_cell(value)}")
+
+
+def print_result(fields: dict[str, object], as_json: bool) -> None:
+    (print_json if as_json else print_fields)(fields)
 
 
 def _cell(value: object) -> str:
@@ -73,17 +127,14 @@ def _cell(value: object) -> str:
 
 
 def print_cycles(cycles: Sequence[Cycle], best: str | None) -> None:
-    print_table(
-        ["cycle", "phase", "failures", "trained on", "dev", ""],
-        (
-            [
-                c.cycle,
-                c.phase,
-                c.failures,
-                c.trained_on,
-                percent(c.value),
-                "best" if c.checkpoint == best else "",
-            ]
-            for c in cycles
-        ),
-    )
+    """Print a run's table of cycles.
+
+    Args:
+        cycles: The run's cycles.
+        best: The id of the checkpoint whose row is marked as the best, if any.
+    """
+    rows = []
+    for c in cycles:
+        mark = "best" if c.checkpoint == best else ""
+        rows.append([c.cycle, c.phase, c.failures, c.trained_on, percent(c.value), mark])
+    print_table(["cycle", "phase", "failures", "trained on", "dev", ""], rows)

@@ -14,49 +14,40 @@ from gecp.extensions import installing, scaffold
 from gecp.extensions.catalog import GECP_PACKAGE, PluginInfo, catalog
 from gecp.system.console import log
 
-app = Typer()
+plugins = Typer()
 
 
-@app.callback(invoke_without_command=True)
-def plugins(
+@plugins.callback(invoke_without_command=True)
+def list_plugins(
     context: Context,
     check: Annotated[
-        bool, Option("--check", help="Import all that outside plugins provide. A fault exits 1.")
+        bool, Option("--check", help="Import every outside plugin, and exit with 1 on a fault.")
     ] = False,
     json: options.JsonFlag = False,
 ) -> None:
     if context.invoked_subcommand:
         return
-    found = catalog().plugins
-    if check:
-        found = [
-            own
-            if own.package == GECP_PACKAGE
-            else replace(own, error=" ".join(catalog().faults(own)) or None)
-            for own in found
-        ]
+    installed = [_checked(plugin) if check else plugin for plugin in catalog().plugins]
     if json:
-        print_json([asdict(plugin) for plugin in found])
+        print_json([asdict(plugin) for plugin in installed])
     else:
-        print_table(
-            ["plugin", "kind", "name", "summary"],
-            (
-                [plugin.name, kind, name, catalog().specs(kind)[name].summary]
-                for plugin in found
-                for kind, names in plugin.provides.items()
-                for name in names
-            ),
+        rows = (
+            [plugin.name, kind, name, catalog().specs(kind)[name].summary]
+            for plugin in installed
+            for kind, names in plugin.provides.items()
+            for name in names
         )
-        _warn(found)
-    if check and any(plugin.error for plugin in found):
+        print_table(["plugin", "kind", "name", "summary"], rows)
+        _warn(installed)
+    if check and any(plugin.error for plugin in installed):
         raise Exit(1)
 
 
-@app.command()
+@plugins.command()
 def new(
-    name: Annotated[str, Argument(help="What users will call it. For a language, its code.")],
-    kind: Annotated[str, Option(help=f"One of {', '.join(scaffold.kinds())}.")],
-    out: Annotated[Path | None, Option(metavar="DIR", help="Default: gecp-NAME.")] = None,
+    name: Annotated[str, Argument(help="Name the plugin. A language's name is its code.")],
+    kind: Annotated[str, Option(help=f"Choose from {', '.join(scaffold.kinds())}.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write here, not to gecp-NAME.")] = None,
 ) -> None:
     """Write a package with a small working plugin and its tests."""
     folder = scaffold.write_plugin(name, kind, out)
@@ -65,9 +56,9 @@ def new(
 
 
 def install(
-    packages: Annotated[list[str], Argument(help="Names, folders, wheels or git URLs.")],
-    editable: Annotated[bool, Option("--editable", "-e", help="Link a folder.")] = False,
-    upgrade: Annotated[bool, Option("--upgrade", "-U", help="Take the newest release.")] = False,
+    packages: Annotated[list[str], Argument(help="Give names, folders, wheels or git URLs.")],
+    editable: Annotated[bool, Option("--editable", "-e", help="Link a folder in place.")] = False,
+    upgrade: Annotated[bool, Option("--upgrade", "-U", help="Get the newest release.")] = False,
 ) -> None:
     before = catalog().plugins
     after = installing.install(packages, editable, upgrade)
@@ -80,13 +71,19 @@ def install(
     _warn(changed)
 
 
-def uninstall(names: Annotated[list[str], Argument(help="Plugins, or their packages.")]) -> None:
+def uninstall(names: Annotated[list[str], Argument(help="Name plugins or packages.")]) -> None:
     for package in installing.uninstall(names):
         print(f"Removed {package}.")
 
 
-def _warn(plugins: Sequence[PluginInfo]) -> None:
-    for plugin in plugins:
+def _checked(plugin: PluginInfo) -> PluginInfo:
+    if plugin.package == GECP_PACKAGE:
+        return plugin
+    return replace(plugin, error=" ".join(catalog().faults(plugin)) or None)
+
+
+def _warn(installed: Sequence[PluginInfo]) -> None:
+    for plugin in installed:
         if plugin.error:
             log.warning(
                 f"The plugin {plugin.name!r} is at fault: {plugin.error.rstrip('.')}. "

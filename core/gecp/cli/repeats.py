@@ -1,4 +1,4 @@
-"""Refuses a repeated flag that takes one value. The parser would keep only the last, silently."""
+"""Refuses a repeated flag that takes one value. The parser would silently keep only the last."""
 
 from copy import copy
 from typing import Any

@@ -1,4 +1,4 @@
-"""Prints scores, with the views of them that were asked for."""
+"""Prints scores, with the breakdowns that the user asked for."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -19,9 +19,7 @@ class Views:
     seed: int = 0
 
     def show(self, systems: Sequence[tuple[str, Analysis]], json: bool) -> None:
-        results: list[Json] = [
-            {"hyp": name} | self._describe(analysis) for name, analysis in systems
-        ]
+        results: list[Json] = [{"hyp": name, **self._describe(each)} for name, each in systems]
         if json:
             print_json(results if len(results) > 1 else results[0])
             return

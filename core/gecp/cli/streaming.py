@@ -1,4 +1,4 @@
-"""Goes through a file of any length, a few lines at a time."""
+"""Reads a file of any length in chunks of lines."""
 
 import sys
 from collections import deque
@@ -20,7 +20,7 @@ from gecp.system.errors import GecpError
 from gecp.system.textfile import TextFile
 from gecp.text.edits import Correction, Edit, apply
 
-# A chunk is full at either. A larger one holds more sentences of each length, for fuller batches.
+# A chunk is full at either limit. Larger chunks give fuller batches of sentences of one length.
 LINES, CHARACTERS = 2048, 400_000
 
 
@@ -36,22 +36,26 @@ Lines = Iterator[Line]
 def corrected_lines(
     corrector: Corrector, source: TextFile, kind: DocumentKind | None, **how: Any
 ) -> Lines:
-    """Without a kind, each line is a tokenized sentence. `how` is for `Corrector.correct`."""
+    """Correct a file line by line, passing `how` to `Corrector.correct`.
+
+    Without a kind, each line is a tokenized sentence.
+    """
     number = 0
     for chunk in _chunks(source, kind or "lines"):
         texts = [line.rstrip("\r\n") for line in chunk]
         if kind is None:
-            found = corrector.correct(texts, tokenized=True, **how)
+            corrections = corrector.correct(texts, tokenized=True, **how)
         else:
             with _naming(source):
                 edits = correct_document(corrector, "".join(chunk), kind, **how).edits
-            found = list(_by_line(chunk, texts, edits))
-        for line, correction in zip(chunk, found, strict=True):
+            corrections = list(_by_line(chunk, texts, edits))
+        for line, correction in zip(chunk, corrections, strict=True):
             number += 1
             yield Line(number, correction, line[len(correction.source) :])
 
 
 def bare_chunks(source: TextFile) -> Iterator[list[str]]:
+    """Yield chunks of lines without their line ends."""
     return ([line.rstrip("\r\n") for line in chunk] for chunk in _chunks(source, "lines"))
 
 
@@ -64,7 +68,7 @@ def _naming(source: TextFile) -> Iterator[None]:
 
 
 def _chunks(source: TextFile, kind: DocumentKind) -> Iterator[list[str]]:
-    """Some lines at a time, with their ends. A bad line is refused before the first."""
+    """Yield chunks of lines with their ends. A bad line is refused before the first chunk."""
     total, done, lines = sum(map(len, source.raw_lines())), 0, 0
     with _naming(source):
         require_within_limit(total, kind)
@@ -79,16 +83,18 @@ def _chunks(source: TextFile, kind: DocumentKind) -> Iterator[list[str]]:
 
 
 def _filled(lines: Iterator[str], kind: DocumentKind) -> Iterator[list[str]]:
-    """The first chunks are small, so that output starts soon. They end between sentences, unless
-    none ends for as long again."""
+    """Group lines into chunks. The first chunks are small, so that output starts soon.
+
+    A chunk ends between sentences, unless it has grown to twice its size.
+    """
     chunk: list[str] = []
-    size, most = 0, LINES // 8
+    size, max_lines = 0, LINES // 8
     for line in lines:
-        is_full = kind not in MAX_MARKUP and (len(chunk) >= most or size >= CHARACTERS)
-        is_overfull = len(chunk) >= 2 * most or size >= 2 * CHARACTERS
+        is_full = kind not in MAX_MARKUP and (len(chunk) >= max_lines or size >= CHARACTERS)
+        is_overfull = len(chunk) >= 2 * max_lines or size >= 2 * CHARACTERS
         if is_full and (is_overfull or not runs_on(chunk[-1], line, "", kind)):
             yield chunk
-            chunk, size, most = [], 0, min(2 * most, LINES)
+            chunk, size, max_lines = [], 0, min(2 * max_lines, LINES)
         chunk.append(line)
         size += len(line)
     if chunk:
@@ -100,9 +106,9 @@ def _by_line(
 ) -> Iterator[Correction]:
     waiting, start = deque(edits), 0
     for line, text in zip(lines, texts, strict=True):
-        own = []
+        in_line = []
         while waiting and waiting[0].end <= start + len(text):
             edit = waiting.popleft()
-            own.append(replace(edit, start=edit.start - start, end=edit.end - start))
-        yield Correction(text, apply(text, own), tuple(own))
+            in_line.append(replace(edit, start=edit.start - start, end=edit.end - start))
+        yield Correction(text, apply(text, in_line), tuple(in_line))
         start += len(line)

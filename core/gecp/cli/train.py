@@ -1,84 +1,74 @@
-"""`gecp train` and `gecp resume`."""
+"""`gecp train`, `gecp resume` and `gecp report`."""
 
 import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import gecp
 from gecp.cli import options
+from gecp.cli.options import flag
 from gecp.cli.output import percent, print_cycles, print_fields, print_json, print_table, print_text
-from gecp.corpora.reading import Reading
 from gecp.system.options import parse_overrides
 from gecp.training.api import join_ranks
 
-Text = str | None
-Texts = list[str] | None
+Run = Annotated[str, Argument(help="Name the run by an id or a name from `gecp registry runs`.")]
 
 _ROLES = {"best": "best before it", "from": "--from"}
+_AS_SETTINGS = "metric", "licence", *options.READING  # `gecp.train` has no parameter for these.
 
 
-@options.reads_data
+@options.forwards(
+    lang=options.LangOption,
+    method=flag("Train with this method: supervised (the default), csa, adversarial or gradient."),
+    model=flag("Train this architecture: tagger (the default), seq2seq, esdesc or llm."),
+    backbone=flag("Start from the pretrained model with this hub name or folder."),
+    start=flag("Continue from this checkpoint.", "REF", name="--from"),
+    train=flag(
+        f"Train on this corpus. {options.DATA_HELP} The flag may repeat.", "DATA", list[str]
+    ),
+    tune=flag("Fine-tune on this small set of high-quality pairs.", "DATA"),
+    dev=flag("Select thresholds and checkpoints on these pairs.", "DATA"),
+    text=flag(
+        "Pre-train on synthetic errors in this clean text. It may repeat.", "FILE", list[str]
+    ),
+    budget=flag("Limit the whole run to this wall time, such as 15m."),
+    seed=flag("Seed all random choices with this number. The default is 0.", kind=int),
+    recipe=flag("Read settings from this named recipe or TOML file."),
+    name=flag("Name the run, so that the same command again resumes it."),
+    licence=flag("Record this licence for the training files."),
+    tokenizer=options.Tokenizer,
+    aligner=options.Aligner,
+    metric=options.Metric,
+    **options.READING,
+)
 def train(
-    lang: options.LangOption = None,
-    method: Annotated[
-        Text, Option(help="supervised (the default), csa, adversarial or gradient.")
-    ] = None,
-    model: Annotated[Text, Option(help="tagger (the default), seq2seq, esdesc or llm.")] = None,
-    backbone: Annotated[Text, Option(help="A pretrained model's hub name or folder.")] = None,
-    start: Annotated[Text, Option("--from", metavar="REF", help="Go on from a checkpoint.")] = None,
-    train: Annotated[Texts, Option(metavar="DATA", help=f"Pairs: {options.DATA_HELP}")] = None,
-    tune: Annotated[Text, Option(metavar="DATA", help="A small set of good pairs.")] = None,
-    dev: Annotated[Text, Option(metavar="DATA", help="Pairs to select on.")] = None,
-    text: Annotated[Texts, Option(metavar="FILE", help="Clean text, to pre-train on.")] = None,
-    budget: Annotated[Text, Option(help="The whole run's wall time, such as 15m.")] = None,
-    seed: Annotated[int | None, Option(help="Default: 0.")] = None,
-    recipe: Annotated[Text, Option(help="A recipe's name, or a TOML file.")] = None,
-    name: Annotated[Text, Option(help="With a name, the same command again resumes.")] = None,
-    licence: Annotated[Text, Option(help="Of the training files, for the registry.")] = None,
-    assignments: Annotated[
-        Texts, Option("--set", metavar="KEY=VALUE", help="Any setting, such as csa.cycles=3.")
-    ] = None,
-    tokenizer: options.Tokenizer = None,
-    aligner: options.Aligner = None,
-    metric: options.Metric = None,
-    json: options.JsonFlag = False,
-    **reading: Unpack[Reading],
+    assignments: options.Assignments = None, json: options.JsonFlag = False, **flags: Any
 ) -> None:
-    flags = {"metric": metric, "licence": licence, **reading}
-    settings = {key: value for key, value in flags.items() if value is not None}
-    run = gecp.train(
-        lang,
-        method,
-        model=model,
-        backbone=backbone,
-        start=start,
-        train=train or (),
-        tune=tune,
-        dev=dev,
-        text=text or (),
-        budget=budget,
-        seed=seed,
-        tokenizer=tokenizer,
-        aligner=aligner,
-        recipe=recipe,
-        name=name,
-        settings=settings | parse_overrides(assignments or ()),
-    )
-    _report(run, json)
+    settings = {key: flags.pop(key) for key in _AS_SETTINGS if key in flags}
+    _print_run(gecp.train(settings=settings | parse_overrides(assignments or ()), **flags), json)
 
 
-def resume(
-    run: Annotated[str, Argument(help="An id or a name from `gecp registry runs`.")],
-    json: options.JsonFlag = False,
+def resume(run: Run, json: options.JsonFlag = False) -> None:
+    _print_run(gecp.resume(run), json)
+
+
+@options.forwards(
+    data=flag("Measure robustness on this corpus first.", "DATA", name="--data"),
+    metric=flag("Type the edits by this metric instead of the run's."),
+)
+def report(
+    run: Run,
+    out: Annotated[Path, Option(metavar="FILE.html", help="Write the page to this file.")],
+    **flags: Any,
 ) -> None:
-    _report(gecp.resume(run), json)
+    print(gecp.report(run, out, **flags))
 
 
-def _report(run: gecp.Run, json: bool) -> None:
+def _print_run(run: gecp.Run, json: bool) -> None:
     if not join_ranks().leads:
         return
     if json:
@@ -94,24 +84,16 @@ def _report(run: gecp.Run, json: bool) -> None:
     print_fields({"run": run.id, "checkpoint": run.checkpoint, "path": run.path, "dev": dev})
     if run.baselines:
         print()
-        rows = [
-            [
-                own.checkpoint,
-                ", ".join(_ROLES[role] for role in own.roles),
-                percent(own.value),
-                own.note,
-            ]
-            for own in run.baselines
-        ]
-        result = [run.checkpoint, "this run", percent(run.dev.value), ""]
-        print_table(["checkpoint", "is", "dev", ""], [result, *rows])
+        rows = [[run.checkpoint, "this run", percent(run.dev.value), ""]]
+        for baseline in run.baselines:
+            roles = ", ".join(_ROLES[role] for role in baseline.roles)
+            rows.append([baseline.checkpoint, roles, percent(baseline.value), baseline.note])
+        print_table(["checkpoint", "is", "dev", ""], rows)
     if run.verdict:
         print_text(f"\n{run.verdict}")
     # Outside an activated environment, the bare name would not be found.
     is_script = Path(sys.argv[0]).name == "gecp"
     program = shlex.quote(sys.argv[0]) if is_script and not shutil.which("gecp") else "gecp"
     sentence = shlex.quote(run.samples[0][0] if run.samples else "Your text")
-    print_text(
-        f"\nNext:\n  echo {sentence} | "
-        f"{program} correct --lang {run.lang} --checkpoint {run.checkpoint}"
-    )
+    command = f"{program} correct --lang {run.lang} --checkpoint {run.checkpoint}"
+    print_text(f"\nNext:\n  echo {sentence} | {command}")

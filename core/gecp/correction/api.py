@@ -1,4 +1,4 @@
-"""`gecp.load`."""
+"""`gecp.load`, which turns the name of a checkpoint into a corrector."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,5 +18,34 @@ def load(
     decoding: Mapping[str, Any] | None = None,
     critic: str | None = None,
 ) -> Corrector:
-    """Load `best`, an id, an alias or a folder. `decoding` is settings such as the beam."""
+    """Load a checkpoint as a corrector.
+
+    Every file of the checkpoint is verified against its manifest. Loading takes much longer than
+    correcting a sentence, so load once and pass many texts to each call.
+
+    Args:
+        ref: `"best"`, a checkpoint's id, an alias, or a checkpoint's folder. A folder needs no
+            registry.
+        lang: The language code, such as `"en"`. It chooses among the best checkpoints of several
+            languages. Any other `ref` must correct this language.
+        engine: How to run the network: `"auto"`, `"int8"`, `"float32"`, `"torch"` or `"reference"`.
+        tokenizer: The name of a tokenizer to use instead of the checkpoint's.
+        aligner: The name of an aligner to use instead of the checkpoint's.
+        decoding: Decoding settings to override, such as `{"beam": 5}`.
+        critic: A language model, or `KIND:MODEL`. A correction is kept only if it passes.
+
+    Returns:
+        The corrector.
+
+    Raises:
+        GecpError: The checkpoint is missing or damaged, it corrects another language, or its model
+            lacks one of the decoding settings.
+
+    Example:
+        ```python
+        corrector = gecp.load("best", "en")
+        (result,) = corrector.correct(["She go home."])
+        print(result.corrected)
+        ```
+    """
     return Corrector.open(find_checkpoint(ref, lang), engine, tokenizer, aligner, decoding, critic)

@@ -21,29 +21,32 @@ _STOP = regex.compile(r"[\p{Terminal_Punctuation}…]+")
 
 @dataclass(frozen=True)
 class ModelInput:
+    """One sentence, both as the writer wrote it and as the model reads it."""
+
     tokens: Sequence[Token]
-    """The writer's, normalised."""
+    """The writer's tokens, normalized."""
     repairs: Sequence[TokenEdit]
-    """The corrections by rule. Each replaces one token."""
+    """The rule-based corrections. Each replaces one token."""
     words: tuple[str, ...]
-    """The writer's tokens with the repairs."""
+    """The writer's tokens after the repairs."""
     sentence: Sentence
-    """Those words, and perhaps an added stop."""
+    """The sentence that the model reads: `words`, and a final stop if they lack one."""
 
     @classmethod
     def of(
-        cls, text: str, tokens: Sequence[Token], tokenized: bool, kit: Toolkit, repairing: bool
+        cls, text: str, tokens: Sequence[Token], tokenized: bool, toolkit: Toolkit, repairing: bool
     ) -> "ModelInput":
-        """`tokens` is one sentence of the normalised `text`."""
+        """Build the model's input from `tokens`, which are one sentence of the normalized
+        `text`."""
         # An exclamation mark is a matter of tone, so a corrector reads the line as if it had none.
         if repairing and not tokenized:
             marks = takewhile(lambda token: token.text in ("!", "！"), reversed(tokens))
             tokens = tokens[: len(tokens) - len([*marks])] or tokens
         source, first = [token.text for token in tokens], tokens[0].start
-        gap = " " * (tokenized and kit.language.spaced)
+        gap = " " * (tokenized and toolkit.language.spaced)
         repairs, changes = [], []
-        for at, new in kit.language.repairs(source).items() if repairing else ():
-            repairs.append(TokenEdit(at, at + 1, tuple(kit.words(new)), "", RULE_CONFIDENCE))
+        for at, new in toolkit.language.repairs(source).items() if repairing else ():
+            repairs.append(TokenEdit(at, at + 1, tuple(toolkit.words(new)), "", RULE_CONFIDENCE))
             span = tokens[at].start - first, tokens[at].end - first
             changes.append(Edit(*span, gap.join(repairs[-1].words)))
         words = tuple(apply_to_words(source, repairs))
@@ -51,11 +54,11 @@ class ModelInput:
         # Tokenized text is a benchmark's, and benchmarks count a missing stop as an error.
         if tokenized or _ENDS_IN_PUNCTUATION.match(written):
             return cls(tokens, repairs, words, Sentence(written, words))
-        stop = kit.language.final_stop(words)
+        stop = toolkit.language.final_stop(words)
         return cls(tokens, repairs, words, Sentence(written + stop, (*words, stop)))
 
     def without_stop(self, edits: Sequence[TokenEdit]) -> list[TokenEdit]:
-        """A model's edits as edits of `words`: none adds, changes or follows the added stop."""
+        """Turn the model's edits into edits of `words`, none of which involves the added stop."""
         size = len(self.words)
         if len(self.sentence.words) == size:
             return list(edits)
@@ -63,7 +66,7 @@ class ModelInput:
         for edit in (edit for edit in edits if edit.start <= size):
             new = edit.words
             if edit.end > size and not (new and _STOP.fullmatch(new[-1])):
-                continue  # It would make sense only if the sentence went on.
+                continue  # This edit would make sense only if the sentence went on.
             while edit.end >= size and new and _STOP.fullmatch(new[-1]):
                 new = new[:-1]
             # A stop in the place of the last word says that the stop is missing, and no more.
@@ -72,24 +75,24 @@ class ModelInput:
         return kept
 
     def with_repairs(self, edits: Sequence[TokenEdit]) -> list[TokenEdit]:
-        """The repairs and the edits of `words` together, as edits of the writer's tokens."""
+        """Merge the repairs and the edits of `words` into edits of the writer's tokens."""
         if not self.repairs:
             return list(edits)
-        found: list[TokenEdit] = []
+        merged: list[TokenEdit] = []
         shift = 0
-        for start, end, repairs, own in self._clusters(edits):
-            grown = sum(len(repair.words) - 1 for repair in repairs)
-            new = tuple(apply_to_words(self.words[:end], own)[start:])
-            confidence = min(edit.confidence for edit in (*repairs, *own))
-            kind = own[0].type if own and not repairs else ""
-            found.append(TokenEdit(start - shift, end - shift - grown, new, kind, confidence))
-            shift += grown
-        return found
+        for start, end, repairs, predicted in self._clusters(edits):
+            growth = sum(len(repair.words) - 1 for repair in repairs)
+            new = tuple(apply_to_words(self.words[:end], predicted)[start:])
+            confidence = min(edit.confidence for edit in (*repairs, *predicted))
+            kind = predicted[0].type if predicted and not repairs else ""
+            merged.append(TokenEdit(start - shift, end - shift - growth, new, kind, confidence))
+            shift += growth
+        return merged
 
     def _clusters(
         self, edits: Sequence[TokenEdit]
     ) -> Iterator[tuple[int, int, list[TokenEdit], list[TokenEdit]]]:
-        """Each span of `words` in which repairs and edits overlap, with those of both kinds."""
+        """Yield each span of `words` in which edits overlap, with its repairs and model edits."""
         repaired, shift = [], 0
         for repair in self.repairs:
             start = repair.start + shift
@@ -103,5 +106,5 @@ class ModelInput:
         is_repair = set(map(id, repaired))
         for cluster in clusters:
             repairs = [edit for edit in cluster if id(edit) in is_repair]
-            own = [edit for edit in cluster if id(edit) not in is_repair]
-            yield cluster[0].start, max(edit.end for edit in cluster), repairs, own
+            predicted = [edit for edit in cluster if id(edit) not in is_repair]
+            yield cluster[0].start, max(edit.end for edit in cluster), repairs, predicted

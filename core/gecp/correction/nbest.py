@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable
 from heapq import nlargest
+from itertools import product
 from typing import TypeVar
 
 MAX_BEAM = 64
 
 Change = TypeVar("Change")
 NBest = list[tuple[float, list[Change]]]
-"""Corrections, best first: each one's log-probability and edits."""
+"""An n-best list: pairs of a log-probability and a list of edits, best first."""
 
 
 def combine_nbest(parts: Iterable[NBest[Change]], count: int) -> NBest[Change]:
-    """The best ways to take one correction from each part."""
-    joined: NBest[Change] = [(0.0, [])]
+    """Return the `count` best combinations of one correction from each part."""
+    best: NBest[Change] = [(0.0, [])]
     for part in parts:
-        ways = ((score + more, edits, own) for score, edits in joined for more, own in part)
-        joined = [(s, edits + own) for s, edits, own in nlargest(count, ways, key=lambda w: w[0])]
-    return joined
+        pairs = nlargest(count, product(best, part), key=lambda pair: pair[0][0] + pair[1][0])
+        best = [(score + added, edits + more) for (score, edits), (added, more) in pairs]
+    return best

@@ -1,4 +1,4 @@
-"""Texts as the sentences that a model reads, and the model's answers back on those texts."""
+"""Splits texts into the sentences that a model reads, and regroups the model's answers by text."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ from gecp.text.codespans import merge_code_tokens
 from gecp.text.edits import Sentence
 from gecp.text.toolkit import Toolkit
 
-MAX_TEXT = 1_000_000  # characters in one text
+MAX_TEXT = 1_000_000  # The largest number of characters in one text.
 _LINE = regex.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 
 Answer = TypeVar("Answer")
@@ -22,13 +22,15 @@ Answer = TypeVar("Answer")
 
 @dataclass(frozen=True)
 class Passage:
+    """One text that is being corrected, with its sentences."""
+
     text: str
     normal: str
-    """The text without its writer's conventions. It has the same offsets."""
+    """The text with its writer's conventions normalized. It has the same offsets as `text`."""
     tokenized: bool
     sentences: list[ModelInput]
     document: str = ""
-    """What the text is a part of. It shows the conventions that the text itself does not."""
+    """The document that the text is part of. It supplies the conventions that the text lacks."""
 
     @classmethod
     def split(
@@ -56,14 +58,14 @@ class Passage:
 
 
 def sentences_of(passages: Sequence[Passage]) -> list[Sentence]:
-    return [own.sentence for passage in passages for own in passage.sentences]
+    return [each.sentence for passage in passages for each in passage.sentences]
 
 
 def by_passage(
     passages: Sequence[Passage], answers: Iterable[Answer]
 ) -> Iterator[tuple[Passage, list[tuple[ModelInput, Answer]]]]:
-    """Each passage, with each of its sentences beside the answer for it."""
+    """Yield each passage with the pairs of its sentences and their answers."""
     remaining = iter(answers)
     for passage in passages:
-        own = islice(remaining, len(passage.sentences))
-        yield passage, list(zip(passage.sentences, own, strict=True))
+        taken = islice(remaining, len(passage.sentences))
+        yield passage, list(zip(passage.sentences, taken, strict=True))

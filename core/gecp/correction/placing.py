@@ -14,51 +14,57 @@ from gecp.text.toolkit import Toolkit
 
 
 class Placer:
-    """It serves one call of a corrector."""
+    """Places the edits of one call of a corrector, and caches what it learns of the texts."""
 
     def __init__(
         self, toolkit: Toolkit, protect: Iterable[str], typed: bool, guarded: bool
     ) -> None:
-        self._kit, self._typed, self._guarded = toolkit, typed, guarded
+        self._toolkit, self._typed, self._guarded = toolkit, typed, guarded
         self._spans = lru_cache(maxsize=1)(Protection(toolkit.language, protect).spans)
         self._styles: dict[tuple[int, str], Style | None] = {}
 
-    def vet(self, own: ModelInput, changes: Sequence[TokenEdit]) -> list[TokenEdit]:
-        """The model's edits of one sentence that are real changes, and harmless ones."""
-        kept = [*filter(None, (self._normalized(own, e) for e in own.without_stop(changes)))]
+    def vet(self, sentence: ModelInput, changes: Sequence[TokenEdit]) -> list[TokenEdit]:
+        """Keep those of the model's edits of a sentence that change something and do no harm."""
+        kept = [
+            *filter(None, (self._normalized(sentence, e) for e in sentence.without_stop(changes)))
+        ]
+        if kept and self._guarded:
+            return drop_harmful_edits(sentence.words, kept, self._toolkit.language)
+        return kept
+
+    def place(
+        self, passage: Passage, sentence: ModelInput, changes: Sequence[TokenEdit]
+    ) -> list[Edit]:
+        """Turn a sentence's vetted edits and its repairs into edits of the normalized text."""
+        toolkit = self._toolkit
+        if not (changes := sentence.with_repairs(changes)):
+            return []
+        changes = self._spans(passage.normal).allow_whole(sentence.tokens, changes)
+        if self._typed:
+            changes = toolkit.typed([token.text for token in sentence.tokens], changes)
         return (
-            drop_harmful_edits(own.words, kept, self._kit.language)
-            if kept and self._guarded
-            else kept
+            toolkit.edit(passage.normal, sentence.tokens, changes, passage.tokenized)
+            if changes
+            else []
         )
 
-    def place(self, passage: Passage, own: ModelInput, changes: Sequence[TokenEdit]) -> list[Edit]:
-        """The vetted edits and the repairs of a sentence, as edits of the normalised text."""
-        kit = self._kit
-        if not (changes := own.with_repairs(changes)):
-            return []
-        changes = self._spans(passage.normal).allow_whole(own.tokens, changes)
-        if self._typed:
-            changes = kit.typed([token.text for token in own.tokens], changes)
-        return kit.edit(passage.normal, own.tokens, changes, passage.tokenized) if changes else []
-
     def restyle(self, passage: Passage, edits: Sequence[Edit]) -> tuple[Edit, ...]:
-        """All the placed edits of a passage, in its writer's conventions."""
+        """Convert all the placed edits of a passage to its writer's conventions."""
         if not edits:
             return ()
         styles = [
-            self._style(own, passage.text) or self._style(own, passage.document) or own.default
-            for own in self._kit.language.conventions
+            self._style(c, passage.text) or self._style(c, passage.document) or c.default
+            for c in self._toolkit.language.conventions
         ]
         return tuple(restyle_edits(passage.text, passage.normal, edits, styles))
 
     def _style(self, convention: Convention, text: str) -> Style | None:
-        """A document is looked at once, however many passages it has."""
+        """Detect a text's style once, since all the passages of a document ask for the same one."""
         if (key := (id(convention), text)) not in self._styles:
             self._styles[key] = convention.style(text)
         return self._styles[key]
 
-    def _normalized(self, own: ModelInput, edit: TokenEdit) -> TokenEdit | None:
-        """An edit that changes only a convention is none."""
-        new = tuple(map(self._kit.normalize, edit.words))
-        return replace(edit, words=new) if new != own.words[edit.start : edit.end] else None
+    def _normalized(self, sentence: ModelInput, edit: TokenEdit) -> TokenEdit | None:
+        """Normalize an edit's words. Return None if the edit changes only a convention."""
+        new = tuple(map(self._toolkit.normalize, edit.words))
+        return replace(edit, words=new) if new != sentence.words[edit.start : edit.end] else None

@@ -6,8 +6,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from gecp.checkpoints.checkpoint import Checkpoint
+from gecp.checkpoints.store import Json, RunStore
 from gecp.corpora.corpus import Corpus, Example
 from gecp.corpora.formats.hypotheses import read_output
+from gecp.corpora.scores import Score
 from gecp.correction.corrector import Corrector
 from gecp.evaluation.analysis import Analysis
 from gecp.evaluation.protocols import Metric
@@ -17,7 +20,7 @@ from gecp.system.errors import GecpError
 from gecp.system.ranks import Ranks
 from gecp.text.toolkit import Toolkit
 
-MIN_CHUNK, MAX_CHUNK = 128, 4096  # sentences corrected between two looks at the clock
+MIN_CHUNK, MAX_CHUNK = 128, 4096  # The bounds on the sentences between two checks of a deadline.
 
 
 class Benchmark:
@@ -38,14 +41,12 @@ class Benchmark:
         self.metric: Metric[Any] = kind(self.annotated, toolkit)
 
     def sample(self, size: int) -> "Benchmark":
-        """On at most `size` of its sentences, evenly spread."""
+        """Return a benchmark of at most `size` evenly spaced sentences."""
         total = len(self.annotated)
         if total <= size:
             return self
-        chosen = Corpus.of(
-            self.corpus.name, (self.annotated[n * total // size] for n in range(size))
-        )
-        return Benchmark(chosen, self._toolkit, self._metric_name)
+        chosen = (self.annotated[n * total // size] for n in range(size))
+        return Benchmark(Corpus.of(self.corpus.name, chosen), self._toolkit, self._metric_name)
 
     def analyze(self, output: str | Path | Sequence[str], encoding: str | None = None) -> Analysis:
         """Score a file, or a list, with one line for each of the corpus's sentences."""
@@ -59,7 +60,7 @@ class Benchmark:
         return self.scored(outputs)
 
     def scored(self, outputs: Sequence[str]) -> Analysis:
-        """Of a corrector's output for each annotated sentence."""
+        """Score a corrector's outputs, one for each annotated sentence."""
         if not self._toolkit.language.spaced:
             # The metric segments the output afresh, as a shared task does.
             outputs = [
@@ -68,14 +69,14 @@ class Benchmark:
             ]
         return Analysis(self.metric, self.annotated, outputs)
 
-    def evaluate_detector(self, corrector: Corrector, threshold: float | None) -> Analysis:
-        """For a metric that has `measure_flags`."""
-        sources = [example.source for example in self.annotated]
-        flags = corrector.detect(
-            sources, tokenized=self.annotated[0].tokenized, threshold=threshold
-        )
-        statistics = self.metric.measure_flags(flags)  # type: ignore[attr-defined]
-        return Analysis(self.metric, self.annotated, sources, statistics)
+
+def record_score(
+    store: RunStore, checkpoint: Checkpoint, data: Corpus, role: str, score: Score, settings: Json
+) -> None:
+    """Register a checkpoint and its score. `settings` tells how the output was decoded."""
+    defaults = {"threshold": checkpoint.manifest.threshold, "engine": "auto"}
+    store.add_checkpoint(checkpoint)
+    store.add_score(checkpoint.id, data, role, score, defaults | settings)
 
 
 def correct_examples(
@@ -87,32 +88,45 @@ def correct_examples(
     until_wrong: bool = False,
     ranks: Ranks | None = None,
 ) -> list[str]:
-    """Correct all the examples or, given a deadline, as many of the first as fit.
+    """Correct the sources of examples in chunks, and show the progress.
 
-    Each of the `ranks` corrects every n-th chunk, and gets all the outputs.
+    Args:
+        corrector: The corrector.
+        examples: The examples to correct.
+        title: The label of the progress bar.
+        deadline: The `time.monotonic()` by which to stop, or None to correct all the examples.
+        threshold: The confidence threshold. The default is the corrector's.
+        until_wrong: Whether an output that is certain to miss its reference may be the source.
+        ranks: The processes that share the work. Each of N ranks corrects every Nth chunk.
+
+    Returns:
+        On every rank, the outputs of all the examples, or of as many of the first as fit the time.
     """
-    began, team = time.monotonic(), ranks or Ranks()
+    started, group = time.monotonic(), ranks or Ranks()
     chunks, outputs = list(_chunks(examples)), list[str]()
     with progress(title) as report:
-        for first in range(0, len(chunks), team.size):
-            if ranks:  # What a model remembers changes its batches, and differs between ranks.
+        for first in range(0, len(chunks), group.size):
+            if ranks:  # A model's cache changes its batches, and differs between ranks.
                 corrector.forget()
-            mine = chunks[first + team.rank] if first + team.rank < len(chunks) else ()
-            own, before = corrector.outputs(mine, threshold, until_wrong), len(outputs)
-            outputs += chain(*team.gather(own))
-            done, spent = len(outputs) / len(examples), time.monotonic() - began
+            chunk = chunks[first + group.rank] if first + group.rank < len(chunks) else ()
+            corrected, before = corrector.outputs(chunk, threshold, until_wrong), len(outputs)
+            outputs += chain(*group.gather(corrected))
+            done, spent = len(outputs) / len(examples), time.monotonic() - started
             if deadline is not None:
                 half_a_round = (len(outputs) - before) / len(outputs) / 2
-                if team.share(began + spent * (1 + half_a_round) > deadline):
+                if group.share(started + spent * (1 + half_a_round) > deadline):
                     break
-                done = max(done, spent / (deadline - began))
+                done = max(done, spent / (deadline - started))
             report(done, f"{len(outputs):,} sentences")
     return outputs
 
 
 def _chunks(examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
-    """They grow, for fuller batches, but depend neither on the clock nor on the ranks: only the
-    same batches give the same bits."""
+    """Split the examples into chunks that grow, for fuller batches.
+
+    The chunks depend on neither the clock nor the ranks, because only identical batches give
+    identical results.
+    """
     start = 0
     while start < len(examples):
         size = min(max(MIN_CHUNK, start // 4), MAX_CHUNK)

@@ -1,4 +1,4 @@
-"""Helpers for attackers and defences: perturbing examples, and synthetic noise."""
+"""Helpers for attackers and defences, which perturb examples or add synthetic noise."""
 
 from gecp.corpora.reading import read_text
 from gecp.correction.nbest import MAX_BEAM

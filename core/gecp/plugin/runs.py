@@ -2,7 +2,7 @@
 
 from gecp.checkpoints.checkpoint import MANIFEST, CorpusNote
 from gecp.checkpoints.lookup import locate_checkpoint
-from gecp.checkpoints.store import Best, Json, RunRecord, RunStore, open_store, run_id_of_name
+from gecp.checkpoints.store import Best, Json, RunRecord, open_store, run_id_of_name
 from gecp.corpora.datasets import is_dataset
 from gecp.corpora.reading import data_paths
 from gecp.system.jsonfiles import read_json
@@ -17,7 +17,6 @@ __all__ = [
     "CorpusNote",
     "Json",
     "RunRecord",
-    "RunStore",
     "check_settings",
     "data_paths",
     "flatten_settings",

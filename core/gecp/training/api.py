@@ -4,18 +4,18 @@ import logging
 import os
 import secrets
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gecp.checkpoints.store import Json, RunRecord, RunStore, open_store, run_id_of_name
+from gecp.checkpoints.store import Json, RunRecord, open_store, run_id_of_name
 from gecp.extensions.catalog import catalog
 from gecp.system.console import format_duration, log
 from gecp.system.errors import GecpError
 from gecp.system.options import flatten_settings
 from gecp.system.ranks import Ranks
-from gecp.training.execution import Run, execute, from_result
+from gecp.training.execution import Run, execute, from_record
 from gecp.training.settings import merge_settings
 from gecp.training.setup import Setup, resolve_settings
 
@@ -41,7 +41,45 @@ def train(
     name: str | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Run:
-    """Train a corrector, as `gecp train` does. `start` is its `--from`, `settings` its `--set`."""
+    """Train a corrector, as `gecp train` does, and register its checkpoints.
+
+    The run pre-trains on synthetic errors in `text`, trains on `train`, and fine-tunes on `tune`,
+    leaving out the stages that have no data. Without any data, it learns from the language's
+    starter corpus for ten minutes. An interrupted run can be finished with `gecp.resume`. The
+    arguments override the recipe, and `settings` overrides both.
+
+    Args:
+        lang: The language code, such as `"en"`. It may also come from the recipe or from `start`.
+        method: The trainer, such as `"supervised"` (the default) or `"csa"`.
+        model: The architecture, such as `"tagger"` (the default), `"seq2seq"` or `"esdesc"`.
+        backbone: The hub name or folder of a pretrained model to start from.
+        start: A checkpoint to continue from, as `--from` names it.
+        train: One or more files, or data sets' names, of pairs of a source and its correction.
+        tune: A small set of high-quality pairs for the last stage.
+        dev: The pairs on which thresholds and checkpoints are selected. By default, some of the
+            training pairs are held out.
+        text: One or more files of clean text, from which synthetic pairs are made.
+        budget: The wall time of the whole run, in seconds or as a string such as `"1h30m"`.
+        seed: The seed of all random choices. The default is 0.
+        tokenizer: The name of a tokenizer to use instead of the language's.
+        aligner: The name of an aligner to use instead of the language's.
+        recipe: A recipe's name, such as `"cpu-hour"`, or a TOML file of settings.
+        name: A name for the run. The same call again resumes that run, or returns its result.
+        settings: Any settings, with dotted keys as `--set` takes them, such as `{"csa.cycles": 3}`.
+
+    Returns:
+        The finished run, with the checkpoint that it selected and that checkpoint's dev score.
+
+    Raises:
+        GecpError: A setting or a file is wrong, or a run of that name has other settings.
+
+    Example:
+        ```python
+        run = gecp.train("en", "csa", train="train.tsv", dev="dev.tsv", budget="30m")
+        print(run.dev.value)
+        corrector = gecp.load(run.checkpoint)
+        ```
+    """
     started = time.monotonic()
     arguments: dict[str, Any] = {"lang": lang, "method": method, "model": model, "seed": seed}
     arguments |= {"budget": budget, "tokenizer": tokenizer, "aligner": aligner, "name": name}
@@ -52,15 +90,15 @@ def train(
     values, ranks = merge_settings(recipe, arguments, settings or {}), join_ranks()
     if ranks.size > 1:
         ranks.lead(lambda: bool(open_store()))  # Only the leader creates or migrates a registry.
-    name = str(values.get("name") or "")  # A recipe may have it too.
+    name = str(values.get("name") or "")  # The name may come from a recipe.
     earlier = ranks.lead(lambda: open_store().find_run(run_id_of_name(name))) if name else None
-    if earlier and values.get("from") == "best":  # which the run itself may have changed
-        values["from"] = earlier.settings.get("from")
     if earlier:
+        if values.get("from") == "best":  # The run itself may have changed `best` since.
+            values["from"] = earlier.settings.get("from")
         values.setdefault("normalize", _stored(earlier)["normalize"])
     setup, store = resolve_settings(values), open_store()
     if earlier:
-        # Resolved again, its settings have the defaults of any that gecp has gained since.
+        # Resolving the stored settings again fills in the settings that gecp has gained since.
         is_same = earlier.settings == setup.to_json()
         stored = earlier.settings if is_same else resolve_settings(_stored(earlier)).to_json()
         if other := _first_difference(stored, setup.to_json()):
@@ -68,7 +106,7 @@ def train(
                 f"The run {name!r} exists, with another {other}. Give another --name, or finish "
                 f"that run with `gecp resume {earlier.id}`."
             )
-        return _go_on(earlier, lambda: setup, store, ranks, started)
+        return _resume(earlier, ranks, started, setup)
     run = ranks.share(run_id_of_name(name) if name else secrets.token_hex(4))
     _check_agreement(setup, ranks)
     ranks.lead(lambda: store.create_run(run, setup.to_json(), setup.data.fingerprints))
@@ -78,26 +116,43 @@ def train(
 
 
 def resume(run: str) -> Run:
-    """Finish an interrupted run, given its id or name. A finished one is returned as it is."""
+    """Finish an interrupted run from its last saved step.
+
+    Finished stages are not repeated, and the time that was spent counts against the run's budget.
+
+    Args:
+        run: The run's id or name. If the run has finished already, its result is returned.
+
+    Returns:
+        The finished run.
+
+    Raises:
+        GecpError: The run is unknown or still running, its files were removed, or one of its
+            corpora has changed.
+
+    Example:
+        ```python
+        run = gecp.resume("my-run")
+        print(run.checkpoint)
+        ```
+    """
     started, ranks = time.monotonic(), join_ranks()
-    record = ranks.lead(lambda: open_store().run(run))
-    return _go_on(record, lambda: resolve_settings(_stored(record)), open_store(), ranks, started)
+    return _resume(ranks.lead(lambda: open_store().run(run)), ranks, started)
 
 
 def _stored(record: RunRecord) -> Json:
-    """A run from before `normalize` must go on with the same items that its snapshots have seen."""
+    """Return a run's settings. A run from before `normalize` existed must not normalize, because
+    its snapshots have seen the items as they were."""
     return {"normalize": False} | record.settings
 
 
-def _go_on(
-    record: RunRecord, set_up: Callable[[], Setup], store: RunStore, ranks: Ranks, started: float
-) -> Run:
+def _resume(record: RunRecord, ranks: Ranks, started: float, setup: Setup | None = None) -> Run:
     if record.status == "abandoned":
         raise GecpError(f"`gecp registry gc` has removed run {record.id}'s files. Start a new run.")
     if record.result is not None:
         log.info(f"Run {record.id} has finished already.")
-        return from_result(record.id, record.result)
-    setup = set_up()
+        return from_record(record.id, record.result)
+    setup = setup or resolve_settings(_stored(record))
     for name, fingerprint in record.fingerprints.items():
         if setup.data.fingerprints.get(name) != fingerprint:
             raise GecpError(
@@ -105,7 +160,7 @@ def _go_on(
                 "Restore it, or start a new run."
             )
     log.info(f"Resuming run {record.id} after {format_duration(record.seconds)}.")
-    return execute(record.id, setup, store, ranks, started - record.seconds)
+    return execute(record.id, setup, open_store(), ranks, started - record.seconds)
 
 
 def _first_difference(one: Json, other: Json) -> str | None:
@@ -124,7 +179,7 @@ def _check_agreement(setup: Setup, ranks: Ranks) -> None:
 
 @cache
 def join_ranks() -> Ranks:
-    """Meet the other processes, if a launcher such as torchrun has started any."""
+    """Connect to the other processes, if a launcher such as torchrun has started any."""
     if os.environ.get("WORLD_SIZE", "1") == "1":
         return Ranks()
     ranks: Ranks = catalog().load("transport", "torch")()

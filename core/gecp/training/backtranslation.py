@@ -1,4 +1,4 @@
-"""Synthetic pairs from a model that has learned to make the training data's mistakes."""
+"""Makes synthetic pairs with a reverse model, which has learned to make the real errors."""
 
 from gecp.corpora.corpus import Corpus, Example
 from gecp.system.console import log
@@ -6,19 +6,16 @@ from gecp.system.seeds import derive_seed
 from gecp.training.context import Context
 from gecp.training.setup import REVERSE
 
-_FIT_SHARE = 0.5  # of the time, under a budget. Decoding the text gets the rest.
+_FIT_SHARE = 0.5  # The share of the time for training the reverse model. Decoding gets the rest.
 
 
 def back_translate(context: Context, text: Corpus, seconds: float | None) -> Corpus:
-    """The stages `reverse` and `backtranslate`."""
-    real, noise = context.data.train, context.noise
-
-    fitting, decoding = (
-        None if seconds is None else seconds * s for s in (_FIT_SHARE, 1 - _FIT_SHARE)
-    )
-    reverse = context.fit(REVERSE, None, real.reversed(), fitting)
+    """Train a reverse model (the stage `reverse`), and decode the text (`backtranslate`)."""
+    noise, reversed_pairs = context.noise, context.data.train.reversed()
+    reverse = context.fit(REVERSE, None, reversed_pairs, seconds and seconds * _FIT_SHARE)
     clean = list(text)
     settings = {"beam": noise.beam, "noise": noise.beta, "seed": derive_seed(context.seed, REVERSE)}
+    decoding = seconds and seconds * (1 - _FIT_SHARE)
     outputs = context.predict("backtranslate", reverse, clean, decoding, 0.0, settings)
     if len(outputs) < len(clean):
         log.info(
@@ -28,5 +25,5 @@ def back_translate(context: Context, text: Corpus, seconds: float | None) -> Cor
     pairs = zip(clean, outputs, strict=False)
     return Corpus.of(
         f"{text.name}, back-translated",
-        (Example(e.id, wrong or e.source, (e.source,), e.tokenized) for e, wrong in pairs),
+        (Example(e.id, noisy or e.source, (e.source,), e.tokenized) for e, noisy in pairs),
     )

@@ -1,4 +1,4 @@
-"""All that a trainer sees: corpora, checkpoints, a clock, and stages that can be replayed."""
+"""What a trainer works with: corpora, checkpoints, a clock, and stages that can be replayed."""
 
 import json
 import time
@@ -13,7 +13,7 @@ from gecp.checkpoints.store import Cycle, Json, RunStore
 from gecp.corpora.corpus import Corpus, Example
 from gecp.corpora.scores import Score
 from gecp.correction.corrector import Corrector, warn_of_faults
-from gecp.evaluation.benchmark import correct_examples
+from gecp.evaluation.benchmark import correct_examples, record_score
 from gecp.system.errors import GecpError
 from gecp.system.home import home_folder
 from gecp.system.jsonfiles import read_json, write_json
@@ -24,7 +24,7 @@ from gecp.training.fitting import FitRequest, Fitter
 from gecp.training.setup import Setup
 from gecp.training.stages import Stages
 
-CLOSING_SECONDS = 8  # of a budget are kept for the last records and the sample corrections
+CLOSING_SECONDS = 8  # This much of a budget is kept for the last records and sample corrections.
 
 
 @dataclass(frozen=True)
@@ -32,35 +32,70 @@ class Scored:
     """A registered checkpoint and its dev score."""
 
     checkpoint: Checkpoint
+    """The checkpoint."""
     score: Score
+    """The checkpoint's score on the run's dev set."""
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of `Trainer.run`."""
+
     best: Scored
+    """The checkpoint that the run returns."""
     remark: str = ""
     """Why the trainer stopped, and anything else that the user should read at the end."""
 
 
 class Context:
-    """Each method that takes a `name` is a stage. Call them in the same order on every replay."""
+    """A run, as its trainer sees it. The core creates the context and passes it to `Trainer.run`.
+
+    Each method that takes a `name` is a stage, which runs once and is recorded. A resumed run calls
+    the trainer again, and finished stages return their recorded results. So a trainer must call its
+    stages in the same order every time, and take all its randomness from `seed`.
+
+    Args:
+        run: The run's id.
+        setup: The run's resolved settings, components and data.
+        store: The registry.
+        ranks: The processes of the run.
+        started: The `time.monotonic()` from which the budget is counted.
+
+    Example:
+        ```python
+        def run(self, context):
+            base = train_supervised(context, share=0.8)
+            data, seconds = context.data.train, context.time_left()
+            again = context.fit_and_score("again", base.checkpoint, data, seconds)
+            return Outcome(max(base, again, key=lambda scored: scored.score.value))
+        ```
+    """
 
     def __init__(
         self, run: str, setup: Setup, store: RunStore, ranks: Ranks, started: float
     ) -> None:
         self.run = run
+        """The run's id."""
         self.options: Any = setup.trainer_options
+        """An instance of the trainer's `options` class."""
         self.data = setup.data
+        """The run's corpora: `train` and `dev`, and `pretrain` and `tune` if it has them."""
         self.noise = setup.settings.noise
+        """The run's `noise` settings."""
         self.shares = setup.settings.shares
+        """The run's `shares` settings, which divide a budget between the supervised stages."""
         self.toolkit = setup.toolkit
+        """The run's language, tokenizer and aligner."""
         self.start = setup.start
         """The checkpoint that the user named with `--from`."""
         self.seed = setup.settings.seed
+        """The run's seed. Derive other seeds from it with `derive_seed`."""
         self.scoring_seconds = 0.0
-        """How long the latest scoring on dev took."""
+        """The number of seconds that the latest scoring on dev took."""
         self.cycles: list[Cycle] = []
+        """The cycles that have been recorded so far."""
         self.plan: dict[str, int] = {}
+        """The choices that depended on the clock, with which the run can be repeated exactly."""
         self.stages = Stages(store, run, home_folder() / "runs" / run, ranks)
         self._fitter = Fitter(run, setup, self.stages, ranks)
         self.comparison = BaselineComparison(self._fitter, store)
@@ -71,14 +106,29 @@ class Context:
         self._started = started
 
     def time_left(self, share: float = 1.0) -> float | None:
-        """A share of the seconds that the budget has left, or None without a budget."""
+        """Tell how much of the budget is left.
+
+        Args:
+            share: The share of the remaining time to return.
+
+        Returns:
+            The number of seconds, or None if the run has no budget.
+        """
         budget = self._setup.settings.budget
         if budget is None:
             return None
         return share * max(budget - CLOSING_SECONDS - (time.monotonic() - self._started), 0)
 
     def decide(self, name: str, choose: Callable[[], int]) -> int:
-        """Make a choice that depends on the clock once, so that a resume or a repeat keeps it."""
+        """Make a choice that depends on the clock once, so that a resume or a repeat keeps it.
+
+        Args:
+            name: The stage's name, which must be unique in the run.
+            choose: A function that makes the choice. Only the leading rank calls it.
+
+        Returns:
+            The recorded choice.
+        """
         given = self._setup.settings.plan.get(name)
         result = self.stages.value(name, lambda: {"value": choose() if given is None else given})
         self.plan[name] = result["value"]
@@ -95,9 +145,19 @@ class Context:
         steps: int | None = None,
         continued: bool = False,
     ) -> Checkpoint:
-        """Train weights for a later stage to use. They are removed when the run ends.
+        """Train weights for a later stage. They are not scored, and are removed when the run ends.
 
-        `continued` tells the model that ordinary training goes on from them.
+        Args:
+            name: The stage's name, which must be unique in the run.
+            start: The checkpoint to continue from, or None to start from the backbone.
+            train: The pairs to train on.
+            seconds: The time that the stage may take, or None for no limit.
+            post_training: Whether `start` is already trained, so that this stage only refines it.
+            steps: A fixed number of training steps, which overrides `seconds`.
+            continued: Whether another stage of ordinary training continues from these weights.
+
+        Returns:
+            The temporary checkpoint.
         """
         self._fit(FitRequest(name, start, train, seconds, post_training, steps, False, continued))
         return Checkpoint.open(self.stages.path(name))
@@ -113,27 +173,44 @@ class Context:
         steps: int | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> Scored:
-        """Train, tune the threshold on dev and register the checkpoint, all within `seconds`.
+        """Train, tune the threshold on dev, and register the checkpoint.
 
-        `steps` fixes its length. `settings` are those of the model that differ in this stage.
+        Args:
+            name: The stage's name, which must be unique in the run.
+            start: The checkpoint to continue from, or None to start from the backbone.
+            train: The pairs to train on.
+            seconds: The time that the stage may take, scoring included, or None for no limit.
+            post_training: Whether `start` is already trained, so that this stage only refines it.
+            steps: A fixed number of training steps, which overrides `seconds`.
+            settings: The model's settings that differ in this stage.
+
+        Returns:
+            The checkpoint and its dev score.
         """
         if settings:
             self._setup.by_stage[name] = self._setup.architecture.changed(settings)
-        result = self._fit(
-            FitRequest(name, start, train, seconds, post_training, steps, scored=True)
-        )
+        request = FitRequest(name, start, train, seconds, post_training, steps, scored=True)
+        result = self._fit(request)
         return self._register(Checkpoint.open(self.stages.path(name)), result)
 
     def score(self, name: str, checkpoint: Checkpoint) -> Scored:
-        """Score a checkpoint from outside this run on dev, with its own threshold."""
+        """Score a checkpoint from outside this run on dev, at the checkpoint's own threshold.
+
+        Args:
+            name: The stage's name, which must be unique in the run.
+            checkpoint: The checkpoint to score.
+
+        Returns:
+            The checkpoint and its dev score.
+        """
 
         def compute() -> Json:
             if "score" in (baseline := self.stages.results.get(f"baselines/{checkpoint.id}", {})):
                 return {key: baseline[key] for key in ("score", "decoding", "scoring_seconds")}
-            began = time.monotonic()
+            started = time.monotonic()
             corrector = Corrector.open(checkpoint)
             analysis = self._setup.benchmark.evaluate(corrector, None, name)
-            return self._fitter.scoring(checkpoint.id, analysis, corrector, began)
+            return self._fitter.scoring(checkpoint.id, analysis, corrector, started)
 
         return self._register(checkpoint, self.stages.value(name, compute))
 
@@ -148,9 +225,19 @@ class Context:
         *,
         until_wrong: bool = False,
     ) -> list[str]:
-        """Correct the examples' sources: all of them or, given `seconds`, the first so many.
+        """Correct the sources of examples with a checkpoint. The ranks share the work.
 
-        With `until_wrong`, an output that is sure to miss its reference may be just its source.
+        Args:
+            name: The stage's name, which must be unique in the run.
+            checkpoint: The checkpoint to correct with.
+            examples: The examples to correct.
+            seconds: The time that the stage may take, or None for no limit.
+            threshold: The confidence threshold. The default is the checkpoint's.
+            decoding: Decoding settings to override, such as `{"beam": 5}`.
+            until_wrong: Whether an output that is certain to miss its reference may be the source.
+
+        Returns:
+            The outputs of all the examples, or of as many of the first as fit the time.
         """
         planned = self._setup.settings.plan.get(f"{name}.sentences")
 
@@ -170,46 +257,65 @@ class Context:
         return read_json(self.stages.path(name) / "outputs.json", list[str], advice)
 
     def require_model_setting(self, key: str) -> None:
-        """Refuse a model that lacks a setting which a later stage needs."""
-        own = self._setup.architecture
-        if key not in type(own.options).model_fields:
+        """Refuse, before any training, a model that lacks a setting which a later stage needs.
+
+        Args:
+            key: The name of the setting in the model's `options` class.
+
+        Raises:
+            GecpError: The model has no such setting.
+        """
+        model = self._setup.architecture
+        if key not in type(model.options).model_fields:
             raise GecpError(
-                f"This method needs the setting {key!r}, which the model {own.name!r} lacks. "
+                f"This method needs the setting {key!r}, which the model {model.name!r} lacks. "
                 "Choose another --model or --method."
             )
 
     def keep(self, file: str, make: Callable[[], Json]) -> None:
-        """Write JSON into the run's folder, in place of an earlier file."""
+        """Write a JSON file into the run's folder, replacing any earlier file of that name.
+
+        Args:
+            file: The file's name.
+            make: A function that returns the content. Only the leading rank calls it.
+        """
         self._ranks.lead(lambda: write_json(self.stages.path(file), make()))
 
     def record(self, cycle: Cycle) -> None:
-        """Add a line to the run's table."""
+        """Add a row to the run's table of cycles.
+
+        Args:
+            cycle: The row. Recording it again in a resumed run does not repeat it in the registry.
+        """
         self.cycles.append(cycle)
         self._ranks.lead(lambda: self._store.add_cycle(self.run, cycle))
 
-    def _fit(self, order: FitRequest) -> Json:
-        result = self.stages.folder(order.name, lambda out: self._fitter.fit(order, out))
-        self.plan |= {f"{order.name}.{key}": result[key] for key in ("steps", "horizon")}
+    def _fit(self, request: FitRequest) -> Json:
+        result = self.stages.folder(request.name, lambda out: self._fitter.fit(request, out))
+        self.plan |= {f"{request.name}.{key}": result[key] for key in ("steps", "horizon")}
         return result
 
     def _register(self, checkpoint: Checkpoint, result: Json) -> Scored:
         score = Score.from_json(result["score"])
         self.scoring_seconds = result["scoring_seconds"]
-        decoding = {"threshold": checkpoint.manifest.threshold, "engine": "auto"}
-        decoding |= result["decoding"]
         role = "reverse" if checkpoint.manifest.reverse else "dev"
-
-        def register() -> None:
-            self._store.add_checkpoint(checkpoint)
-            self._store.add_score(checkpoint.id, self.data.dev, role, score, decoding)
-
-        self._ranks.lead(register)
+        store, dev, decoding = self._store, self.data.dev, result["decoding"]
+        self._ranks.lead(lambda: record_score(store, checkpoint, dev, role, score, decoding))
         return Scored(checkpoint, score)
 
 
 class Trainer(Protocol):
+    """A training method, which `--method` names. The core calls its class without arguments."""
+
     options: type[Options]
-    """The settings under the trainer's name in a recipe."""
+    """The class of the settings under the trainer's name in a recipe."""
 
     def run(self, context: Context) -> Outcome:
-        """Train through the context. A resumed run calls this again; finished stages replay."""
+        """Train through the context. A resumed run calls this again, and finished stages replay.
+
+        Args:
+            context: The run's data, clock and stages.
+
+        Returns:
+            The checkpoint that the run returns, and a remark for the user.
+        """

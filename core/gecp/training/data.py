@@ -1,8 +1,9 @@
-"""Opens the corpora of a run, fills in those that are missing, and says what it did."""
+"""Opens the corpora of a run, supplies those that are missing, and logs what it chose."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 from gecp.checkpoints.checkpoint import CorpusNote
@@ -17,34 +18,33 @@ from gecp.training.noise.pairs import Noise
 from gecp.training.settings import NoiseOptions, Settings
 from gecp.training.synthetic import noised, sample
 
-HELD_OUT = 500  # at most, and at most a tenth, of the training pairs serve as dev without --dev
+HELD_OUT = 500  # Without --dev, a tenth of the training sources is held out, up to this many.
 STARTER_LICENCE = "MIT"
 BACKTRANSLATION = "backtranslation"
 
 
 @dataclass(frozen=True)
 class RunData:
+    """The corpora of a run."""
+
     train: Corpus
-    """The real pairs or, without any, the synthetic ones."""
+    """The real pairs or, if there are none, the synthetic pairs."""
     pretrain: Corpus | None
-    """Synthetic pairs, when there are real ones too."""
+    """The synthetic pairs, if there are real pairs too."""
     to_back_translate: Corpus | None
-    """Clean text, of which a reverse model is to make more synthetic pairs."""
+    """The clean text from which a reverse model is to make more synthetic pairs."""
     tune: Corpus | None
     dev: Corpus
     notes: tuple[CorpusNote, ...]
-    """Every corpus that the run learns from."""
+    """A note on every corpus that the run learns from."""
     fingerprints: dict[str, str]
     seen: bytes
-    """A hash of each training sentence."""
+    """The hashes of all the training sentences."""
 
 
 def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
-    """`seen` is what the checkpoint that the run starts from has trained on."""
-
-    def pairs(data: str) -> Corpus:
-        return read_corpus(data, **settings.reading)
-
+    """Open a run's corpora. `seen` has the hashes that the starting checkpoint was trained on."""
+    pairs: Callable[[str], Corpus] = partial(read_corpus, **settings.reading)
     given = [pairs(data) for data in settings.train]
     texts = [read_text(path, encoding=settings.encoding) for path in settings.text]
     tune = pairs(settings.tune) if settings.tune else None
@@ -60,16 +60,14 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
 
     learned = [*texts, *given, *filter(None, [tune])]
     named = [*learned, *filter(None, [dev])]
-    fingerprints = {
-        f"{n}:{corpus.name}": corpus.stats.fingerprint for n, corpus in enumerate(named)
-    }
+    fingerprints = {f"{n}:{c.name}": c.stats.fingerprint for n, c in enumerate(named)}
     notes = tuple(dict.fromkeys(map(CorpusNote.of, learned)))
 
     real = Corpus.joined([_trainable(corpus) for corpus in given]) if given else None
     tune = tune and _trainable(tune)
     text, kinds = Corpus.joined(texts), dict.fromkeys(settings.noise.kinds)
-    if not real and (needy := sorted(kinds.keys() & {"fitted", BACKTRANSLATION})):
-        raise GecpError(f"The noise {needy[0]!r} learns from corrected pairs. Add --train.")
+    if not real and (need_pairs := sorted(kinds.keys() & {"fitted", BACKTRANSLATION})):
+        raise GecpError(f"The noise {need_pairs[0]!r} learns from corrected pairs. Add --train.")
     if settings.reverse and BACKTRANSLATION in kinds:
         raise GecpError("A reverse run takes no back-translation. Change noise.kinds.")
     if not (texts or settings.noise.in_pairs) and settings.noise.kinds != NoiseOptions().kinds:
@@ -92,9 +90,8 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
         train, dev = train.reversed(), dev.reversed()
         synthetic, tune = synthetic and synthetic.reversed(), tune and tune.reversed()
     reversible = text if texts and BACKTRANSLATION in kinds else None
-    return RunData(
-        train, synthetic if real else None, reversible, tune, dev, notes, fingerprints, seen
-    )
+    pretrain = synthetic if real else None
+    return RunData(train, pretrain, reversible, tune, dev, notes, fingerprints, seen)
 
 
 def _starter_text(language: Language) -> Corpus:
@@ -106,7 +103,7 @@ def _starter_text(language: Language) -> Corpus:
     text = _starter(read_text(language.starter / "text.txt"), f"{language.code}-starter-text")
     log.info(
         f"No --train or --text: using the starter corpus, {text.stats.sentences:,} model-written "
-        "sentences with synthetic mistakes. It teaches everyday slips only.\n"
+        "sentences with synthetic errors. It teaches everyday errors only.\n"
         "For a real corrector, add a real corpus: --train train.tsv --dev dev.tsv "
         "(source<TAB>correction lines, M2, CSV or JSON Lines)."
     )
@@ -135,15 +132,14 @@ def _trainable(corpus: Corpus) -> Corpus:
 
 
 def _hold_out(corpus: Corpus, seed: int) -> tuple[Corpus, set[str]]:
-    """A dev set drawn by source text, so that no copy of its sentences stays in training."""
+    """Draw a dev set by source text, so that no copy of its sentences stays in training."""
     sources = {sentence_key(example.source) for example in corpus}
     if len(sources) < 2:
         raise GecpError(f"{corpus.name} has too few sentences to hold any out. Add --dev.")
     size = min(HELD_OUT, ceil(len(sources) / 10))
     held = set(heapq.nsmallest(size, sources, key=lambda source: derive_seed(seed, source)))
-    dev = Corpus.of(
-        f"{corpus.name} (held out)", (e for e in corpus if sentence_key(e.source) in held)
-    )
+    examples = (example for example in corpus if sentence_key(example.source) in held)
+    dev = Corpus.of(f"{corpus.name} (held out)", examples)
     log.info(f"No --dev: holding out {dev.stats.sentences:,} training sentence(s) to select on.")
     return dev, held
 

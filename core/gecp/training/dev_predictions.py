@@ -1,4 +1,4 @@
-"""A run's dev set and each checkpoint's outputs on it, so that a report needs no model."""
+"""Stores a run's dev set and each checkpoint's outputs on it, so that a report needs no model."""
 
 from collections.abc import Sequence
 from dataclasses import astuple

@@ -1,8 +1,8 @@
-"""Owns a run while its trainer works, and records how it ended."""
+"""Holds the claim on a run while its trainer works, and records how the run ended."""
 
 import time
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import tomli_w
@@ -22,28 +22,45 @@ from gecp.training.context import Context, Outcome, Trainer
 from gecp.training.setup import Setup
 
 SAMPLES = 4
-_SAMPLED_FROM = 40  # dev sentences
+_SAMPLED_FROM = 40  # The sample corrections are drawn from this many erroneous dev sentences.
 
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run, and the checkpoint of it that scored best on dev."""
+    """A finished run, as `gecp.train` and `gecp.resume` return it.
+
+    Example:
+        ```python
+        run = gecp.train("en", train="train.tsv", dev="dev.tsv")
+        print(run.dev.value, run.verdict)
+        corrector = gecp.load(run.path)
+        ```
+    """
 
     id: str
+    """The run's id in the registry."""
     lang: str
+    """The language code."""
     checkpoint: str
+    """The id of the checkpoint that the trainer selected, which is usually the best on dev."""
     path: Path
+    """The folder of that checkpoint."""
     dev: Score
+    """The score of that checkpoint on the dev set."""
     cycles: tuple[Cycle, ...]
+    """The run's table of cycles. It is empty for a method without cycles."""
     remark: str
+    """The trainer's remark, such as why it stopped."""
     samples: tuple[tuple[str, str], ...]
-    """A few dev sentences, and how that checkpoint corrects them."""
+    """A few dev sentences, each with that checkpoint's correction."""
     baselines: tuple[Baseline, ...] = ()
-    """The reigning best and the checkpoint that the run started from, on the same dev set."""
+    """The previous best and the checkpoint that the run started from, scored on the same dev
+    set."""
     verdict: str = ""
-    """What became of `best`."""
+    """A sentence that tells which checkpoint is `best` after this run."""
 
     def to_json(self) -> Json:
+        """Return the run as `gecp train --json` prints it."""
         return {
             "run": self.id,
             "checkpoint": self.checkpoint,
@@ -57,7 +74,7 @@ class Run:
 
 
 def execute(run: str, setup: Setup, store: RunStore, ranks: Ranks, started: float) -> Run:
-    go_on = f"`gecp resume {run}` goes on from the last saved step."
+    advice = f"`gecp resume {run}` goes on from the last saved step."
     with ExitStack() as stack:
         ranks.lead(lambda: stack.enter_context(store.claim(run, time.monotonic() - started)))
         try:
@@ -69,18 +86,16 @@ def execute(run: str, setup: Setup, store: RunStore, ranks: Ranks, started: floa
             trainer: Trainer = catalog().load("trainer", setup.settings.method)()
             outcome = trainer.run(context)
             result = ranks.lead(lambda: _conclude(setup, context, outcome))
-            baselines, verdict = context.comparison.decide(
-                outcome.best.checkpoint, outcome.best.score
-            )
-            result |= {"baselines": [*map(asdict, baselines)], "verdict": verdict}
-            ranks.lead(lambda: store.finish_run(run, result))
+            baselines, verdict = context.comparison.decide(outcome.best.checkpoint, result.dev)
+            record = _to_record(replace(result, baselines=tuple(baselines), verdict=verdict))
+            ranks.lead(lambda: store.finish_run(run, record))
         except KeyboardInterrupt:
-            log.info(f"Interrupted. {go_on}")
+            log.info(f"Interrupted. {advice}")
             raise
         except OSError as error:
             raise GecpError(
                 f"Could not save under {home_folder()}: {error.strerror or error}. Earlier "
-                f"checkpoints are unharmed. Free some space or mend the permissions; then {go_on}"
+                f"checkpoints are unharmed. Free some space or fix the permissions; then {advice}"
             ) from error
     ranks.lead(context.stages.tidy)
     budget, spent = setup.settings.budget, time.monotonic() - started
@@ -90,10 +105,11 @@ def execute(run: str, setup: Setup, store: RunStore, ranks: Ranks, started: floa
             f"{format_duration(budget)}. Loading, a first step and scoring cannot be cut short: "
             "give more time or a smaller --dev."
         )
-    return from_result(run, result)
+    return from_record(run, record)
 
 
-def _conclude(setup: Setup, context: Context, outcome: Outcome) -> Json:
+def _conclude(setup: Setup, context: Context, outcome: Outcome) -> Run:
+    """Write the recipe that repeats the run, and correct a few sample sentences."""
     best = outcome.best
     counts = best.score.counts
     if counts and counts.fn and not counts.tp + counts.fp:
@@ -110,28 +126,30 @@ def _conclude(setup: Setup, context: Context, outcome: Outcome) -> Json:
     shown = sorted(erroneous[:_SAMPLED_FROM], key=lambda example: len(example.source))[:16]
     outputs = Corrector.open(best.checkpoint).outputs(shown)
     changed = [(e.source, out) for e, out in zip(shown, outputs, strict=True) if e.source != out]
-    return {
-        "lang": setup.settings.lang,
-        "checkpoint": best.checkpoint.id,
-        "dev": best.score.to_json(),
-        "cycles": [asdict(cycle) for cycle in context.cycles],
-        "remark": outcome.remark,
-        "samples": changed[:SAMPLES],
-    }
+    lang, checkpoint, cycles = setup.toolkit.language.code, best.checkpoint, tuple(context.cycles)
+    samples, remark = tuple(changed[:SAMPLES]), outcome.remark
+    return Run(
+        context.run, lang, checkpoint.id, checkpoint.path, best.score, cycles, remark, samples
+    )
 
 
-def from_result(run: str, result: Json) -> Run:
+def _to_record(run: Run) -> Json:
+    """Return the result that the registry stores. It has no path, because folders can move."""
+    fields = {key: value for key, value in run.to_json().items() if key not in ("run", "path")}
+    return {"lang": run.lang, **fields, "samples": run.samples}
+
+
+def from_record(run: str, record: Json) -> Run:
+    baselines = record.get("baselines", ())
     return Run(
         id=run,
-        lang=result["lang"],
-        checkpoint=result["checkpoint"],
-        path=locate_checkpoint(result["checkpoint"]).path,
-        dev=Score.from_json(result["dev"]),
-        cycles=tuple(Cycle(**cycle) for cycle in result["cycles"]),
-        remark=result["remark"],
-        samples=tuple((source, output) for source, output in result["samples"]),
-        baselines=tuple(
-            Baseline(**own | {"roles": tuple(own["roles"])}) for own in result.get("baselines", ())
-        ),
-        verdict=result.get("verdict", ""),
+        lang=record["lang"],
+        checkpoint=record["checkpoint"],
+        path=locate_checkpoint(record["checkpoint"]).path,
+        dev=Score.from_json(record["dev"]),
+        cycles=tuple(Cycle(**cycle) for cycle in record["cycles"]),
+        remark=record["remark"],
+        samples=tuple((source, output) for source, output in record["samples"]),
+        baselines=tuple(Baseline(**b | {"roles": tuple(b["roles"])}) for b in baselines),
+        verdict=record.get("verdict", ""),
     )

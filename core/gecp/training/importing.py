@@ -1,18 +1,11 @@
-"""Makes an ordinary checkpoint of a model that another toolkit has trained."""
+"""Converts a model that another toolkit has trained into an ordinary checkpoint."""
 
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from gecp.checkpoints.checkpoint import (
-    Checkpoint,
-    CorpusNote,
-    Manifest,
-    checksums,
-    digest,
-    packages_for,
-)
+from gecp.checkpoints.checkpoint import Checkpoint, CorpusNote, checksums, digest
 from gecp.checkpoints.store import open_store
 from gecp.corpora.corpus import Example
 from gecp.correction.corrector import Corrector
@@ -21,6 +14,7 @@ from gecp.system.atomic import atomic_write
 from gecp.system.home import home_folder
 from gecp.system.options import validate_options
 from gecp.text.toolkit import Toolkit
+from gecp.training.fitting import write_manifest
 from gecp.training.protocols import Importer, ImportJob
 
 _TRIAL = Example("", "It works.", ())
@@ -35,8 +29,31 @@ def import_checkpoint(
     licence: str = "unknown",
     settings: Mapping[str, Any] | None = None,
 ) -> Checkpoint:
-    """Convert and register a model. `licence` is that of its training data."""
-    kit = Toolkit.create(lang, tokenizer)
+    """Convert a model that another toolkit has trained, and register it as a checkpoint.
+
+    The checkpoint has no score yet. Call `gecp.evaluate` on it, so that `best` can choose it.
+
+    Args:
+        importer: The importer's name, such as `"fairseq"`, `"gector"` or `"transformers"`.
+        source: The model's file or folder. For `"transformers"`, it may also be a hub name.
+        lang: The code of the language that the model corrects.
+        tokenizer: The name of a tokenizer to use instead of the language's.
+        licence: The licence of the model's training data, which the registry records.
+        settings: The importer's settings, such as `{"dictionary": "dict.txt"}`.
+
+    Returns:
+        The new checkpoint.
+
+    Raises:
+        GecpError: The importer or a setting is unknown, or the importer cannot read the source.
+
+    Example:
+        ```python
+        checkpoint = gecp.import_checkpoint("transformers", "models/t5-gec", "en")
+        print(gecp.evaluate(checkpoint.id, "test.m2").value)
+        ```
+    """
+    toolkit = Toolkit.create(lang, tokenizer)
     converter: Importer = catalog().load("importer", importer, lang)()
     options = validate_options(converter.options, settings or {})
     store, name = open_store(), f"{secrets.token_hex(4)}-{importer}"
@@ -44,7 +61,7 @@ def import_checkpoint(
     target.parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(target) as draft:
         draft.mkdir()
-        imported = converter.convert(ImportJob(str(source), options, kit, draft))
+        imported = converter.convert(ImportJob(str(source), options, toolkit, draft))
         files = checksums(draft)
         data = CorpusNote(
             name=f"the training data of {Path(source).name}",
@@ -52,17 +69,8 @@ def import_checkpoint(
             sentences=0,
             licence=licence,
         )
-        Manifest(
-            id=name,
-            model=imported.model,
-            lang=lang,
-            tokenizer=kit.tokenizer_name,
-            aligner=kit.aligner_name,
-            threshold=imported.threshold,
-            corpora=(data,),
-            packages=packages_for(imported.model, lang, kit.tokenizer_name, kit.aligner_name),
-            files=files,
-        ).write(draft)
+        fields = {"id": name, "threshold": imported.threshold, "corpora": (data,), "files": files}
+        write_manifest(draft, imported.model, toolkit, **fields)
         Corrector.open(Checkpoint.open(draft), "reference").outputs([_TRIAL])
     checkpoint = Checkpoint.open(target)
     store.add_checkpoint(checkpoint)

@@ -1,4 +1,4 @@
-"""A run's settings, from a recipe, then arguments, then `--set`. Unknown keys are refused."""
+"""A run's settings, from a recipe, then the arguments, then `--set`. Unknown keys are refused."""
 
 import re
 import tomllib
@@ -13,10 +13,7 @@ from gecp.corpora.reading import Reading, data_paths
 from gecp.correction.nbest import MAX_BEAM
 from gecp.extensions.catalog import catalog
 from gecp.system.errors import GecpError
-from gecp.system.options import (
-    Options,
-    nest_settings,
-)
+from gecp.system.options import Options, nest_settings
 from gecp.system.textfile import TextFile
 
 _UNITS = {"h": 3600, "m": 60, "s": 1}
@@ -40,92 +37,137 @@ def _unless_tuned(value: object) -> object:
     return None if value == "tuned" else value
 
 
+_OneOrMore = BeforeValidator(_listed)
 _Share = Annotated[float, Field(ge=0, le=1)]
 NoiseKind = Literal["language", "fitted", "direct", "corruption", "backtranslation"]
 
 
 class NoiseOptions(Options):
-    kinds: Annotated[tuple[NoiseKind, ...], BeforeValidator(_listed), Field(min_length=1)] = (
-        "language",
-    )
-    """Each makes its own pairs from the text."""
+    """The settings under `noise`, which decide how synthetic pairs are made from clean text."""
+
+    kinds: Annotated[tuple[NoiseKind, ...], _OneOrMore] = Field(default=("language",), min_length=1)
+    """These kinds of noise are used, and each makes its own pairs from the text."""
     pairs: int = Field(default=20_000, ge=1)
-    """Clean text is noised afresh until it gives at least this many pairs."""
+    """The clean text is noised again and again until it gives at least this many pairs."""
     sentences: int | None = Field(default=None, ge=1)
-    """Of a longer text, a random sample of this size is noised."""
+    """If the text has more sentences than this, only a sample of this size is noised."""
     familiar: bool = False
-    """Whether that sample, instead, prefers sentences whose words the real pairs have."""
+    """If true, the sample prefers sentences whose words occur in the real pairs. Otherwise it is
+    random."""
     in_pairs: bool = False
-    """Whether the sources of the real training pairs get further mistakes."""
+    """If true, noise is also added to the sources of the real training pairs."""
     rate: float | None = Field(default=None, gt=0, le=1)
-    """Mistakes per token. By default, the language's own rate."""
+    """The noise makes this many errors per token. The default is the language's own rate."""
     model: str = "seq2seq"
-    """The architecture that back-translates."""
+    """Back-translation trains a reverse model of this architecture."""
     beam: int = Field(default=5, ge=1, le=MAX_BEAM)
+    """Back-translation decodes with a beam of this size."""
     beta: float = Field(default=6, ge=0)
-    """With `beam`, its noisy beam."""
+    """Back-translation's noisy beam search penalizes each hypothesis at random by up to this
+    much."""
 
 
 class Shares(Options):
     """Under a budget, the stages that a run has divide their time in these proportions."""
 
     pretrain: float = Field(default=2, gt=0)
+    """Pre-training on synthetic pairs gets this many parts of the time."""
     train: float = Field(default=7, gt=0)
+    """Training on the real pairs gets this many parts of the time."""
     tune: float = Field(default=1, gt=0)
+    """Fine-tuning on the tuning set gets this many parts of the time."""
 
 
 class Settings(Options):
+    """The settings of a run itself. Each model and trainer has a section of its own beside them."""
+
     name: str | None = Field(None, min_length=1, max_length=200)
-    """With a name, the same command again resumes the run."""
+    """The run gets this name, and the same command again then resumes the run."""
     lang: str | None = None
+    """The run trains a corrector for the language with this code, such as `en`."""
     method: str = "supervised"
+    """The trainer of this name runs the stages, such as `supervised` or `csa`."""
     model: str | None = None
+    """The run trains this architecture. The default is `tagger`."""
     backbone: str | None = None
+    """The model starts from the pretrained model with this hub name or folder."""
     start: str | None = Field(None, alias="from")
-    train: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    """The run continues from this checkpoint, and keeps its language, architecture and
+    tokenizer."""
+    train: Annotated[tuple[str, ...], _OneOrMore] = ()
+    """The model trains on these files or data sets of pairs."""
     tune: str | None = None
+    """The last stage fine-tunes on this small set of high-quality pairs."""
     dev: str | None = None
-    text: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    """Thresholds and checkpoints are selected on these pairs. By default, some training pairs are
+    held out."""
+    text: Annotated[tuple[str, ...], _OneOrMore] = ()
+    """Synthetic pairs are made from these files of clean text."""
     budget: Annotated[float | None, BeforeValidator(_seconds), Field(gt=0)] = None
+    """The whole run may take this much wall time, given in seconds or as in `1h30m`."""
     steps: int | None = Field(None, ge=1)
+    """Every stage trains for exactly this many steps, whatever the budget is."""
     seed: int = 0
+    """All random choices of the run derive from this seed."""
     reverse: bool = False
-    """Whether to learn to make the mistakes, for the back-translation attack."""
+    """If true, the model learns to make the errors, as the back-translation attack needs."""
     normalize: bool = True
-    """Whether the model learns from normalised text, which is what it reads when it corrects."""
+    """If true, the model learns from normalized text, which is what it reads when it corrects."""
     tokenizer: str | None = None
+    """The run uses this tokenizer instead of the language's."""
     aligner: str | None = None
+    """The run uses this aligner instead of the language's."""
     metric: str = "m2"
-    """What selects thresholds and checkpoints on dev."""
+    """This metric selects thresholds and checkpoints on dev."""
     threshold: Annotated[_Share | None, BeforeValidator(_unless_tuned)] = None
-    """For every checkpoint of the run, in place of one tuned on dev."""
+    """Every checkpoint of the run gets this confidence threshold. By default, or with `tuned`, each
+    threshold is tuned on dev."""
     caution: float | None = Field(default=None, ge=1)
-    """A sentence is changed only if one of its edits has so many times the threshold's odds."""
+    """A sentence is changed only if its best edit's odds are at least `caution` times the
+    threshold's odds."""
     layout: str | None = None
+    """The files of pairs have this layout, such as `m2` or `tsv`. By default, it is detected."""
     tokenized: bool | None = None
+    """If true, spaces separate the tokens in the files of pairs. By default, this is detected."""
     encoding: str | None = None
+    """The data files have this encoding, such as `big5`. By default, it is detected."""
     source_column: str | int | None = None
-    reference_columns: Annotated[tuple[str | int, ...] | None, BeforeValidator(_listed)] = None
+    """The sources are in the column with this name, or with this number counted from 1."""
+    reference_columns: Annotated[tuple[str | int, ...] | None, _OneOrMore] = None
+    """The references are in the columns with these names, or with these numbers counted from 1."""
     header: bool | None = None
+    """If true, the first row of a table names its columns. By default, this is detected."""
     licence: str | None = None
-    """Of the training files. A named data set has its own."""
+    """The registry records this licence for the training files. A named data set has its own."""
     noise: NoiseOptions = NoiseOptions()
+    """These settings decide how synthetic pairs are made."""
     shares: Shares = Shares()
+    """These proportions divide a budget between the stages."""
     stages: dict[Literal["pretrain", "train", "tune"], dict[str, Any]] = Field(default={})
-    """Settings of the model that differ in one stage."""
+    """These settings of the model differ in one stage, as in `stages.tune.epochs`."""
     plan: dict[str, Annotated[int, Field(ge=0)]] = Field(default={})
-    """What an earlier run decided by the clock. With it, that run repeats exactly."""
+    """The run repeats these choices, which an earlier run made by the clock. With them, that run
+    repeats exactly."""
 
     @property
     def reading(self) -> dict[str, Any]:
-        """How its pairs are read, as the keywords of `read_corpus`."""
+        """The keywords of `read_corpus` with which the run's pairs are read."""
         return self.model_dump(include=set(Reading.__annotations__))
 
 
 def merge_settings(
     recipe: str | Path | None, arguments: Mapping[str, Any], overrides: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Merge the three sources. The keys of `overrides` may be dotted, as in `csa.cycles`."""
+    """Merge the three sources of a run's settings, without validating them.
+
+    Args:
+        recipe: A recipe's name or TOML file, or None.
+        arguments: Settings that override the recipe. A value of None or `[]` is ignored.
+        overrides: Settings that override both. Their keys may be dotted, as in `csa.cycles`.
+
+    Returns:
+        The settings as a nested dictionary.
+    """
     lang = overrides.get("lang") or arguments.get("lang")
     merged = _read_recipe(_recipe_path(str(recipe), lang)) if recipe else {}
     merged |= {key: value for key, value in arguments.items() if value not in (None, [])}
@@ -133,18 +175,19 @@ def merge_settings(
 
 
 def _recipe_path(recipe: str, lang: str | None) -> Path:
-    """A language's own version of a named recipe, such as `en-cpu-hour`, comes first."""
+    """Find a recipe. A language's own version, such as `en-cpu-hour`, comes first."""
     if recipe.endswith(".toml") or Path(recipe).is_file():
         return Path(recipe)
-    own = f"{lang}-{recipe}"
-    return Path(catalog().load("recipe", own if own in catalog().specs("recipe") else recipe))
+    localized = f"{lang}-{recipe}"
+    name = localized if localized in catalog().specs("recipe") else recipe
+    return Path(catalog().load("recipe", name))
 
 
 def _read_recipe(path: Path) -> dict[str, Any]:
     try:
         values = tomllib.loads("\n".join(line for _, line in TextFile.open(path).lines()))
     except tomllib.TOMLDecodeError as error:
-        raise GecpError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+        raise GecpError(f"{path} is not valid TOML: {error}. Correct that line.") from None
     except RecursionError:
         raise GecpError(f"{path} is nested too deeply to be a recipe. Check the file.") from None
     # A recipe names its data from its own folder, so that it works from any other.
@@ -157,7 +200,7 @@ def _read_recipe(path: Path) -> dict[str, Any]:
 
 
 def absolute_data_paths(data: str, folder: Path) -> str:
-    """A DATA argument with absolute paths."""
+    """Make the paths in a DATA argument absolute. A data set's name is returned unchanged."""
     if is_dataset(data) and not (folder / data).is_file():
         return data
     paths = [Path(data)] if (folder / data).exists() else data_paths(data)

@@ -21,12 +21,14 @@ from gecp.training.protocols import Model
 from gecp.training.settings import Settings, absolute_data_paths
 
 DEFAULT_MODEL = "tagger"
-STARTER_BUDGET = 600.0  # seconds, for a run that names neither data nor a length
-REVERSE = "reverse"  # the stage that trains the model for back-translation
+STARTER_BUDGET = 600.0  # The budget, in seconds, of a run that names neither data nor a length.
+REVERSE = "reverse"  # The name of the stage that trains the model for back-translation.
 
 
 @dataclass(frozen=True)
 class Architecture:
+    """A model plugin with its validated settings."""
+
     name: str
     model: Model
     options: Options
@@ -38,25 +40,26 @@ class Architecture:
 
     def changed(self, settings: Mapping[str, Any], section: str = "") -> "Architecture":
         values = self.options.model_dump() | dict(settings)
-        return replace(
-            self, options=validate_options(self.model.options, values, section or self.name)
-        )
+        options = validate_options(self.model.options, values, section or self.name)
+        return replace(self, options=options)
 
 
 @dataclass(frozen=True)
 class Setup:
+    """Everything that a run needs: its settings, its components and its data."""
+
     settings: Settings
     toolkit: Toolkit
     start: Checkpoint | None
     architecture: Architecture
     by_stage: dict[str, Architecture]
-    """For the stages that train another model, or with other settings."""
+    """The architecture of each stage that trains another model, or has other settings."""
     trainer_options: Options
     data: RunData
     benchmark: Benchmark
 
     def to_json(self) -> Json:
-        """The settings with every default filled in. They resolve to this set-up again."""
+        """Return the settings with every default filled in. They resolve to this set-up again."""
         values = self.settings.model_dump(mode="json", by_alias=True, exclude_none=True)
         models = filter(None, [self.by_stage.get(REVERSE), self.architecture])
         sections = {model.name: model.options for model in models}
@@ -66,26 +69,45 @@ class Setup:
 
 
 def check_settings(values: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
-    """The run's own settings, and the sections of models and trainers. It reads no data."""
+    """Validate a run's settings without reading any data.
+
+    Args:
+        values: The nested settings, from `merge_settings`.
+
+    Returns:
+        The run's own settings, and the sections of models and trainers by their names.
+
+    Raises:
+        GecpError: A setting is unknown or has an invalid value.
+    """
     kinds = {name: kind for kind in ("model", "trainer") for name in catalog().specs(kind)}
     sections = {key: value for key, value in values.items() if key in kinds}
     settings = validate_options(Settings, {k: v for k, v in values.items() if k not in kinds})
     catalog().find("trainer", settings.method)
-    for name, own in sections.items():
-        validate_options(catalog().load(kinds[name], name).options, own, name)
+    for name, section in sections.items():
+        validate_options(catalog().load(kinds[name], name).options, section, name)
     return settings, sections
 
 
 def resolve_settings(values: dict[str, Any]) -> Setup:
+    """Validate a run's settings, load its components and open its corpora. Nothing is trained.
+
+    Args:
+        values: The nested settings, from `merge_settings`.
+
+    Returns:
+        The set-up, with the run's `settings`, `toolkit`, `data` and `start` checkpoint.
+
+    Raises:
+        GecpError: `gecp.train` would refuse these settings or their data.
+    """
     settings, sections = check_settings(values)
     start = find_checkpoint(settings.start, settings.lang) if settings.start else None
     settings = _with_defaults(_continuing(settings, start) if start else settings)
     toolkit = Toolkit.create(settings.lang, settings.tokenizer, settings.aligner)
 
-    trainer = catalog().load("trainer", settings.method)()
-    trainer_options = validate_options(
-        trainer.options, sections.pop(settings.method, {}), settings.method
-    )
+    method, trainer = settings.method, catalog().load("trainer", settings.method)()
+    trainer_options = validate_options(trainer.options, sections.pop(method, {}), method)
     name = settings.model or DEFAULT_MODEL
     architecture = Architecture.load(name, settings.lang, sections.get(name, {}))
     by_stage: dict[str, Architecture] = {}
@@ -102,20 +124,11 @@ def resolve_settings(values: dict[str, Any]) -> Setup:
 
     data = open_data(settings, toolkit.language, read_seen(start.path) if start else b"")
     benchmark = Benchmark(data.dev, toolkit, settings.metric)
-    return Setup(
-        settings=settings,
-        toolkit=toolkit,
-        start=start,
-        architecture=architecture,
-        by_stage=by_stage,
-        trainer_options=trainer_options,
-        data=data,
-        benchmark=benchmark,
-    )
+    return Setup(settings, toolkit, start, architecture, by_stage, trainer_options, data, benchmark)
 
 
 def _continuing(settings: Settings, start: Checkpoint) -> Settings:
-    """A run that goes on from a checkpoint keeps its language, architecture and tokens."""
+    """Give a run the language, architecture and tokenizer of the checkpoint that it continues."""
     manifest = start.manifest
     if manifest.exported:
         raise GecpError(f"An export cannot be trained. Use --from {manifest.parent}.")
@@ -125,20 +138,16 @@ def _continuing(settings: Settings, start: Checkpoint) -> Settings:
             raise GecpError(
                 f"--from takes its {key} from checkpoint {start.id}. Leave out --{key}."
             )
-    aligner = settings.aligner or manifest.aligner
-    # An id stays right when the home folder moves.
-    is_at_home = (
-        start.path.is_relative_to(home_folder()) and open_store().locate(start.id) == start.path
-    )
-    return settings.model_copy(
-        update={
-            **fixed,
-            "aligner": aligner,
-            "caution": settings.caution or manifest.caution,
-            "reverse": settings.reverse or manifest.reverse,
-            "start": start.id if is_at_home else str(start.path),
-        }
-    )
+    # An id stays valid when the home folder moves.
+    is_at_home = start.path.is_relative_to(home_folder())
+    use_id = is_at_home and open_store().locate(start.id) == start.path
+    inherited = {
+        "aligner": settings.aligner or manifest.aligner,
+        "caution": settings.caution or manifest.caution,
+        "reverse": settings.reverse or manifest.reverse,
+        "start": start.id if use_id else str(start.path),
+    }
+    return settings.model_copy(update=fixed | inherited)
 
 
 def _with_defaults(settings: Settings) -> Settings:

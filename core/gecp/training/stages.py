@@ -1,4 +1,4 @@
-"""A stage runs once: it is published whole, recorded, and from then on replayed."""
+"""Runs each stage once: its files are published whole, it is recorded, and then it replays."""
 
 import shutil
 from collections.abc import Callable
@@ -21,11 +21,11 @@ class Stages:
         return self._folder / name
 
     def scratch(self, name: str) -> Path:
-        """A folder that lasts from the stage's first attempt until it is recorded."""
+        """Return a folder that lasts from the stage's first attempt until the stage is recorded."""
         return self._folder / "scratch" / name.replace("/", "-")
 
     def value(self, name: str, compute: Callable[[], Json]) -> Json:
-        """A stage that writes no files. Only the leader computes it."""
+        """Run or replay a stage that writes no files. Only the leader computes it."""
 
         def record() -> Json:
             result = compute()
@@ -37,8 +37,10 @@ class Stages:
         return self.results[name]
 
     def folder(self, name: str, fill: Callable[[Path], Json]) -> Json:
-        """A stage that fills the folder `path(name)`. Every rank calls `fill`, where only the
-        leader may write."""
+        """Run or replay a stage that fills the folder `path(name)`.
+
+        Every rank calls `fill`, but only the leader may write.
+        """
 
         def compute() -> Json:
             self.path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +59,7 @@ class Stages:
         return self.results[name]
 
     def temporary(self) -> list[str]:
-        """The stages whose files only later stages need."""
+        """List the stages whose files only later stages need."""
         return [name for name, result in self.results.items() if result.get("temporary")]
 
     def tidy(self) -> None:

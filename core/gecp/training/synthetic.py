@@ -1,4 +1,4 @@
-"""Puts the mistakes that a run's settings ask for into its text and its pairs."""
+"""Samples a run's clean text, and adds the noise that the run's settings ask for."""
 
 from collections.abc import Sequence
 from heapq import nsmallest
@@ -10,7 +10,7 @@ from gecp.system.console import log
 from gecp.system.errors import GecpError
 from gecp.system.seeds import derive_seed
 from gecp.text.toolkit import Toolkit
-from gecp.training.noise.pairs import Noise, with_more_mistakes
+from gecp.training.noise.pairs import Noise, with_added_noise
 from gecp.training.settings import Settings
 
 
@@ -19,8 +19,8 @@ def sample(text: Corpus, real: Corpus | None, settings: Settings) -> Corpus:
     if size is None or (total := text.stats.sentences) <= size:
         return text
     if real and settings.noise.familiar:
-        how, strangeness = "in the pairs' own words", _strangeness(text, real, settings.lang)
-        chosen = set(nsmallest(size, range(total), key=lambda n: (strangeness[n], rng.random())))
+        how, unknown = "in the pairs' own words", _unknown_shares(text, real, settings.lang)
+        chosen = set(nsmallest(size, range(total), key=lambda n: (unknown[n], rng.random())))
     else:
         how, chosen = "at random", set(rng.sample(range(total), size))
     log.info(f"{text.name}: taking {size:,} of its {total:,} sentences, {how} (noise.sentences).")
@@ -28,18 +28,18 @@ def sample(text: Corpus, real: Corpus | None, settings: Settings) -> Corpus:
     return Corpus(text.name, lambda: kept, text.licence)
 
 
-def _strangeness(text: Corpus, real: Corpus, lang: str | None) -> list[float]:
-    """For each sentence, the share of its words that no correction has."""
+def _unknown_shares(text: Corpus, real: Corpus, lang: str | None) -> list[float]:
+    """Return, for each sentence, the share of its words that occur in no reference."""
     words = Toolkit.create(lang).words
-    known = {w for pair in real for own in pair.references for w in words(own, pair.tokenized)}
+    known = {w for pair in real for ref in pair.references for w in words(ref, pair.tokenized)}
     sentences = (words(example.source, example.tokenized) for example in text)
-    return [sum(word not in known for word in own) / max(len(own), 1) for own in sentences]
+    return [sum(word not in known for word in tokens) / max(len(tokens), 1) for tokens in sentences]
 
 
 def noised(
     text: Corpus | None, real: Corpus | None, kinds: Sequence[str], settings: Settings
 ) -> tuple[Corpus | None, Corpus | None]:
-    """The pairs that the text gives, and the real ones as they are trained on."""
+    """Return the synthetic pairs from the text, and the real pairs with any added noise."""
     options, seed = settings.noise, derive_seed(settings.seed, "noise")
     if options.in_pairs and not kinds:
         raise GecpError("noise.in_pairs cannot back-translate. Add another kind to noise.kinds.")
@@ -48,7 +48,7 @@ def noised(
     assert settings.lang
     noises = [Noise(settings.lang, options.rate, kind, text or real, real) for kind in kinds]
     if real and options.in_pairs:
-        real = with_more_mistakes(real, noises, derive_seed(seed, "pairs"))
+        real = with_added_noise(real, noises, derive_seed(seed, "pairs"))
     if text is None:
         return None, real
     copies = ceil(options.pairs / len(kinds) / max(text.stats.sentences, 1))

@@ -3,13 +3,14 @@
 import io
 import json
 import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import gecp
-from gecp.plugin import TokenEdit, Toolkit
+from gecp.plugin import IsRemote, TokenEdit, Toolkit
 from support.dictionary import corrector
 
 ENGLISH = {"tree": "trees", "go": "goes", "sell": "sells", "subtenants": "tenants"}
@@ -28,6 +29,63 @@ class Vandal:
 
 def fix(lang, table, text, **options):
     return corrector(lang, table).correct([text], **options)[0]
+
+
+class Plain:
+    def predict(self, sentences, threshold):
+        return [[] for _ in sentences]
+
+
+class Able(Plain):
+    """It has every ability, as a plugin that knows none of the protocols would define them."""
+
+    remote = True
+
+    def __init__(self):
+        self.decoding, self.faults = SimpleNamespace(model_dump=lambda **_: {"beam": 2}), {"x": 1}
+
+    def alternatives(self, sentences, count):
+        return [[(-1.0, [TokenEdit(1, 2, ("goes",))]), (-2.0, [])] for _ in sentences]
+
+    def probabilities(self, sentences):
+        return [[0.1, 0.9, 0.2] for _ in sentences]
+
+    detect = probabilities
+
+    def misses(self, sentences, targets):
+        self.targets = targets
+        return [True for _ in sentences]
+
+    def forget(self):
+        self.faults = {}
+
+
+def test_a_predictor_has_an_ability_by_defining_its_member():
+    corrector = gecp.Corrector(model := Able(), Toolkit.create("en"))
+    assert (corrector.decoding, corrector.faults) == ({"beam": 2}, {"x": 1})
+    assert [a.corrected for a in corrector.alternatives(["She go."], 2)[0]] == [
+        "She goes.",
+        "She go.",
+    ]
+    assert [w.probability for w in corrector.probabilities(["She go."])[0]] == [0.1, 0.9, 0.2]
+    assert [word.text for word in corrector.detect(["She go."])[0]] == ["go"]
+    corrector.outputs([gecp.Example("", "She go.", ("She goes.",))], until_wrong=True)
+    corrector.forget()
+    assert (model.targets, corrector.faults) == ([["She", "goes", "."]], {})
+    assert isinstance(model, IsRemote) and not isinstance(Plain(), IsRemote)
+
+
+def test_a_predictor_without_an_ability_is_refused_by_name():
+    corrector = gecp.Corrector(Plain(), Toolkit.create("en"))
+    corrector.forget()
+    assert (corrector.decoding, corrector.faults) == ({}, {})
+    for missing, call in {
+        "n-best lists": lambda texts: corrector.alternatives(texts, 2),
+        "word probabilities": corrector.probabilities,
+        "detector": corrector.detect,
+    }.items():
+        with pytest.raises(gecp.GecpError, match=f"has no {missing}"):
+            call(["She go."])
 
 
 def test_a_suffix_goes_before_the_full_stop():
@@ -100,7 +158,7 @@ def test_the_command_keeps_every_byte_outside_an_edit(cli, write, train_dictiona
     assert result.raw == text.replace("go", "goes").encode(encoding)
 
 
-def test_each_output_format(cli, write, train_dictionary, monkeypatch):
+def test_every_output_format_shows_the_same_edit(cli, write, train_dictionary, monkeypatch):
     train_dictionary()
     path = write("in.txt", "🙂🙂 She go home.\r\n\r\n")
     lines = cli("correct", path, "--format", "jsonl").out.splitlines()

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gecp
@@ -50,14 +50,13 @@ def correct(train_dictionary, cli):
     return lambda *arguments: cli("correct", "--checkpoint", run.path, *arguments)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
-def test_without_edits_every_document_comes_back_byte_for_byte(
-    train_dictionary, cli, write, encoding
-):
+def test_without_edits_every_document_comes_back_byte_for_byte(train_dictionary, cli, write):
     run = train_dictionary(settings={"dictionary.learns": 0})
+    encodings = st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 
-    @given(DOCUMENTS.map(lambda text: "Now " + text.replace("\0", "")), KINDS)
-    def check(text, kind):
+    @settings(max_examples=100)
+    @given(DOCUMENTS.map(lambda text: "Now " + text.replace("\0", "")), KINDS, encodings)
+    def check(text, kind, encoding):
         data = text.encode(encoding)
         named = ["--encoding", encoding] * (encoding == "gb18030")
         result = cli(

@@ -157,7 +157,8 @@ def test_a_file_is_read_by_its_kind(cli, write, train_dictionary, name, text):
     train_dictionary()
     source, wanted = marked(text)
     assert cli("correct", write(name, source)).out == wanted
-    assert cli("correct", write(name, source), "--check").status == 1
+    checked = cli("correct", write(name, source), "--check")
+    assert (checked.status, checked.out.count("'go' -> 'goes'")) == (1, text.count("GO"))
 
 
 def test_a_table_within_a_text_is_left_alone_and_a_tab_survives(capsys):

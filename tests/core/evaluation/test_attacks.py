@@ -234,6 +234,17 @@ def test_sets_from_files_are_aligned_with_the_clean_data(cli, bench, write, tmp_
     assert found == {"theirs": (2, 0.5, 0), "ours": (1, 1, 1)}
 
 
+def test_every_flag_of_robustness_reaches_its_result(cli, bench):
+    weak, strong, data, flags = bench
+    flags += "--victim", strong, "--metric", "gleu", "--lang", "en", "--engine", "reference"
+    (guided,) = cli("robustness", weak, "--data", data, *flags, "--tokenized", "--json").json
+    (blind,) = cli(
+        "robustness", weak, "--data", data, *flags, "--random", "--seed", 1, "--json"
+    ).json
+    victims = [report["attacks"]["synonym"]["victim"] for report in (guided, blind)]
+    assert (guided["metric"], victims) == ("gleu", [strong, None])
+
+
 def test_a_changed_table_makes_a_new_set(cli, bench, write):
     weak, _, data, flags = bench
     prints = []
@@ -258,7 +269,7 @@ def test_a_changed_table_makes_a_new_set(cli, bench, write):
 )
 def test_a_wrong_attack_is_refused(cli, pairs, tmp_path, flags, message):
     out = () if "--out" in flags else ("--out", tmp_path / "out.m2")
-    result = cli("attack", "--data", pairs["en"], *out, *flags)
+    result = cli("attack", "--data", pairs["en"], "--train", pairs["en"], *out, *flags)
     assert (result.status, message in result.err) == (2, True), result.err
 
 

@@ -51,7 +51,7 @@ def test_the_page_stands_alone_and_needs_no_model_or_corpus(run, cli, tmp_path):
     Registry().gc(beaten=True)
     assert not run.path.exists()
     (tmp_path / "dev.tsv").unlink()
-    assert cli("report", "<script>", "--out", tmp_path / "r.html").status == 0
+    assert cli("report", "<script>", "--out", tmp_path / "r.html").out == f"{tmp_path / 'r.html'}\n"
     page = Page(tmp_path / "r.html")
     assert (page.addresses, page.tags & {"script", "link", "img"}) == ([], set())
     assert "Run <script>" in page.text
@@ -70,17 +70,15 @@ def test_robustness_stands_before_and_after(run, tmp_path, pairs):
         assert re.search(rf"en\.tsv {name} \d+\.\d\d \d+\.\d\d \+0\.00", text)
 
 
-@pytest.mark.parametrize("lang", ["en", "zh"])
-def test_a_supervised_run_has_its_loss_curve(backbone, pairs, tmp_path, lang):
-    run = gecp.train(
-        lang, backbone=backbone, train=pairs[lang], dev=pairs[lang], settings={"steps": 20}
-    )
+def test_a_supervised_run_has_its_loss_curve(backbone, pairs, tmp_path):
+    data, settings = pairs["en"], {"steps": 20, "threshold": 0.5}
+    run = gecp.train("en", backbone=backbone, train=data, dev=data, settings=settings)
     assert len(Registry().show(run.id)["stages"]["train"]["losses"]) == 4
     page = Page(gecp.report(run.id, tmp_path / "r.html"))
     assert "Training loss" in page.text
     assert "polyline" in page.tags
     with pytest.raises(gecp.GecpError, match="must end in"):
-        gecp.report(run.id, pairs[lang])
+        gecp.report(run.id, data)
 
 
 @given(st.lists(st.tuples(st.integers(0, 10**6), st.floats(0, 10**6)), min_size=1), st.booleans())

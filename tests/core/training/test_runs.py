@@ -7,7 +7,8 @@ import shutil
 import pytest
 
 import gecp
-from gecp.plugin import Checkpoint, Counts
+from gecp.checkpoints.store import open_store
+from gecp.plugin import Checkpoint
 from gecp.training.fitting import Fitter
 from gecp.training.settings import merge_settings
 from gecp.training.threshold import tune_threshold
@@ -25,7 +26,8 @@ def test_the_command_prints_cycles_corrections_and_the_next_command(cli, pairs):
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_without_data_the_starter_corpus_is_used_and_named(cli, lang):
-    result = cli("train", "--lang", lang, "--model", "dictionary", "--recipe", "smoke", "--json")
+    flags = "--model", "dictionary", "--recipe", "smoke", "--set", "noise.sentences=20"
+    result = cli("train", "--lang", lang, *flags, "--set", "threshold=0.5", "--json")
     assert "using the starter corpus" in result.err
     assert "--train" in result.err
     assert "Warning" not in result.err
@@ -90,9 +92,9 @@ def test_text_train_and_tune_are_three_stages_in_order(train_dictionary, write):
 def test_the_stages_divide_a_budget_by_their_shares(train_dictionary, pairs, monkeypatch):
     seconds, fit = {}, Fitter.fit
 
-    def recorded(self, order, out):
-        seconds[order.name] = order.seconds
-        return fit(self, order, out)
+    def recorded(self, request, out):
+        seconds[request.name] = request.seconds
+        return fit(self, request, out)
 
     monkeypatch.setattr(Fitter, "fit", recorded)
     shares = {"shares.pretrain": 50, "shares.train": 1, "shares.tune": 3}
@@ -143,14 +145,11 @@ def test_a_model_that_makes_no_edit_gets_a_warning_with_advice(train_dictionary,
 
 @pytest.mark.parametrize("peak", [0.1, 0.3, 0.4, 0.9])
 def test_the_threshold_climbs_to_the_peak(peak):
-    def score(threshold):
-        return gecp.Score("m2", 1 - abs(threshold - peak), Counts(), "")
-
-    assert tune_threshold(score, 0.4)[0] == peak
+    assert tune_threshold(lambda threshold: 1 - abs(threshold - peak), 0.4) == peak
 
 
 def test_a_given_threshold_is_kept_although_another_is_better(train_dictionary):
-    fixed, tuned = (train_dictionary(settings={"threshold": own}) for own in (0.9, "tuned"))
+    fixed, tuned = (train_dictionary(settings={"threshold": value}) for value in (0.9, "tuned"))
     assert gecp.load(fixed.path).threshold == 0.9
     assert gecp.load(tuned.path).threshold <= 0.8
 
@@ -161,40 +160,40 @@ def test_caution_asks_more_of_a_sentences_surest_edit(train_dictionary):
         return [bool(corrector.correct(["She go."], threshold=t)[0].edits) for t in (0, 0.5, 0.6)]
 
     # Its edits have a confidence of 0.8, or odds of 4.
-    plain, careful = (train_dictionary(settings={"caution": own}) for own in (1, 3))
-    assert (changes(plain.path), changes(careful.path)) == ([True] * 3, [True, True, False])
-    assert changes(train_dictionary(start=careful.checkpoint).path) == [True, True, False]
+    plain, cautious = (train_dictionary(settings={"caution": value}) for value in (1, 3))
+    assert (changes(plain.path), changes(cautious.path)) == ([True] * 3, [True, True, False])
+    assert changes(train_dictionary(start=cautious.checkpoint).path) == [True, True, False]
     assert train_dictionary(settings={"caution": 3, "threshold": 0.6}).dev.counts.tp == 0
 
 
 def test_the_threshold_search_crosses_scores_of_zero():
-    assert tune_threshold(lambda t: gecp.Score("m2", float(t < 0.15), None, ""), 0.4)[0] == 0.1
+    assert tune_threshold(lambda threshold: float(threshold < 0.15), 0.4) == 0.1
 
 
 @pytest.mark.parametrize("method", ["add_stage", "add_checkpoint", "add_score", "add_cycle"])
-@pytest.mark.parametrize("call", [1, 2, 3])
 def test_a_run_interrupted_at_any_record_resumes_to_the_same_end(
-    train_dictionary, cli, monkeypatch, method, call
+    train_dictionary, monkeypatch, method
 ):
-    settings = {"dictionary.learns": 1}
+    settings = {"dictionary.learns": 1, "csa.cycles": 2, "threshold": 0.5}
     whole = train_dictionary(method="csa", settings=settings)
-    original, calls = getattr(SqlStore, method), []
+    original, calls_left = getattr(SqlStore, method), 0
 
     def interrupting(*arguments):
-        calls.append(None)
-        if len(calls) == call:
+        nonlocal calls_left
+        if (calls_left := calls_left - 1) == 0:
             raise KeyboardInterrupt
         return original(*arguments)
 
     monkeypatch.setattr(SqlStore, method, interrupting)
-    with pytest.raises(KeyboardInterrupt):
-        train_dictionary(method="csa", settings=settings)
-    stopped = cli("registry", "runs", "--json").json[-1]
-    assert stopped["status"] == "interrupted"
-    resumed = gecp.resume(stopped["run"])
-    assert Checkpoint.open(resumed.path).digest == Checkpoint.open(whole.path).digest
-    assert [cycle.value for cycle in resumed.cycles] == [cycle.value for cycle in whole.cycles]
-    assert gecp.resume(stopped["run"]) == resumed
+    for call in (1, 2, 3):
+        calls_left, name = call, f"stopped at call {call}"
+        with pytest.raises(KeyboardInterrupt):
+            train_dictionary(method="csa", settings=settings, name=name)
+        assert open_store().run(name).status == "interrupted"
+        resumed = gecp.resume(name)
+        assert Checkpoint.open(resumed.path).digest == Checkpoint.open(whole.path).digest
+        assert [cycle.value for cycle in resumed.cycles] == [cycle.value for cycle in whole.cycles]
+        assert gecp.resume(name) == resumed
 
 
 @pytest.fixture
@@ -222,6 +221,20 @@ def test_a_full_disk_harms_no_earlier_checkpoint(stopped_by_a_full_disk, home, c
     assert gecp.load("best", "en").correct(["She go."])[0].corrected == "She goes."
     assert not list(home.rglob("*.partial"))
     assert len(cli("resume", stopped_by_a_full_disk[0], "--json").json["cycles"]) == 3
+
+
+def test_every_flag_of_train_reaches_the_runs_settings(cli, pairs, write, train_dictionary):
+    start, data, text = train_dictionary().checkpoint, pairs["en"], write("a.txt", "We go.\n")
+    given = {"lang": "en", "method": "supervised", "model": "dictionary", "from": start, "seed": 3}
+    given |= {"name": "all", "licence": "MIT", "metric": "gleu", "aligner": "levenshtein"}
+    given |= {"tune": str(data), "dev": str(data), "layout": "tsv", "encoding": "utf-8"}
+    flags = [part for key, value in given.items() for part in (f"--{key}", value)]
+    flags += ["--train", data, "--text", text, "--budget", "1m", "--raw", "--no-header"]
+    run = cli("train", *flags, "--recipe", "smoke", "--json").json["run"]
+    given |= {"train": [str(data)], "text": [str(text)], "budget": 60, "steps": 3}
+    given |= {"tokenized": False, "header": False}
+    settings = open_store().run(run).settings
+    assert {key: settings[key] for key in given} == given
 
 
 def test_a_changed_corpus_refuses_to_resume(stopped_by_a_full_disk):

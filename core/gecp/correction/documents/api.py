@@ -11,14 +11,14 @@ from gecp.system.errors import GecpError, unknown_name_error
 from gecp.text.edits import Correction, Edit, apply
 
 DocumentKind = Literal["auto", "lines", "paragraphs", "markdown", "html", "latex"]
-"""`auto` is plain text, whose line ends are joined where they look like wrapping."""
+"""How to read a document. `auto` is plain text whose wrapped lines are joined."""
 
 MAX_MARKUP: dict[DocumentKind, int] = {
     "markdown": 10_000_000,
     "html": 10_000_000,
     "latex": 1_000_000,
 }
-"""The kinds that are read whole, each with its limit in characters."""
+"""The size limit, in characters, of each kind of document that must be parsed whole."""
 
 
 def correct_document(
@@ -30,21 +30,60 @@ def correct_document(
     protect: Iterable[str] = (),
     typed: bool = True,
 ) -> Correction:
-    """The edits' offsets count code points of the whole text."""
+    """Correct the prose of a document, and leave its markup and its line ends unchanged.
+
+    An edit that would change markup or empty a line is left out, with a warning.
+
+    Args:
+        corrector: The corrector, from `gecp.load`.
+        text: The whole document.
+        kind: `"markdown"`, `"html"` or `"latex"`, or a kind of plain text. With `"lines"` a
+            sentence ends at every line end, with `"paragraphs"` it may run over line ends, and with
+            `"auto"` lines are joined where they look wrapped.
+        threshold: The lowest confidence at which an edit is applied. The default is the
+            corrector's.
+        protect: Words and phrases that must never be edited.
+        typed: Whether the language's aligner gives each edit an error type.
+
+    Returns:
+        The correction. The offsets of its edits count code points of the whole document.
+
+    Raises:
+        GecpError: The kind is unknown, the markup cannot be parsed, or the document is too long.
+
+    Example:
+        ```python
+        text = Path("notes.md").read_text("utf-8")
+        result = gecp.correct_document(gecp.load("best", "en"), text, "markdown")
+        Path("notes.md").write_text(result.corrected, "utf-8")
+        ```
+    """
     views = document_views(text, kind, corrector.toolkit.language.spaced)
     texts = [view.text for view in views]
     prose = ["\n".join(texts)] * len(texts)
-    found = corrector.correct(
+    results = corrector.correct(
         texts, threshold=threshold, protect=protect, typed=typed, documents=prose
     )
-    edits, lost = restore_edits(views, [own.edits for own in found])
-    if lost:
-        log.warning(f"Left out {lost:,} edit(s) that would have changed markup or emptied a line.")
+    edits, dropped = restore_edits(views, [result.edits for result in results])
+    if dropped:
+        log.warning(f"Left out {dropped:,} edit(s) that would change markup or empty a line.")
     return Correction(text, apply(text, edits), tuple(edits))
 
 
 def document_views(text: str, kind: DocumentKind, spaced: bool) -> list[View]:
-    """Each parser is imported only when a document needs it."""
+    """Extract the prose of a document. A parser is imported only when a document needs it.
+
+    Args:
+        text: The whole document.
+        kind: How to read the document, as in `gecp.correct_document`.
+        spaced: Whether the language separates its words by spaces.
+
+    Returns:
+        One view for each block of prose. Correct each view's `text`, then call `restore_edits`.
+
+    Raises:
+        GecpError: The kind is unknown, the markup cannot be parsed, or the document is too long.
+    """
     if kind not in get_args(DocumentKind):
         raise unknown_name_error("kind of document", kind, get_args(DocumentKind))
     require_within_limit(len(text), kind)
@@ -71,26 +110,35 @@ def require_within_limit(characters: int, kind: DocumentKind) -> None:
         )
 
 
-def restore_edits(views: Sequence[View], found: Sequence[Sequence[Edit]]) -> tuple[list[Edit], int]:
-    """The edits of the views as edits of the document, and how many have no place in it."""
-    edits: list[Edit] = []
-    lost = 0
-    for view, own in zip(views, found, strict=True):
-        places = [view.restore(edit) for edit in own]
-        unplaced = [edit for edit, placed in zip(own, places, strict=True) if placed is None]
+def restore_edits(views: Sequence[View], edits: Sequence[Sequence[Edit]]) -> tuple[list[Edit], int]:
+    """Turn the edits of views into edits of their document.
+
+    Args:
+        views: The views, from `document_views`.
+        edits: For each view, the edits of its text.
+
+    Returns:
+        The document's edits in order, and the number of edits that were dropped because they would
+        have changed markup or emptied a line.
+    """
+    restored: list[Edit] = []
+    dropped = 0
+    for view, proposed in zip(views, edits, strict=True):
+        places = [view.restore(edit) for edit in proposed]
+        unplaced = [edit for edit, placed in zip(proposed, places, strict=True) if placed is None]
         end = 0
-        for edit, placed in zip(own, places, strict=True):
+        for edit, placed in zip(proposed, places, strict=True):
             is_orphan = any(_are_one_move(view.text, edit, other) for other in unplaced)
             if placed is None or (placed and (is_orphan or placed[0].start < end)):
-                lost += 1
+                dropped += 1
             elif placed:
-                edits += placed
+                restored += placed
                 end = placed[-1].end
-    return sorted(edits, key=lambda edit: (edit.start, edit.end)), lost
+    return sorted(restored, key=lambda edit: (edit.start, edit.end)), dropped
 
 
 def _are_one_move(text: str, one: Edit, other: Edit) -> bool:
-    """Whether either edit writes what the other removes."""
+    """Tell whether either edit writes what the other removes."""
     return any(
         first.replacement.strip().lower() == text[second.start : second.end].strip().lower() != ""
         for first, second in ((one, other), (other, one))

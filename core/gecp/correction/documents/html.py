@@ -1,4 +1,4 @@
-"""The prose of HTML, through Python's own parser."""
+"""Extracts the prose of HTML with Python's own parser."""
 
 from html import unescape
 from html.parser import HTMLParser
@@ -38,11 +38,11 @@ class _Parser(HTMLParser):
         self._text = text
         self._lines = [0, *(match.end() for match in regex.finditer("\n", text))]
         self._data: int | None = None
-        """Where the text that has just been read begins. The next event shows where it ends."""
+        """The offset of the text that was just read. The next event shows where that text ends."""
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._tag(tag, PLACEHOLDER * (tag in _CODE))
-        is_next_reading = tag == "rt" and self.hidden  # HTML lets the one before stay open.
+        is_next_reading = tag == "rt" and self.hidden  # HTML lets the previous <rt> stay open.
         if (tag in _CODE or tag in _SKIPPED) and not is_next_reading:
             self.hidden.append((tag, self.getpos()[0]))
 

@@ -20,7 +20,7 @@ _CODE_SUFFIXES = (
 
 
 def kind_of(source: TextFile, given: DocumentKind) -> DocumentKind:
-    """How to read a file: as the user says, or else by its name. What is no prose is refused."""
+    """Return the given kind, or else detect the file's kind. Refuse tables and source code."""
     suffix = Path(source.name.lower().removesuffix(".gz")).suffix
     if suffix in _TABLE_SUFFIXES:
         raise GecpError(
@@ -29,7 +29,7 @@ def kind_of(source: TextFile, given: DocumentKind) -> DocumentKind:
         )
     if given != "auto":
         return given
-    if named := next((kind for kind, own in _SUFFIXES.items() if suffix in own), None):
+    if named := next((kind for kind, suffixes in _SUFFIXES.items() if suffix in suffixes), None):
         return named
     top = list(islice((line for _, line in source.lines() if line.strip()), 200))
     if top and top[0].lstrip().lower().startswith(("<!doctype html", "<html")):

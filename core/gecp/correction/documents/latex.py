@@ -1,5 +1,7 @@
-"""The prose of LaTeX, through pylatexenc. Only the commands that are known to take prose have
-their arguments read."""
+"""Extracts the prose of LaTeX with pylatexenc.
+
+A command's arguments are read only if the command is known to take prose.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -44,7 +46,7 @@ _PARAGRAPH_END = regex.compile(r"\n\s*\n")
 
 
 def latex_views(text: str, spaced: bool) -> list[View]:
-    """Of a whole document, only the body is read."""
+    """Extract the views of a LaTeX fragment, or of the body of a whole document."""
     walker = latexwalker.LatexWalker(text, _context(), tolerant_parsing=False)
     reader = _Reader(text, spaced)
     try:
@@ -70,11 +72,12 @@ class _Reader:
     def __init__(self, text: str, spaced: bool) -> None:
         self.builder = ViewBuilder(text, spaced, reserved='\\{}$&#%_^~"“”')
         self.notes: list[View] = []
-        """Footnotes and headings, which are no part of the sentence around them."""
+        """The views of footnotes and headings, which are not part of the sentence around them."""
         self._text, self._spaced = text, spaced
 
     def read(self, nodes: Sequence[Any], skipped_to: int = 0) -> None:
-        """The source before `skipped_to` is some command's arguments."""
+        """Read the nodes, skipping the source before `skipped_to`, which is a command's
+        arguments."""
         builder = self.builder
         for node in nodes:
             end = node.pos + node.len
@@ -108,7 +111,7 @@ class _Reader:
         self.builder.prose(start, end)
 
     def _command(self, node: Any) -> int:
-        """Return where the command's arguments end."""
+        """Read a command, and return the offset at which its arguments end."""
         name, builder, end = node.macroname, self.builder, int(node.pos + node.len)
         if name in (*_STYLES, *_BLOCKS, *_NOTES):
             argument = node.nodeargd.argnlist[-1]
@@ -140,12 +143,12 @@ class _Reader:
         self.builder.markup()
 
     def _past_arguments(self, at: int) -> int:
-        """The parser does not know an unknown command's arguments, and takes them for text."""
+        """Skip an unknown command's arguments, which the parser takes for text."""
         return _ARGUMENTS.match(self._text, at).end()  # type: ignore[union-attr]
 
 
 class _Raw(macrospec.MacroStandardArgsParser):  # type: ignore[misc]
-    """Passes over whatever a pattern matches, without parsing it."""
+    """An argument parser that skips whatever a pattern matches, without parsing it."""
 
     def __init__(self, pattern: str) -> None:
         super().__init__()
@@ -158,11 +161,12 @@ class _Raw(macrospec.MacroStandardArgsParser):  # type: ignore[misc]
 
 @cache
 def _context() -> Any:
-    """pylatexenc's own table of commands is left out, so that every other command is unknown."""
+    """Build the parser's table of commands. It omits pylatexenc's own, so all others are
+    unknown."""
     context = macrospec.LatexContextDb()
     macros = [macrospec.MacroSpec(name, "{") for name in _STYLES]
     macros += [macrospec.MacroSpec(name, "*[{") for name in (*_BLOCKS, *_NOTES)]
-    macros += [macrospec.MacroSpec(name, _Raw(own)) for name, own in _RAW_ARGUMENTS.items()]
+    macros += [macrospec.MacroSpec(name, _Raw(pattern)) for name, pattern in _RAW_ARGUMENTS.items()]
     environments = [
         macrospec.EnvironmentSpec(name, _Raw(rf".*?(?=\\end\{{{regex.escape(name)}\}})"))
         for plain in _NOT_PROSE

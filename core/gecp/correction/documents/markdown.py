@@ -1,4 +1,4 @@
-"""The prose of Markdown. markdown-it finds the blocks, but has no offsets inside them."""
+"""Extracts the prose of Markdown. markdown-it finds the blocks, but has no offsets inside them."""
 
 from collections.abc import Iterator, Sequence
 from html import unescape
@@ -30,7 +30,7 @@ _INLINE = regex.compile(
     """,
     regex.VERBOSE | regex.DOTALL | regex.MULTILINE,
 )
-MAX_NESTING = 100  # markdown-it's levels. It passes over whatever follows a deeper block.
+MAX_NESTING = 100  # markdown-it silently skips whatever follows a block that is nested deeper.
 
 
 def markdown_views(text: str, spaced: bool) -> Iterator[View]:
@@ -38,7 +38,7 @@ def markdown_views(text: str, spaced: bool) -> Iterator[View]:
     lines = list(LINE.finditer(text, front.end() if front else 0))
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").disable("inline")
     tokens = parser.parse("\n".join(line[1] for line in lines))
-    if deep := next((own for own in tokens if own.level >= MAX_NESTING - 1 and own.map), None):
+    if deep := next((t for t in tokens if t.level >= MAX_NESTING - 1 and t.map), None):
         row = text.count("\n", 0, lines[(deep.map or [0])[0]].start()) + 1
         raise GecpError(
             f"The Markdown is nested too deeply at line {row}. The limit is "
@@ -48,28 +48,24 @@ def markdown_views(text: str, spaced: bool) -> Iterator[View]:
     for number, token in enumerate(tokens):
         if token.type != "inline" or not (token.map and token.content.strip()):
             continue
-        rows = []
+        rows, opener = [], tokens[number - 1]
         for content, line in zip(token.content.split("\n"), lines[token.map[0] :], strict=False):
-            own = content.strip().replace(
-                "|", "\\|" if tokens[number - 1].tag in ("td", "th") else "|"
-            )
+            stripped = content.strip().replace("|", "\\|" if opener.tag in ("td", "th") else "|")
             # In a paragraph, what comes before the text is the markers of lists and quotes.
-            search = text.rfind if tokens[number - 1].type == "paragraph_open" else text.find
-            if (start := search(own, max(cursor, line.start()), line.end(1))) < 0:
+            search = text.rfind if opener.type == "paragraph_open" else text.find
+            if (start := search(stripped, max(cursor, line.start()), line.end(1))) < 0:
                 log.warning("A block of Markdown could not be located, and is not checked.")
                 break
-            cursor = start + len(own)
-            rows.append((start, own, line[1].endswith("  ")))
+            cursor = start + len(stripped)
+            rows.append((start, stripped, line[1].endswith("  ")))
         else:
-            is_fragment = (
-                tokens[number - 1].type != "paragraph_open" or tokens[number - 1].level > 0
-            )
+            is_fragment = opener.type != "paragraph_open" or opener.level > 0
             yield View(_pieces(rows, spaced), is_fragment, reserved="*_`[]<|\\")
 
 
 def _pieces(rows: Sequence[tuple[int, str, bool]], spaced: bool) -> Iterator[Piece]:
-    """Each row is a line's offset, its text, and whether it ends in a hard break."""
-    joined = "\n".join(own for _, own, _ in rows)
+    """Split a block into pieces. A row is a line's offset, its text, and whether it ends hard."""
+    joined = "\n".join(line for _, line, _ in rows)
     row = row_start = 0
 
     def prose(start: int, end: int) -> Iterator[Piece]:
@@ -77,13 +73,13 @@ def _pieces(rows: Sequence[tuple[int, str, bool]], spaced: bool) -> Iterator[Pie
         for match in regex.compile(r"[^\n]+|\n").finditer(joined, start, end):
             while match.start() > row_start + len(rows[row][1]):
                 row, row_start = row + 1, row_start + len(rows[row][1]) + 1
-            offset, own, is_hard = rows[row]
+            offset, line, is_hard = rows[row]
             if match[0] != "\n":
                 yield Piece("text", offset + match.start() - row_start, match[0])
-            elif is_hard or own.endswith("\\"):
+            elif is_hard or line.endswith("\\"):
                 yield Piece("markup", offset, "\n")
             else:
-                yield wrap_between(own, rows[row + 1][1], offset, spaced)
+                yield wrap_between(line, rows[row + 1][1], offset, spaced)
 
     at = 0
     for match in _INLINE.finditer(joined):
@@ -94,7 +90,7 @@ def _pieces(rows: Sequence[tuple[int, str, bool]], spaced: bool) -> Iterator[Pie
 
 
 def _shown(match: regex.Match[str]) -> str:
-    """What stands for markup, so that the sentence around it still reads."""
+    """Return the text that stands in for markup, so that the sentence around it is readable."""
     if match["label"] and match[0][0] == "[":
         return " ".join(regex.sub(r"[*_`]", "", match["label"]).split())
     if match["code"] and match["code"].isalpha():

@@ -1,4 +1,4 @@
-"""Recognises lines that are a table, whose cells and delimiters are no sentence."""
+"""Recognizes lines that form a table, whose cells and delimiters are not sentences."""
 
 import csv
 from collections.abc import Sequence
@@ -16,8 +16,10 @@ _DELIMITERS = {
 
 
 def is_table(lines: Sequence[str]) -> bool:
-    """Whether the lines, which are not blank, nearly all have as many cells. A lone line counts
-    only if the first of its three or more cells is a number."""
+    """Tell whether nearly all the lines, none of which is blank, have the same number of cells.
+
+    A single line counts as a table only if it has three or more cells and the first is a number.
+    """
     bare = [_LIST_MARKER.sub("", line.strip(), 1) for line in lines]
     for delimiter, pattern in _DELIMITERS.items():
         if not bare or 2 * sum(bool(regex.search(pattern, line)) for line in bare) <= len(bare):

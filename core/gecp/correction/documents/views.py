@@ -1,4 +1,4 @@
-"""What a corrector reads of a stretch of a document, and how its edits get back there."""
+"""Views: the prose of a block of a document, and the way back from its edits to the document."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
@@ -14,34 +14,51 @@ _LINE_END = regex.compile(r"(?<![^\S\r\n])([^\S\r\n]*+[\r\n]\s*+)")
 
 
 PLACEHOLDER = "X"
-"""What a corrector reads in the place of code or a formula."""
+"""The word that a corrector reads in place of code or a formula."""
 
 
 class Piece(NamedTuple):
+    """A stretch of a document, and the text that a corrector reads for it."""
+
     kind: Literal["text", "wrap", "markup"]
-    """Only text may change. A wrap is a line end inside a sentence."""
+    """The role of the piece. Only text may change. A wrap is a line end inside a sentence."""
     start: int
-    """In the document."""
+    """The offset of the piece in the document."""
     shown: str
+    """The text that the corrector reads."""
 
 
 class View:
+    """A block of a document as a corrector reads it.
+
+    Args:
+        pieces: The block's text, line ends and markup, in order.
+        is_fragment: Whether the block is no full sentence, such as a heading. Nothing is added at
+            the end of a fragment.
+        reserved: The characters that would be markup if an edit wrote them.
+    """
+
     def __init__(
         self, pieces: Iterable[Piece], is_fragment: bool = False, reserved: str = ""
     ) -> None:
-        """A fragment, such as a heading, needs nothing added at its end. `reserved` is the
-        characters that would be markup if an edit wrote them."""
         self._reserved = reserved
         self._pieces = list(pieces)
         self._is_fragment = is_fragment
         self._offsets = list(accumulate((len(p.shown) for p in self._pieces), initial=0))
         self.text = "".join(piece.shown for piece in self._pieces)
+        """The text to correct."""
 
     def restore(self, edit: Edit) -> list[Edit] | None:
-        """The same change in the document, or None where it would harm what is not text."""
-        if self.text[edit.start : edit.end] == edit.replacement:
+        """Turn an edit of the view's text into edits of the document.
+
+        Args:
+            edit: An edit of `text`.
+
+        Returns:
+            The document's edits, or None if the edit would change markup or empty a line.
+        """
+        if (old := self.text[edit.start : edit.end]) == edit.replacement:
             return []
-        old = self.text[edit.start : edit.end]
         if any(edit.replacement.count(mark) > old.count(mark) for mark in self._reserved):
             return None
         if self._is_fragment and edit.start == len(self.text.rstrip()):
@@ -68,7 +85,7 @@ class View:
         return replace(edit, start=edit.start + shift, end=edit.end + shift)
 
     def _across(self, edit: Edit, wrap: int) -> list[Edit] | None:
-        """One edit on each line. The line end moves to a space in the new text, or beside it."""
+        """Split an edit at a line end, which moves to a space in the new text or beside it."""
         start, end, new = edit.start, edit.end, edit.replacement
         gap = self._pieces[wrap].shown
         if gap and " " not in new:
@@ -80,25 +97,25 @@ class View:
                 return None
         left, _, right = new.partition(" ") if gap else (new, "", "")
         halves = (start, self._offsets[wrap], left), (self._offsets[wrap + 1], end, right)
-        found = []
+        edits = []
         for (first, last, text), host in zip(halves, (wrap - 1, wrap + 1), strict=True):
             half = replace(edit, start=first, end=last, replacement=text)
             if self._pieces[host].kind != "text" and (first < last or text):
                 return None
             if first == last:
-                found += [self._moved(half, host)] * bool(text)
-            elif (own := self.restore(half)) is not None and self._within(half, host):
-                found += own
+                edits += [self._moved(half, host)] * bool(text)
+            elif (restored := self.restore(half)) is not None and self._within(half, host):
+                edits += restored
             else:
                 return None
-        return found
+        return edits
 
     def _within(self, edit: Edit, number: int) -> bool:
         return self._offsets[number] <= edit.start and edit.end <= self._offsets[number + 1]
 
 
 def wrap_between(left: str, right: str, start: int, spaced: bool) -> Piece:
-    """Without spaces in the language, a line end stands for one only between Latin words."""
+    """Make the piece for a line end. In an unspaced language, only Latin words get a space."""
     return Piece("wrap", start, " " * (spaced or (left[-1:] + right[:1]).isascii()))
 
 
@@ -111,7 +128,7 @@ class ViewBuilder:
         self._pieces: list[Piece] = []
 
     def prose(self, start: int, end: int) -> None:
-        """A stretch of the document's text, whose line ends are only wrapping."""
+        """Add a stretch of the document's text, in which line ends are only wrapping."""
         for number, part in enumerate(_LINE_END.split(self._text[start:end])):
             if number % 2:
                 left = self._pieces[-1].shown if self._pieces else ""
@@ -122,11 +139,11 @@ class ViewBuilder:
             start += len(part)
 
     def markup(self, shown: str = "") -> None:
-        """Something that must not change. The corrector reads `shown` in its place."""
+        """Add markup, which must not change. The corrector reads `shown` in its place."""
         self._pieces.append(Piece("markup", 0, shown))
 
     def end_block(self, is_fragment: bool = False) -> None:
         pieces, self._pieces = self._pieces, []
         if any(piece.kind == "text" and piece.shown.strip() for piece in pieces):
-            edge = Piece("markup", 0, "")  # so that a wrap always has a piece on each side
+            edge = Piece("markup", 0, "")  # A wrap needs a piece on each side.
             self.views.append(View([edge, *pieces, edge], is_fragment, self._reserved))

@@ -1,5 +1,6 @@
-"""A checkpoint's outputs on whole corpora, from its model or from an earlier report."""
+"""Gives a checkpoint's outputs on whole corpora, from its model or from a cache."""
 
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from importlib.metadata import version
@@ -13,37 +14,32 @@ from gecp.system.home import home_folder
 from gecp.system.jsonfiles import read_json, write_json
 
 
+@dataclass
 class OutputCache:
-    def __init__(
-        self, checkpoint: Checkpoint, engine: str, critic: str | None, reuse: bool
-    ) -> None:
-        self._checkpoint, self._engine, self._critic = checkpoint, engine, critic
-        self._reuse = reuse
-        self.contestant: Json = {}
-        """What decoded the latest ones."""
+    checkpoint: Checkpoint
+    engine: str
+    critic: str | None
+    reuse: bool
+    settings: Json = field(default_factory=dict)
+    """The threshold, engine and decoding settings of the latest outputs."""
 
     def on(self, corpus: Corpus, title: str) -> list[str]:
-        own = (
-            self._checkpoint.digest,
-            self._checkpoint.manifest.threshold,
-            self._engine,
-            self._critic,
-        )
-        key = sha256(repr((own, corpus.stats.fingerprint, version("gecp"))).encode()).hexdigest()
+        model = self.checkpoint.digest, self.checkpoint.manifest.threshold, self.engine, self.critic
+        key = sha256(repr((model, corpus.stats.fingerprint, version("gecp"))).encode()).hexdigest()
         file = home_folder() / "cache" / "outputs" / f"{key[:20]}.json"
-        if self._reuse and file.is_file():
-            self.contestant, outputs = read_json(file, tuple[Json, list[str]], "Delete it.")
+        if self.reuse and file.is_file():
+            self.settings, outputs = read_json(file, tuple[Json, list[str]], "Delete it.")
             return outputs
         corrector = self._corrector
         outputs = correct_examples(corrector, list(corpus), title, None)
         corrector.warn_of_faults()
-        self.contestant = {"threshold": corrector.threshold, "engine": self._engine}
-        self.contestant |= corrector.decoding
-        if self._reuse:
+        self.settings = {"threshold": corrector.threshold, "engine": self.engine}
+        self.settings |= corrector.decoding
+        if self.reuse:
             file.parent.mkdir(parents=True, exist_ok=True)
-            write_json(file, [self.contestant, outputs])
+            write_json(file, [self.settings, outputs])
         return outputs
 
     @cached_property
     def _corrector(self) -> Corrector:
-        return Corrector.open(self._checkpoint, self._engine, critic=self._critic)
+        return Corrector.open(self.checkpoint, self.engine, critic=self.critic)

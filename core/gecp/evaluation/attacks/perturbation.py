@@ -1,4 +1,4 @@
-"""Finds a victim's weak spots, lets an attacker at them, and gives the attacked examples."""
+"""Finds a victim's vulnerable words, runs an attacker on them, and applies its perturbations."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -23,20 +23,31 @@ Perturbations = list[TokenEdit]
 def perturb(
     examples: Sequence[Example],
     attacker: Attacker,
-    kit: Toolkit,
+    toolkit: Toolkit,
     victim: Callable[[], Corrector] | None,
     count: int | None,
     seed: int,
 ) -> list[Perturbations]:
-    """For each example, edits of its tokens: with `count`, up to so many.
+    """Run an attacker on examples.
 
-    `victim` is loaded only if the attacker is guided. Without one, positions are random.
+    Args:
+        examples: The examples to attack.
+        attacker: The attacker.
+        toolkit: The language, tokenizer and aligner of the examples.
+        victim: A function that loads the victim. It is called only if the attacker is guided.
+            Without a victim, the positions are random.
+        count: The largest number of perturbations in a sentence, or None to let the attacker
+            decide.
+        seed: The seed of all random choices.
+
+    Returns:
+        For each example, its perturbations, as edits of its tokens.
     """
-    scores = _scores(victim(), examples) if victim and attacker.guided else None
-    protection, split = Protection(kit.language), splitter(examples, kit)
+    scores = _word_probabilities(victim(), examples) if victim and attacker.guided else None
+    protection, split = Protection(toolkit.language), splitter(examples, toolkit)
 
     def target(number: int, example: Example, gold: Example) -> Target:
-        tokens, rng = tokens_of(example, kit), Random(derive_seed(seed, number))
+        tokens, rng = tokens_of(example, toolkit), Random(derive_seed(seed, number))
         spans = protection.spans(example.source)
         taken = [edit for edits in gold.gold or () for edit in edits]
 
@@ -46,73 +57,77 @@ def perturb(
 
         if scores is None:
             positions = rng.sample(range(len(tokens)), len(tokens))
-            positions = (
-                positions[: (len(tokens) + 1) // 2] if attacker.guided and not count else positions
-            )
+            if attacker.guided and not count:
+                positions = positions[: (len(tokens) + 1) // 2]
         else:
             positions = _weakest(tokens, scores[number], below_mean=not count)
         free = [at for at in positions if allows(TokenEdit(at, at + 1, ("?",)))]
         return Target(tuple(t.text for t in tokens), free, count, rng, allows, split)
 
-    pairs = zip(examples, add_gold_edits(examples, kit), strict=True)
+    pairs = zip(examples, add_gold_edits(examples, toolkit), strict=True)
     targets = [target(number, *pair) for number, pair in enumerate(pairs)]
-    return [_checked(t, found) for t, found in zip(targets, attacker.attack(targets), strict=True)]
+    attacked = zip(targets, attacker.attack(targets), strict=True)
+    return [_effective(*pair) for pair in attacked]
 
 
-def apply_perturbations(example: Example, perturbations: Perturbations, kit: Toolkit) -> Example:
-    """The example with its source perturbed, and any gold edits carried over."""
-    tokens = tokens_of(example, kit)
+def apply_perturbations(example: Example, edits: Perturbations, toolkit: Toolkit) -> Example:
+    """Perturb an example's source, and carry any gold edits over to the new source.
+
+    Args:
+        example: The clean example.
+        edits: The perturbations of the example's tokens, from `perturb`.
+        toolkit: The language, tokenizer and aligner of the example.
+
+    Returns:
+        The attacked example, with the same references.
+    """
+    tokens = tokens_of(example, toolkit)
     if not example.tokenized:
-        edits = kit.edit(example.source, tokens, perturbations, False)
-        return replace(example, source=apply(example.source, edits))
+        placed = toolkit.edit(example.source, tokens, edits, False)
+        return replace(example, source=apply(example.source, placed))
     words = [token.text for token in tokens]
-    gold = example.gold and tuple(project(words, own, perturbations).gold for own in example.gold)
-    return replace(example, source=" ".join(apply_to_words(words, perturbations)), gold=gold)
+    gold = example.gold and tuple(project(words, g, edits).gold for g in example.gold)
+    return replace(example, source=" ".join(apply_to_words(words, edits)), gold=gold)
 
 
-def tokens_of(example: Example, kit: Toolkit) -> list[Token]:
-    """Those that its gold edits count."""
-    return (replace(kit, named_tokenizer="whitespace") if example.tokenized else kit).tokens(
-        example.source
-    )
+def tokens_of(example: Example, toolkit: Toolkit) -> list[Token]:
+    """Return the tokens of an example's source that its gold edits count."""
+    chosen = replace(toolkit, named_tokenizer="whitespace") if example.tokenized else toolkit
+    return chosen.tokens(example.source)
 
 
-def splitter(examples: Sequence[Example], kit: Toolkit) -> Callable[[str], list[str]]:
-    """Splits new text as the examples are split."""
-    language = kit.language
+def splitter(examples: Sequence[Example], toolkit: Toolkit) -> Callable[[str], list[str]]:
+    """Return a function that tokenizes new text in the way that the examples are tokenized."""
+    language = toolkit.language
     if language.spaced or not examples[0].tokenized:
-        return lambda text: text.split() if language.spaced else kit.words(text)
+        return lambda text: text.split() if language.spaced else toolkit.words(text)
     if is_by_character([example.source for example in examples]):
         return lambda text: list("".join(text.split()))
-    if is_in_own_tokens([example.source for example in examples], kit):
-        return kit.words
+    if is_in_own_tokens([example.source for example in examples], toolkit):
+        return toolkit.words
 
     def by_word(text: str) -> list[str]:
-        tokens = kit.words(text)
+        tokens = toolkit.words(text)
         return ["".join(tokens[start:end]) for start, end in language.word_spans(tokens)]
 
     return by_word
 
 
-def _scores(victim: Corrector, examples: Sequence[Example]) -> list[list[ScoredWord]]:
+def _word_probabilities(victim: Corrector, examples: Sequence[Example]) -> list[list[ScoredWord]]:
     if not victim.offers("probabilities"):
         raise GecpError(
             "The victim's model gives no word probabilities, so its weak spots are unknown. "
             "Choose another --victim, or attack at --random positions."
         )
-    kinds = {
-        tokenized: iter(
-            victim.probabilities(
-                (e.source for e in examples if e.tokenized == tokenized), tokenized=tokenized
-            )
-        )
-        for tokenized in {example.tokenized for example in examples}
-    }
-    return [next(kinds[example.tokenized]) for example in examples]
+    scores = {}
+    for tokenized in {example.tokenized for example in examples}:
+        sources = (e.source for e in examples if e.tokenized == tokenized)
+        scores[tokenized] = iter(victim.probabilities(sources, tokenized=tokenized))
+    return [next(scores[example.tokenized]) for example in examples]
 
 
 def _weakest(tokens: Sequence[Token], scored: Sequence[ScoredWord], below_mean: bool) -> list[int]:
-    """The tokens from the least probable up. The victim's own tokens may be other ones."""
+    """Sort the positions by rising probability. The victim may have tokenized differently."""
     ends = [word.end for word in scored]
 
     def overlapping(token: Token) -> Iterator[float]:
@@ -121,13 +136,14 @@ def _weakest(tokens: Sequence[Token], scored: Sequence[ScoredWord], below_mean: 
                 return
             yield word.probability
 
-    chances = [min(overlapping(token), default=1.0) for token in tokens]
-    order, mean = sorted(range(len(tokens)), key=chances.__getitem__), fmean(chances or [0])
-    return [at for at in order if not below_mean or chances[at] < mean]
+    probabilities = [min(overlapping(token), default=1.0) for token in tokens]
+    order = sorted(range(len(tokens)), key=probabilities.__getitem__)
+    mean = fmean(probabilities or [0])
+    return [at for at in order if not below_mean or probabilities[at] < mean]
 
 
-def _checked(target: Target, edits: Sequence[TokenEdit]) -> Perturbations:
-    """A position counts only if its text changed, and no sentence is emptied."""
+def _effective(target: Target, edits: Sequence[TokenEdit]) -> Perturbations:
+    """Keep the edits that change their text, or none if they would empty or keep the sentence."""
     changes = [e for e in edits if e.words != target.words[e.start : e.end]]
     result = apply_to_words(target.words, changes)
     is_attack = result and result != list(target.words)

@@ -12,15 +12,15 @@ Span = tuple[int, int]
 
 class Projection(NamedTuple):
     gold: tuple[GoldEdit, ...]
-    """On the attacked sentence."""
+    """The gold edits of the attacked sentence."""
     reference: list[str]
     spans: list[tuple[Span, Span]]
-    """For each perturbation, where it stands in the attacked sentence and in the reference."""
+    """For each perturbation, its span in the attacked sentence and its span in the reference."""
 
 
 @dataclass
 class _Cluster:
-    """Gold edits and perturbations that cannot be told apart."""
+    """A group of gold edits and perturbations that overlap, and so cannot be told apart."""
 
     start: int
     end: int
@@ -29,7 +29,7 @@ class _Cluster:
 
 
 def collide(perturbation: TokenEdit, start: int, end: int) -> bool:
-    """Whether a perturbation lies in the span of another edit, or shares an insertion's place."""
+    """Tell whether a perturbation overlaps the span of an edit, or the place of an insertion."""
     if start == end and not (perturbation.words and perturbation.start < perturbation.end):
         return perturbation.start <= start <= perturbation.end
     return perturbation.start < end and start < perturbation.end
@@ -38,7 +38,7 @@ def collide(perturbation: TokenEdit, start: int, end: int) -> bool:
 def project(
     words: Sequence[str], gold: Sequence[GoldEdit], perturbations: Sequence[TokenEdit]
 ) -> Projection:
-    """Shift the gold, and add an edit for each perturbation. Where they collide, they are one."""
+    """Shift the gold edits, and add one for each perturbation. Edits that collide are merged."""
     edits: list[GoldEdit] = []
     spans: list[tuple[Span, Span]] = []
     reference: list[str] = []
@@ -46,18 +46,17 @@ def project(
     for cluster in _clusters(gold, perturbations):
         start, end = cluster.start, cluster.end
         reference += words[position:start]
-        right = _applied(words, start, end, _changes(cluster.gold))
-        wrong = _applied(words, start, end, cluster.perturbations)
-        here = start + shift, start + shift + len(wrong)
+        corrected = _applied(words, start, end, _changes(cluster.gold))
+        attacked = _applied(words, start, end, cluster.perturbations)
+        in_source = start + shift, start + shift + len(attacked)
         if not cluster.perturbations:
             edits += [e._replace(start=e.start + shift, end=e.end + shift) for e in cluster.gold]
-        elif wrong != right:  # or the attack has made the annotator's correction
-            edits.append(GoldEdit(*here, (" ".join(right),), ATTACK))
-        spans += [(here, (len(reference), len(reference) + len(right)))] * len(
-            cluster.perturbations
-        )
-        reference += right
-        position, shift = end, shift + len(wrong) - (end - start)
+        elif attacked != corrected:  # Otherwise the attack has made the annotator's correction.
+            edits.append(GoldEdit(*in_source, (" ".join(corrected),), ATTACK))
+        in_reference = len(reference), len(reference) + len(corrected)
+        spans += [(in_source, in_reference)] * len(cluster.perturbations)
+        reference += corrected
+        position, shift = end, shift + len(attacked) - (end - start)
     return Projection(tuple(edits), [*reference, *words[position:]], spans)
 
 

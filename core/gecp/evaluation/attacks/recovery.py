@@ -1,4 +1,4 @@
-"""What became of the attacked positions (Algorithm 2 of the CSA paper), and of the other edits."""
+"""Counts the restored positions (Algorithm 2 of the CSA paper), and the edits that survive."""
 
 from collections.abc import Sequence
 
@@ -12,9 +12,9 @@ from gecp.text.protocols import Aligner
 def count_restored(
     clean: Example, perturbations: Sequence[TokenEdit], output: Sequence[str]
 ) -> int:
-    """How many of the perturbations the output undoes, by the annotator that suits it best.
+    """Count the perturbations that the output undoes, by the annotator that suits it best.
 
-    `clean` has gold edits. A position is restored if the output has changed it, to the reference.
+    `clean` must have gold edits. A position is restored if the output changed it to the reference.
     """
     words = clean.source.split()
     source = apply_to_words(words, perturbations)
@@ -24,13 +24,11 @@ def count_restored(
     for gold in clean.gold or ():
         projection = project(words, gold, perturbations)
         wrong = changed_blocks(projection.reference, output)
-        counts.append(
-            sum(
-                _touched(here, changed, reach=1)
-                and not _touched(there, wrong, there[0] == there[1])
-                for here, there in projection.spans
-            )
+        restored = (
+            _touched(here, changed, reach=1) and not _touched(there, wrong, there[0] == there[1])
+            for here, there in projection.spans
         )
+        counts.append(sum(restored))
     return max(counts, default=0)
 
 
@@ -40,8 +38,11 @@ def kept_edits(
     outputs: tuple[Sequence[str], Sequence[str]],
     aligner: Aligner,
 ) -> tuple[int, int]:
-    """Of the edits of the clean sentence, away from the perturbations: how many the output for
-    the attacked one has too, and how many there are."""
+    """Count the corrections away from the perturbations that survive the attack.
+
+    `outputs` holds the output for the clean sentence and the output for the attacked one. Return
+    the number of edits that both outputs make, and the number that the first makes.
+    """
     before, after = (aligner.align(words, output) for output in outputs)
     others = [e for e in before if not _touched((e.start, e.end), perturbations, reach=1)]
     made = {(edit.start, edit.end, edit.words) for edit in after}
@@ -49,6 +50,6 @@ def kept_edits(
 
 
 def _touched(span: Span, blocks: Sequence[TokenEdit], reach: int) -> bool:
-    """With `reach`, a block that only borders on it counts too."""
+    """Tell whether a block overlaps the span. With `reach`, an adjacent block counts too."""
     start, end = span
     return any(b.start < end + reach and start - reach < b.end for b in blocks)

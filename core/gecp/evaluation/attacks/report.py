@@ -14,12 +14,12 @@ from gecp.evaluation.attacks.sets import AttackedSet
 from gecp.evaluation.benchmark import Benchmark
 
 EXAMPLES = 3
-_AT_A_GLANCE = 35  # characters
-_ANY_SPLIT = ("m2",)  # Other metrics need gold edits that are split as their own aligner splits.
+_EXAMPLE_LENGTH = 35  # The length, in characters, that is preferred for an example.
+_ANY_SPLIT = ("m2",)  # Other metrics need gold edits that are split as their aligner splits them.
 
 
 class Breakage(NamedTuple):
-    """A sentence that was corrected rightly until it was attacked."""
+    """A sentence whose output matched a reference until the sentence was attacked."""
 
     source: str
     attacked: str
@@ -28,17 +28,22 @@ class Breakage(NamedTuple):
 
 @dataclass(frozen=True)
 class UnderAttack:
+    """One checkpoint's results on one attacked set."""
+
     score: Score
-    """Against the gold carried over to the attacked sentences."""
+    """The score against the gold that was carried over to the attacked sentences."""
     paper: Score
-    """Against the untouched gold."""
+    """The score against the unchanged gold, as in the CSA paper."""
     tr: float
+    """The token-level recovery rate: the share of the perturbations that were undone."""
     sr: float
+    """The sentence-level recovery rate: the share of sentences with all perturbations undone."""
     kept: float | None
-    """The share of the other corrections that stay the same."""
+    """The share of the other corrections that stay the same, or None if there are none."""
     broken: tuple[Breakage, ...]
+    """A few sentences that the attack broke."""
     analyses: tuple[Analysis, Analysis] = field(repr=False, compare=False)
-    """Behind the two scores."""
+    """The analyses behind `score` and `paper`."""
 
     def to_json(self) -> dict[str, Any]:
         scores = {"value": self.score.value, "paper": self.paper.value}
@@ -48,79 +53,91 @@ class UnderAttack:
 
 @dataclass(frozen=True)
 class Robustness:
+    """One checkpoint's scores on clean data and under attack, from `gecp.robustness`.
+
+    Example:
+        ```python
+        (result,) = gecp.robustness(["best"], "test.m2")
+        for name, attacked in result.attacks.items():
+            print(name, attacked.score.value - result.clean.value)
+        ```
+    """
+
     checkpoint: str
+    """The checkpoint's id."""
     clean: Score
+    """The score on the clean data."""
     attacks: dict[str, UnderAttack]
+    """The results on each attacked set, by its name. Each has the scores `score` and `paper`, and
+    the recovery rates `tr` and `sr`."""
     sets: dict[str, dict[str, Any]]
-    """Each set's size, victim and fingerprint."""
+    """The size, victim and fingerprint of each attacked set, by its name."""
     analysis: Analysis = field(repr=False, compare=False)
-    """Behind the clean score."""
+    """The analysis behind the clean score."""
 
     @property
     def averaged(self) -> list[str]:
-        """The sets of a fixed count are for the recovery rates, unless there are no others."""
+        """The names of the sets in the averages. The `atk-N` sets are for the recovery rates, and
+        count only if there are no others."""
         return [name for name in self.attacks if not name.startswith("atk-")] or [*self.attacks]
 
     @property
     def average(self) -> float:
+        """The mean score on the `averaged` sets, against the gold that was carried over."""
         return fmean(self.attacks[name].score.value for name in self.averaged)
 
     @property
     def paper_average(self) -> float:
+        """The mean score on the `averaged` sets, against the unchanged gold."""
         return fmean(self.attacks[name].paper.value for name in self.averaged)
 
     def to_json(self) -> dict[str, Any]:
+        """Return the results as `gecp robustness --json` prints them."""
         return {
             "checkpoint": self.checkpoint,
             "metric": self.clean.metric,
             "clean": self.clean.value,
-            "attacks": {n: own.to_json() | self.sets[n] for n, own in self.attacks.items()},
+            "attacks": {n: result.to_json() | self.sets[n] for n, result in self.attacks.items()},
             "average": self.average,
             "paper_average": self.paper_average,
         }
 
 
-def under_attack(
-    outputs: Sequence[str], attack: AttackedSet, metric: str, clean_outputs: Sequence[str]
-) -> UnderAttack:
-    """`clean_outputs` has one for each sentence of the clean corpus."""
-    kit, everything, spoiled = attack.toolkit, list(attack.clean), list(attack.corpus)
-    clean = [everything[number] for number in attack.perturbations]
-    gold = spoiled if metric in _ANY_SPLIT else [replace(e, gold=None) for e in spoiled]
-    analysis = Benchmark(Corpus.of(attack.corpus.name, gold), kit, metric).scored(outputs)
+def under_attack(outputs: Sequence[str], attack: AttackedSet, baseline: Analysis) -> UnderAttack:
+    """Score the outputs for an attacked set. `baseline` is the analysis of the clean corpus."""
+    toolkit, everything, attacked = attack.toolkit, list(attack.clean), list(attack.corpus)
+    clean, metric = [everything[number] for number in attack.perturbations], baseline.score.metric
+    gold = attacked if metric in _ANY_SPLIT else [replace(e, gold=None) for e in attacked]
+    analysis = Benchmark(Corpus.of(attack.corpus.name, gold), toolkit, metric).scored(outputs)
     outputs = list(analysis.hypotheses)
-    paper = Benchmark(Corpus.of(attack.clean.name, clean), kit, metric).scored(outputs)
+    paper = Benchmark(Corpus.of(attack.clean.name, clean), toolkit, metric).scored(outputs)
 
-    split = HypothesisTokenizer(clean, kit).split
-    before = split([clean_outputs[number] for number in attack.perturbations])
+    split = HypothesisTokenizer(clean, toolkit).split
+    before, after = split([baseline.hypotheses[n] for n in attack.perturbations]), split(outputs)
     rows = zip(
-        add_gold_edits(clean, kit),
-        attack.perturbations.values(),
-        before,
-        split(outputs),
-        strict=True,
+        add_gold_edits(clean, toolkit), attack.perturbations.values(), before, after, strict=True
     )
     positions, kept, broken = [], [], []
     for number, (example, perturbations, old, new) in enumerate(rows):
         if not perturbations:
             continue
         positions.append((count_restored(example, perturbations, new), len(perturbations)))
-        kept.append(kept_edits(example.source.split(), perturbations, (old, new), kit.aligner))
-        right = [reference.split() for reference in example.references]
-        if old in right and new not in right:
-            broken.append(Breakage(clean[number].source, spoiled[number].source, outputs[number]))
-    broken.sort(key=lambda example: abs(len(example.source.replace(" ", "")) - _AT_A_GLANCE))
+        kept.append(kept_edits(example.source.split(), perturbations, (old, new), toolkit.aligner))
+        references = [reference.split() for reference in example.references]
+        if old in references and new not in references:
+            broken.append(Breakage(clean[number].source, attacked[number].source, outputs[number]))
+    broken.sort(key=lambda example: abs(len(example.source.replace(" ", "")) - _EXAMPLE_LENGTH))
     return UnderAttack(
         score=analysis.score,
         paper=paper.score,
-        tr=_share(positions) or 0.0,
-        sr=fmean(done == wanted for done, wanted in positions),
-        kept=_share(kept),
+        tr=_micro_average(positions) or 0.0,
+        sr=fmean(restored == total for restored, total in positions),
+        kept=_micro_average(kept),
         broken=tuple(broken[:EXAMPLES]),
         analyses=(analysis, paper),
     )
 
 
-def _share(pairs: Sequence[tuple[int, int]]) -> float | None:
+def _micro_average(pairs: Sequence[tuple[int, int]]) -> float | None:
     total = sum(whole for _, whole in pairs)
     return sum(part for part, _ in pairs) / total if total else None

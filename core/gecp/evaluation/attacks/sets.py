@@ -1,4 +1,4 @@
-"""Attacked sets: made by an attacker and frozen, or made elsewhere and aligned."""
+"""Attacked sets, which an attacker makes and the core freezes, or which are read from files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -34,21 +34,37 @@ _CORPUS_SUFFIXES = (".m2", ".jsonl")
 
 @dataclass(frozen=True)
 class AttackedSet:
+    """A corpus and the perturbations that an attack made in it, from `gecp.attack`.
+
+    Example:
+        ```python
+        attacked = gecp.attack("mapping", "test.m2", lang="en")
+        print(gecp.evaluate("best", attacked.corpus).value)
+        ```
+    """
+
     name: str
+    """The name of the attack, with any fixed count, such as `synonym` or `atk-2`."""
     clean: Corpus
+    """The corpus that was attacked."""
     toolkit: Toolkit
+    """The language, tokenizer and aligner that the perturbations were made with."""
     perturbations: dict[int, Perturbations]
-    """By a sentence's place in the clean corpus. One that is left out has no entry."""
+    """The token edits of each sentence, by its index in `clean`. A sentence that was left out has
+    no entry."""
     victim: str | None = None
+    """The id of the checkpoint that guided the attack, if any."""
 
     @cached_property
     def corpus(self) -> Corpus:
+        """The attacked examples, with their references and their gold edits carried over."""
         clean, pairs = list(self.clean), self.perturbations.items()
-        held = [apply_perturbations(clean[number], own, self.toolkit) for number, own in pairs]
+        examples = [apply_perturbations(clean[n], edits, self.toolkit) for n, edits in pairs]
         name = f"{self.clean.name} under {self.name}"
-        return Corpus(name, lambda: held, self.clean.licence, self.clean.metric)
+        return Corpus(name, lambda: examples, self.clean.licence, self.clean.metric)
 
     def to_json(self) -> dict[str, Any]:
+        """Return the set's size, victim and fingerprint, as `gecp attack --json` prints them."""
         return {
             "sentences": len(self.perturbations),
             "perturbations": sum(map(len, self.perturbations.values())),
@@ -59,8 +75,8 @@ class AttackedSet:
 
 
 @dataclass(frozen=True)
-class _Frozen:
-    """The file of a frozen set."""
+class _FrozenSet:
+    """The content of a frozen set's file."""
 
     victim: str | None
     edits: dict[int, list[tuple[int, int, tuple[str, ...]]]]
@@ -68,9 +84,10 @@ class _Frozen:
 
 @dataclass(frozen=True)
 class AttackPlan:
-    """How to make a set."""
+    """An attacker with the settings that decide which set it makes."""
 
     attacker: str
+    toolkit: Toolkit
     settings: Mapping[str, Any]
     count: int | None = None
     seed: int = 0
@@ -82,86 +99,84 @@ class AttackPlan:
             return f"atk-{self.count}"
         return f"{self.attacker}-{self.count}" if self.count else self.attacker
 
-    def options(self, kit: Toolkit) -> Any:
-        kind = catalog().load("attacker", self.attacker, kit.language.code)
-        values = {**kit.language.attacks.get(self.attacker, {}), **self.settings}
+    def options(self) -> Any:
+        language = self.toolkit.language
+        kind = catalog().load("attacker", self.attacker, language.code)
+        values = {**language.attacks.get(self.attacker, {}), **self.settings}
         return validate_options(kind.options, values, self.attacker)
 
-    def make(self, data: Corpus, kit: Toolkit, victim: str | Path) -> AttackedSet:
-        attacker = catalog().load("attacker", self.attacker)(self.options(kit), kit)
+    def make(self, data: Corpus, victim: str | Path) -> AttackedSet:
+        toolkit, count = self.toolkit, self.count
+        attacker = catalog().load("attacker", self.attacker)(self.options(), toolkit)
         is_guided = attacker.guided and not self.random
-        checkpoint = find_checkpoint(victim, kit.language.code) if is_guided else None
+        checkpoint = find_checkpoint(victim, toolkit.language.code) if is_guided else None
         load = partial(Corrector.open, checkpoint) if checkpoint else None
-        found = perturb(list(data), attacker, kit, load, self.count, self.seed)
-        kept = {n: own for n, own in enumerate(found) if self.count in (None, len(own))}
+        perturbations = perturb(list(data), attacker, toolkit, load, count, self.seed)
+        kept = {n: edits for n, edits in enumerate(perturbations) if count in (None, len(edits))}
         if not any(kept.values()):
             raise GecpError(
                 f"The attack {self.name} finds nothing to change in {data.name}. "
                 "Give other data, or a smaller --count."
             )
-        if left_out := len(found) - len(kept):
-            log.info(
-                f"{self.name}: leaving out {left_out:,} sentence(s) that cannot take {self.count}."
-            )
-        return AttackedSet(self.name, data, kit, kept, checkpoint.id if checkpoint else None)
+        if left_out := len(perturbations) - len(kept):
+            log.info(f"{self.name}: leaving out {left_out:,} sentence(s) that cannot take {count}.")
+        return AttackedSet(self.name, data, toolkit, kept, checkpoint.id if checkpoint else None)
 
-    def frozen(self, data: Corpus, kit: Toolkit, victim: str | Path, named: bool) -> AttackedSet:
-        """The set that was made before, if there is one: for any victim, unless one is `named`."""
-        settings = [_content(value) for value in self.options(kit).model_dump().values()]
-        own = find_checkpoint(victim, kit.language.code).digest if named else None
-        key = data.stats.fingerprint, kit.language.code, self.name, self.seed, self.random, own
-        file = (
-            home_folder() / "attacks" / f"{self.name}-{derive_seed(repr((key, settings))):x}.json"
-        )
+    def frozen(self, data: Corpus, victim: str | Path, named: bool) -> AttackedSet:
+        """Read the frozen set, or make and freeze it. Unless `named`, any victim's set will do."""
+        name, lang = self.name, self.toolkit.language.code
+        settings = [_content(value) for value in self.options().model_dump().values()]
+        weights = find_checkpoint(victim, lang).digest if named else None
+        key = data.stats.fingerprint, lang, name, self.seed, self.random, weights
+        file = home_folder() / "attacks" / f"{name}-{derive_seed(repr((key, settings))):x}.json"
         if not file.is_file():
-            made = self.make(data, kit, victim)
-            edits = {
-                n: [[e.start, e.end, e.words] for e in own] for n, own in made.perturbations.items()
-            }
+            made = self.make(data, victim)
+            pairs = made.perturbations.items()
+            rows = {n: [[e.start, e.end, e.words] for e in edits] for n, edits in pairs}
             file.parent.mkdir(parents=True, exist_ok=True)
-            write_json(file, {"victim": made.victim, "edits": edits})
-        stored = read_json(file, _Frozen, "Delete it, and it is made again.")
-        found = {n: [TokenEdit(*edit) for edit in own] for n, own in stored.edits.items()}
-        return AttackedSet(self.name, data, kit, found, stored.victim)
+            write_json(file, {"victim": made.victim, "edits": rows})
+        stored = read_json(file, _FrozenSet, "Delete it, and it is made again.")
+        restored = {n: [TokenEdit(*row) for row in edits] for n, edits in stored.edits.items()}
+        return AttackedSet(name, data, self.toolkit, restored, stored.victim)
 
 
-def read_attacked_set(name: str, file: str | Path, data: Corpus, kit: Toolkit) -> AttackedSet:
-    """A set from a file: one attacked source a line, or what `gecp attack` wrote."""
+def read_attacked_set(name: str, file: str | Path, data: Corpus, toolkit: Toolkit) -> AttackedSet:
+    """Read a set from a file with one attacked source a line, or from what `gecp attack` wrote."""
     clean = list(data)
     if Path(file).suffix.lower() in _CORPUS_SUFFIXES:
         sources = _matched(read_corpus(file), clean, data.name)
     else:
         sources = dict(enumerate(read_output(file, clean, data.name)))
-    split, found = splitter(clean, kit), {}
+    split, perturbations = splitter(clean, toolkit), {}
     for number, text in sources.items():
-        words = [token.text for token in tokens_of(clean[number], kit)]
-        new = split(text) if clean[number].tokenized else kit.words(text)
-        found[number] = kit.aligner.align(words, new)
-    if not any(found.values()):
+        words = [token.text for token in tokens_of(clean[number], toolkit)]
+        new = split(text) if clean[number].tokenized else toolkit.words(text)
+        perturbations[number] = toolkit.aligner.align(words, new)
+    if not any(perturbations.values()):
         raise GecpError(f"{file} does not differ from {data.name}. Give the attacked sentences.")
-    return AttackedSet(name, data, kit, found)
+    return AttackedSet(name, data, toolkit, perturbations)
 
 
 def _matched(given: Corpus, clean: Sequence[Example], name: str) -> dict[int, str]:
-    """An attack keeps the references and the order, but may leave sentences out."""
+    """Match attacked examples to clean ones by their references. Some may have been left out."""
 
     def bare(example: Example) -> list[str]:
         return ["".join(reference.split()) for reference in dict.fromkeys(example.references)]
 
-    remaining, found = iter(enumerate(clean)), {}
+    remaining, sources = iter(enumerate(clean)), {}
     for example in given:
-        number = next((n for n, own in remaining if bare(own) == bare(example)), None)
+        number = next((n for n, e in remaining if bare(e) == bare(example)), None)
         if number is None:
             raise GecpError(
                 f"{example.id} has references that {name} lacks at that place. "
                 "Give the --data that it was made from."
             )
-        found[number] = example.source
-    return found
+        sources[number] = example.source
+    return sources
 
 
 def _content(setting: Any) -> Any:
-    """A setting that names a file stands for what is in it."""
+    """Replace a setting that names a file by the checksum of that file."""
     if isinstance(setting, str) and (path := Path(setting).expanduser()).is_file():
         return sha256_of(path)
     return setting

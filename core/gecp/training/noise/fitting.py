@@ -12,84 +12,96 @@ from gecp.text.language import NoiseRule
 from gecp.text.toolkit import Toolkit
 from gecp.training.noise.rules import RuleNoise, place
 
-MAX_PHRASE = 3  # words in a mistake that is replayed
-SAMPLE = 100_000  # pairs are looked at, drawn from the whole corpus
-_PROBES = 200  # sentences show what types of edit each rule makes
+MAX_PHRASE = 3
+"""The largest number of words in a phrase whose errors are replayed."""
+SAMPLE = 100_000  # About this many pairs are drawn from the whole corpus.
+_PROBES = 200  # This many sentences are used to find the types of edit that each rule makes.
 
 Words = tuple[str, ...]
 
 
-def fitted_rules(real: Corpus, kit: Toolkit, rate: float | None) -> RuleNoise:
-    """Mistakes that recur are replayed. The pack's rules stand in for the rest, type by type."""
-    pairs = list(sample_pairs(real, kit))
-    mistakes: Counter[tuple[Words, Words, str]] = Counter()
+def fitted_rules(real: Corpus, toolkit: Toolkit, rate: float | None) -> RuleNoise:
+    """Fit noise that replays recurring errors. The language's rules make the rest, by type."""
+    pairs = list(sample_pairs(real, toolkit))
+    counts: Counter[tuple[Words, Words, str]] = Counter()
     erroneous = tokens = 0
-    for right, wrong in pairs:
-        own = extract_errors(right, wrong, kit)
-        erroneous, tokens = erroneous + bool(own), tokens + len(right) * bool(own)
-        mistakes.update(own)
+    for correct, noisy in pairs:
+        errors = extract_errors(correct, noisy, toolkit)
+        erroneous, tokens = erroneous + bool(errors), tokens + len(correct) * bool(errors)
+        counts.update(errors)
 
     replayed: defaultdict[Words, Counter[Words]] = defaultdict(Counter)
     rest: Counter[str] = Counter()
-    for (right, wrong, kind), count in mistakes.items():
-        if count > 1 and 0 < len(right) <= MAX_PHRASE:
-            replayed[right][wrong] += count
+    for (correct, noisy, kind), count in counts.items():
+        if count > 1 and 0 < len(correct) <= MAX_PHRASE:
+            replayed[correct][noisy] += count
         else:
             rest[kind] += count
-    clean = [right for right, _ in pairs]
-    rules = [*_reweighted(kit, clean, rest), _replay(replayed, clean)]
+    clean = [correct for correct, _ in pairs]
+    rules = [*_reweighted(toolkit, clean, rest), _replay(replayed, clean)]
     if not any(rule.weight for rule in rules):
         raise GecpError(f"{real.name} has too few edits to fit noise to. Give a larger corpus.")
-    measured = mistakes.total() / tokens
+    measured = counts.total() / tokens
     return RuleNoise(rules, measured if rate is None else rate, 1 - erroneous / len(pairs))
 
 
-def extract_errors(right: Words, wrong: Words, kit: Toolkit) -> list[tuple[Words, Words, str]]:
-    """Each whole edit's right words, wrong words and type. An added word has the one before it."""
-    found = []
-    for edit in kit.aligner.align(right, wrong):
-        before = right[max(edit.start - 1, 0) : edit.start] if edit.start == edit.end else ()
-        found.append((before + right[edit.start : edit.end], before + edit.words, edit.type))
-    return found
+def extract_errors(clean: Words, noisy: Words, toolkit: Toolkit) -> list[tuple[Words, Words, str]]:
+    """List the errors that turn a correct sentence into an erroneous one.
+
+    Args:
+        clean: The words of the reference.
+        noisy: The words of the erroneous source.
+        toolkit: The toolkit whose aligner finds the edits.
+
+    Returns:
+        For each edit, its correct words, its erroneous words and its type. For an added word, both
+        sides also begin with the word before it.
+    """
+    errors = []
+    for edit in toolkit.aligner.align(clean, noisy):
+        before = clean[max(edit.start - 1, 0) : edit.start] if edit.start == edit.end else ()
+        errors.append((before + clean[edit.start : edit.end], before + edit.words, edit.type))
+    return errors
 
 
-def sample_pairs(real: Corpus, kit: Toolkit) -> Iterator[tuple[Words, Words]]:
-    """The right words and the wrong ones."""
+def sample_pairs(real: Corpus, toolkit: Toolkit) -> Iterator[tuple[Words, Words]]:
+    """Draw a fixed sample of about 100,000 pairs from a corpus, or all if it has fewer.
+
+    Args:
+        real: The corpus.
+        toolkit: The toolkit that tokenizes the sentences.
+
+    Yields:
+        The words of a reference, and the words of its source.
+    """
     rng, share = Random(0), SAMPLE / max(real.stats.references, 1)
     for example in real:
         for reference in example.references:
             if rng.random() < share and reference.strip():
-                right, wrong = (
-                    kit.words(t, example.tokenized) for t in (reference, example.source)
-                )
-                yield tuple(right), tuple(wrong)
+                words = toolkit.words(reference, example.tokenized)
+                yield tuple(words), tuple(toolkit.words(example.source, example.tokenized))
 
 
-def _reweighted(kit: Toolkit, clean: Sequence[Words], wanted: Counter[str]) -> list[NoiseRule]:
-    """Each type's count is divided among the rules that make it, by their own weights."""
-    rules, rng = kit.language.noise_rules(), Random(0)
+def _reweighted(toolkit: Toolkit, clean: Sequence[Words], wanted: Counter[str]) -> list[NoiseRule]:
+    """Divide each type's count among the rules that make that type, by the rules' weights."""
+    rules, rng = toolkit.language.noise_rules(), Random(0)
     made = [Counter[str]() for _ in rules]
     for words in rng.sample(clean, min(_PROBES, len(clean))):
         for rule, types in zip(rules, made, strict=True):
             if edit := place(rule, words, (), rng):
-                types.update(
-                    e.type for e in kit.aligner.align(words, apply_to_words(words, [edit]))
-                )
+                noisy = apply_to_words(words, [edit])
+                types.update(e.type for e in toolkit.aligner.align(words, noisy))
     shares = [
         {kind: rule.weight * count / types.total() for kind, count in types.items()}
         for rule, types in zip(rules, made, strict=True)
     ]
     totals = {kind: sum(share.get(kind, 0) for share in shares) for kind in wanted}
-    return [
-        replace(
-            rule, weight=sum(wanted[k] * own / totals[k] for k, own in share.items() if wanted[k])
-        )
-        for rule, share in zip(rules, shares, strict=True)
-    ]
+    weights = (sum(wanted[k] * w / totals[k] for k, w in s.items() if wanted[k]) for s in shares)
+    return [replace(rule, weight=weight) for rule, weight in zip(rules, weights, strict=True)]
 
 
 def _replay(table: dict[Words, Counter[Words]], clean: Sequence[Words]) -> NoiseRule:
-    """A phrase goes wrong as often, and in the same ways, as it did in the corpus."""
+    """Make a rule that corrupts each phrase as often, and in the same ways, as the corpus did."""
 
     def phrases(words: Sequence[str], start: int) -> Iterator[Words]:
         ends = range(start + 1, min(start + MAX_PHRASE, len(words)) + 1)
@@ -99,10 +111,10 @@ def _replay(table: dict[Words, Counter[Words]], clean: Sequence[Words]) -> Noise
 
     def corrupt(words: Sequence[str], position: int, rng: Random) -> TokenEdit | None:
         for phrase in phrases(words, position):
-            ways = table[phrase]
-            if rng.random() * seen[phrase] < ways.total():
-                wrong = rng.choices(list(ways), list(ways.values()))[0]
-                return TokenEdit(position, position + len(phrase), wrong)
+            variants = table[phrase]
+            if rng.random() * seen[phrase] < variants.total():
+                noisy = rng.choices(list(variants), list(variants.values()))[0]
+                return TokenEdit(position, position + len(phrase), noisy)
         return None
 
-    return NoiseRule("replayed", sum(ways.total() for ways in table.values()), corrupt)
+    return NoiseRule("replayed", sum(variants.total() for variants in table.values()), corrupt)

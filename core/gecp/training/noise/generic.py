@@ -1,4 +1,4 @@
-"""The papers' noise that knows no language."""
+"""The language-independent noise of the CSA and ESD+ESC papers."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,7 @@ from random import Random
 
 from gecp.text.edits import TokenEdit
 
-MASK = "*"  # It stands in the text, so that every architecture and every file can hold it.
+MASK = "*"  # The mask is plain text, so that every architecture and every file can hold it.
 _DIRECT = {"mask": 0.5, "delete": 0.15, "insert": 0.15, "keep": 0.2}
 
 
@@ -21,16 +21,15 @@ class _Unigrams:
 
 
 class DirectNoise:
-    """Kiyono et al. (2019), with the shares in section 5.1 of the CSA paper."""
+    """The direct noise of Kiyono et al. (2019), with the shares in section 5.1 of the CSA paper."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self._unigrams = _Unigrams(words)
 
     def make(self, words: Sequence[str], rng: Random) -> list[TokenEdit]:
         edits = []
-        for i, action in enumerate(
-            rng.choices(list(_DIRECT), list(_DIRECT.values()), k=len(words))
-        ):
+        actions = rng.choices(list(_DIRECT), list(_DIRECT.values()), k=len(words))
+        for i, action in enumerate(actions):
             if action == "insert":
                 edits.append(TokenEdit(i + 1, i + 1, (self._unigrams.draw(rng),)))
             elif action != "keep":
@@ -39,7 +38,7 @@ class DirectNoise:
 
 
 class Corruption:
-    """Appendix A of the ESD+ESC paper: insert, delete, replace, and swap neighbours."""
+    """The noise in Appendix A of the ESD+ESC paper: insert, delete, replace, or swap neighbours."""
 
     def __init__(self, words: Iterable[str], rate: float | None) -> None:
         self._unigrams = _Unigrams(words)

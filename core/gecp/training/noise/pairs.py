@@ -17,12 +17,26 @@ from gecp.training.noise.rules import RuleNoise
 KINDS = ("language", "fitted", "direct", "corruption")
 
 
-class Mistakes(Protocol):
+class NoiseModel(Protocol):
     def make(self, words: Sequence[str], rng: Random) -> list[TokenEdit]:
-        """Edits that spoil a sentence, in order and without overlap."""
+        """Return edits that corrupt a sentence, in order and without overlap."""
 
 
 class Noise:
+    """A source of synthetic errors. It never touches protected text, such as an address.
+
+    Args:
+        lang: The language code.
+        rate: The number of errors per token. Each kind has its own default.
+        kind: `"language"` for the language's rules, `"fitted"` for noise that is fitted to `real`,
+            or `"direct"` or `"corruption"` for language-independent noise.
+        text: The corpus from which the language-independent kinds draw random words.
+        real: The pairs that fitted noise is fitted to.
+
+    Raises:
+        GecpError: The kind is unknown, the language has no noise rules, or `real` is missing.
+    """
+
     def __init__(
         self,
         lang: str,
@@ -31,17 +45,16 @@ class Noise:
         text: Corpus | None = None,
         real: Corpus | None = None,
     ) -> None:
-        """Random words are drawn from `text`. `real` is the pairs that the noise is fitted to."""
         # The rules are written for the language's own tokens, whatever the model's are.
-        self._kit = kit = Toolkit.create(lang)
+        self._toolkit = toolkit = Toolkit.create(lang)
         self._kind = kind
-        self._protection = Protection(kit.language)
-        words = (word for e in text or () for word in kit.words(e.source, e.tokenized))
-        self._mistakes: Mistakes
+        self._protection = Protection(toolkit.language)
+        words = (word for e in text or () for word in toolkit.words(e.source, e.tokenized))
+        self._model: NoiseModel
         if kind == "language":
-            own = kit.language.errors_per_token if rate is None else rate
-            self._mistakes = RuleNoise(kit.language.noise_rules(), own)
-            if not self._mistakes.rules:
+            per_token = toolkit.language.errors_per_token if rate is None else rate
+            self._model = RuleNoise(toolkit.language.noise_rules(), per_token)
+            if not self._model.rules:
                 raise GecpError(
                     f"The language {lang!r} has no noise rules. Give corrected pairs with --train, "
                     "or choose the noise `corruption`, which needs none."
@@ -49,16 +62,25 @@ class Noise:
         elif kind == "fitted":
             if real is None:
                 raise GecpError("Fitted noise needs corrected pairs: --train, or --fit.")
-            self._mistakes = fitted_rules(real, kit, rate)
+            self._model = fitted_rules(real, toolkit, rate)
         elif kind == "direct":
-            self._mistakes = DirectNoise(words)
+            self._model = DirectNoise(words)
         elif kind == "corruption":
-            self._mistakes = Corruption(words, rate)
+            self._model = Corruption(words, rate)
         else:
             raise unknown_name_error("noise", kind, KINDS)
 
     def pairs(self, text: Corpus, copies: int, seed: int) -> Corpus:
-        """`copies` passes over the text, each with fresh mistakes."""
+        """Make training pairs from clean text.
+
+        Args:
+            text: The clean sentences, as the sources of a corpus.
+            copies: The number of passes over the text. Each pass makes new errors.
+            seed: The seed. The same seed gives the same pairs.
+
+        Returns:
+            A corpus whose sources are noisy and whose references are the clean sentences.
+        """
 
         def read() -> Iterator[Example]:
             for copy in range(copies):
@@ -71,16 +93,26 @@ class Noise:
         return Corpus(f"{text.name} with {kind}noise", read, text.licence)
 
     def corrupt(self, text: str, tokenized: bool, rng: Random) -> str:
-        tokens = self._kit.tokens(text, tokenized)
-        edits = self._mistakes.make([token.text for token in tokens], rng) if tokens else []
+        """Add errors to one text.
+
+        Args:
+            text: The clean text.
+            tokenized: Whether spaces separate the text's tokens.
+            rng: The generator for all random choices.
+
+        Returns:
+            The noisy text, which may be unchanged, but is never emptied.
+        """
+        tokens = self._toolkit.tokens(text, tokenized)
+        edits = self._model.make([token.text for token in tokens], rng) if tokens else []
         if not edits:
             return text
         edits = self._protection.spans(text).allow(tokens, edits)
-        return apply(text, self._kit.edit(text, tokens, edits, tokenized)).strip() or text
+        return apply(text, self._toolkit.edit(text, tokens, edits, tokenized)).strip() or text
 
 
-def with_more_mistakes(pairs: Corpus, noises: Sequence[Noise], seed: int) -> Corpus:
-    """Each source keeps its references, and is spoilt further by one of the noises."""
+def with_added_noise(pairs: Corpus, noises: Sequence[Noise], seed: int) -> Corpus:
+    """Corrupt each source further with one of the noises, and keep its references."""
 
     def read() -> Iterator[Example]:
         for number, pair in enumerate(pairs):

@@ -1,4 +1,4 @@
-"""Noise from rules, each of which makes one kind of mistake."""
+"""Rule-based noise, in which each rule makes one kind of error."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,16 +7,16 @@ from random import Random
 from gecp.text.edits import TokenEdit
 from gecp.text.language import NoiseRule
 
-ATTEMPTS = 6  # rules tried for each mistake
+ATTEMPTS = 6  # The number of rules that are tried for each error.
 
 
 @dataclass(frozen=True)
 class RuleNoise:
     rules: Sequence[NoiseRule]
     rate: float
-    """Mistakes per token."""
+    """The number of errors per token."""
     clean_share: float = 0.15
-    """Of sentences stay correct, so that a model learns to leave them alone."""
+    """The share of sentences that stay correct, so that a model learns to leave them alone."""
 
     def make(self, words: Sequence[str], rng: Random) -> list[TokenEdit]:
         if rng.random() < self.clean_share:
@@ -35,7 +35,7 @@ class RuleNoise:
 def place(
     rule: NoiseRule, words: Sequence[str], taken: Sequence[TokenEdit], rng: Random
 ) -> TokenEdit | None:
-    """The rule's mistake at a random position where it applies, clear of the other mistakes."""
+    """Apply a rule at a random position where it fits and does not touch the `taken` edits."""
     for position in rng.sample(range(len(words)), len(words)):
         edit = rule.corrupt(words, position, rng)
         if (

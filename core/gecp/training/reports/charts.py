@@ -1,4 +1,4 @@
-"""Lays line charts out. The template draws them as SVG."""
+"""Lays out line charts, which the template draws as SVG."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -14,14 +14,14 @@ Point = tuple[float, float]
 class Line:
     name: str
     stretches: list[list[tuple[float, float, str]]]
-    """Each is drawn apart. A point has its place, and its value as text."""
+    """The segments of the line, which are drawn apart. A point is x, y and its value as text."""
 
 
 @dataclass(frozen=True)
 class Chart:
     title: str
     unit: str
-    """Of the x axis."""
+    """The unit of the x axis."""
     lines: list[Line]
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
@@ -31,12 +31,12 @@ class Chart:
 def chart(
     title: str, unit: str, series: Mapping[str, Sequence[Sequence[Point]]], from_zero: bool = False
 ) -> Chart | None:
-    """Each series is stretches of points, whose x are whole numbers."""
-    points = [point for own in series.values() for stretch in own for point in stretch]
+    """Lay out a chart. Each series is a list of segments of points, whose x are whole numbers."""
+    points = [point for stretches in series.values() for stretch in stretches for point in stretch]
     if not points:
         return None
-    xs = _ticks([x for x, _ in points], least_step=1)
-    ys = _ticks([y for _, y in points] + [0] * from_zero, least_step=0.01)
+    xs = _ticks([x for x, _ in points], min_step=1)
+    ys = _ticks([y for _, y in points] + [0] * from_zero, min_step=0.01)
 
     def placed(value: float, ticks: list[float], start: int, end: int) -> float:
         return round(start + (end - start) * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
@@ -44,24 +44,20 @@ def chart(
     def place(x: float, y: float) -> tuple[float, float, str]:
         return placed(x, xs, LEFT, RIGHT), placed(y, ys, BOTTOM, TOP), _text(y)
 
-    return Chart(
-        title=title,
-        unit=unit,
-        lines=[
-            Line(name, [[place(*point) for point in stretch] for stretch in own])
-            for name, own in series.items()
-            if any(own)
-        ],
-        x_ticks=[(placed(x, xs, LEFT, RIGHT), _text(x)) for x in xs],
-        y_ticks=[(placed(y, ys, BOTTOM, TOP), _text(y)) for y in ys],
-        dotted=len(points) <= 40,
-    )
+    lines = [
+        Line(name, [[place(*point) for point in stretch] for stretch in stretches])
+        for name, stretches in series.items()
+        if any(stretches)
+    ]
+    x_ticks = [(placed(x, xs, LEFT, RIGHT), _text(x)) for x in xs]
+    y_ticks = [(placed(y, ys, BOTTOM, TOP), _text(y)) for y in ys]
+    return Chart(title, unit, lines, x_ticks, y_ticks, dotted=len(points) <= 40)
 
 
-def _ticks(values: Sequence[float], least_step: float) -> list[float]:
-    """Round numbers that enclose the values."""
+def _ticks(values: Sequence[float], min_step: float) -> list[float]:
+    """Return round numbers that enclose the values."""
     low, high = min(values), max(values)
-    wanted = max((high - low) / 5, least_step)
+    wanted = max((high - low) / 5, min_step)
     power = 10 ** math.floor(math.log10(wanted))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= wanted)
     first = math.floor(low / step)

@@ -12,6 +12,7 @@ from gecp.corpora.scores import Counts
 from gecp.evaluation.analysis import Analysis
 from gecp.evaluation.attacks.api import robustness
 from gecp.evaluation.benchmark import Benchmark
+from gecp.evaluation.protocols import Explains
 from gecp.system.console import format_duration
 from gecp.system.errors import GecpError
 from gecp.text.toolkit import Toolkit
@@ -19,11 +20,12 @@ from gecp.training.dev_predictions import DevPredictions
 from gecp.training.reports import charts, errors
 from gecp.training.reports.charts import Chart, Point, chart
 
-SHOWN = 20  # sentences that were fixed, and as many that were broken
+SHOWN = 20  # The page shows this many fixed sentences, and as many broken ones.
+_AVERAGES = {"robustness": "average, reprojected", "robustness-paper": "average, paper"}
 
 
 @dataclass(frozen=True)
-class Attacked:
+class RobustnessRow:
     name: str
     data: str
     before: float | None
@@ -41,14 +43,15 @@ def render(run: str, data: str | Path | None, metric: str | None) -> str:
     if data and result:
         robustness([*dict.fromkeys([cycles[0].checkpoint, result.checkpoint])], data, reuse=True)
 
-    kit, selected_by = Toolkit.create(record.settings["lang"]), record.settings.get("metric", "m2")
-    analyses = _analyses(record, cycles, kit, metric)
+    toolkit = Toolkit.create(record.settings["lang"])
+    selected_by = record.settings.get("metric", "m2")
+    analyses = _analyses(record, cycles, toolkit, metric)
     # Where no cycle helped, the last one shows what went wrong.
     later = result if result and result is not cycles[0] else cycles[-1] if cycles else None
     pair = [analyses[n] for n in dict.fromkeys([0, later.cycle if later else 0]) if n in analyses]
-    fixed, broken = errors.changes(pair[0], pair[1], kit) if len(pair) == 2 else ([], [])
+    fixed, broken = errors.changes(pair[0], pair[1], toolkit) if len(pair) == 2 else ([], [])
     types = [analysis.counted(errors.error_type) for analysis in pair]
-    by_operation = {n: own.counted(errors.operation) for n, own in analyses.items()}
+    by_operation = {n: a.counted(errors.operation) for n, a in analyses.items()}
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("gecp.training.reports.api", "."),
         autoescape=True,
@@ -71,57 +74,57 @@ def render(run: str, data: str | Path | None, metric: str | None) -> str:
         operations=[*filter(None, _operation_charts(by_operation))],
         by_operation=by_operation,
         types=_by_size(types),
-        attacked=_attacked(store, cycles[0], result) if result else [],
+        attacked=_robustness_rows(store, cycles[0], result) if result else [],
         fixed=fixed,
         broken=broken,
         shown=SHOWN,
-        joiner=" " * kit.language.spaced,
+        joiner=" " * toolkit.language.spaced,
         frame=charts,
-        meanings=kit.language.edit_types,
+        meanings=toolkit.language.edit_types,
         names=errors.OPERATIONS,
     )
 
 
 def _only_result(record: RunRecord) -> list[Cycle]:
-    own = record.result
-    return [Cycle(0, "trained", None, None, own["dev"]["value"], own["checkpoint"])] if own else []
+    """Make a table of one row for a finished run that has no cycles."""
+    r = record.result
+    return [Cycle(0, "trained", None, None, r["dev"]["value"], r["checkpoint"])] if r else []
 
 
 def _analyses(
-    record: RunRecord, cycles: Sequence[Cycle], kit: Toolkit, metric: str | None
+    record: RunRecord, cycles: Sequence[Cycle], toolkit: Toolkit, metric: str | None
 ) -> dict[int, Analysis]:
-    evidence = DevPredictions(record.id)
-    if not (dev := evidence.dev()):
+    predictions = DevPredictions(record.id)
+    if not (dev := predictions.dev()):
         return {}
-    benchmark = Benchmark(dev, kit, metric or record.settings.get("metric"))
-    if not (metric or hasattr(benchmark.metric, "explain")):
-        benchmark = Benchmark(dev, kit, "m2")
-    outputs = {
-        cycle.cycle: evidence.outputs(cycle.checkpoint, dev.stats.sentences) for cycle in cycles
-    }
-    return {number: benchmark.scored(own) for number, own in outputs.items() if own}
+    benchmark = Benchmark(dev, toolkit, metric or record.settings.get("metric"))
+    if not (metric or isinstance(benchmark.metric, Explains)):
+        benchmark = Benchmark(dev, toolkit, "m2")
+    outputs = {c.cycle: predictions.outputs(c.checkpoint, dev.stats.sentences) for c in cycles}
+    return {number: benchmark.scored(lines) for number, lines in outputs.items() if lines}
 
 
 def _steps(stages: Mapping[str, Json], cycle: Cycle) -> int:
-    """A stage belongs to the cycle whose number ends its first part, and otherwise to the base."""
+    """Sum a cycle's steps. A stage belongs to the cycle whose number ends the first part of its
+    name, and otherwise to the base."""
 
     def number(name: str) -> int:
         last = name.partition("/")[0].rpartition("-")[2]
         return int(last) if last.isdecimal() else 0
 
-    return sum(own.get("steps", 0) for name, own in stages.items() if number(name) == cycle.cycle)
+    return sum(s.get("steps", 0) for name, s in stages.items() if number(name) == cycle.cycle)
 
 
 def _loss_chart(stages: Mapping[str, Json]) -> Chart | None:
     series: dict[str, list[list[Point]]] = {}
     done = 0
-    for name, own in stages.items():
-        if losses := own.get("losses"):
-            each = own["steps"] / len(losses)
+    for name, stage in stages.items():
+        if losses := stage.get("losses"):
+            each = stage["steps"] / len(losses)
             stretch = [(done + each * (n + 1), loss) for n, loss in enumerate(losses)]
             kind = {"fit": "a cycle's set", "tune": "tune"}.get(name.rpartition("/")[2], name)
             series.setdefault(kind, []).append(stretch)
-        done += own.get("steps", 0)
+        done += stage.get("steps", 0)
     return chart("Training loss", "step", series, from_zero=True)
 
 
@@ -139,19 +142,15 @@ def _cycle_charts(cycles: Sequence[Cycle]) -> list[Chart | None]:
 
 
 def _operation_charts(counts: Mapping[int, Mapping[str, Counts]]) -> list[Chart | None]:
-    """A share of nothing has no point."""
-
-    def shares(name: str, other: str) -> list[list[Point]]:
-        own = {number: found.get(name, Counts()) for number, found in counts.items()}
-        return [
-            [(n, 100 * c.tp / all_) for n, c in own.items() if (all_ := c.tp + getattr(c, other))]
-        ]
-
-    return [
-        chart(title, "cycle", {name: shares(name, other) for name in errors.OPERATIONS})
-        for title, other in (("Precision", "fp"), ("Recall", "fn"))
-        if len(counts) > 1
-    ]
+    """Chart precision and recall by operation. A ratio whose denominator is 0 gets no point."""
+    if len(counts) < 2:
+        return []
+    precision, recall = {}, {}
+    for name in errors.OPERATIONS:
+        rows = [(cycle, *by_name.get(name, Counts())) for cycle, by_name in counts.items()]
+        precision[name] = [[(n, 100 * tp / (tp + fp)) for n, tp, fp, _ in rows if tp + fp]]
+        recall[name] = [[(n, 100 * tp / (tp + fn)) for n, tp, _, fn in rows if tp + fn]]
+    return [chart("Precision", "cycle", precision), chart("Recall", "cycle", recall)]
 
 
 def _by_size(sides: Sequence[Mapping[str, Counts]]) -> list[tuple[str, list[Counts]]]:
@@ -160,22 +159,17 @@ def _by_size(sides: Sequence[Mapping[str, Counts]]) -> list[tuple[str, list[Coun
     return sorted(rows, key=lambda row: -(row[1][0].tp + row[1][0].fn))
 
 
-def _attacked(store: RunStore, base: Cycle, result: Cycle) -> list[Attacked]:
-    """The result's recorded scores under attack, beside the base's on the same sets."""
-    before = {
-        (own["data"], own["signature"]): own["value"] for own in store.scores(base.checkpoint)
-    }
-    scores = {(own["data"], own["signature"]): own for own in store.scores(result.checkpoint)}
-    attacked = {key: own for key, own in scores.items() if own["metric"].startswith("robustness")}
+def _robustness_rows(store: RunStore, base: Cycle, result: Cycle) -> list[RobustnessRow]:
+    """List the result's recorded scores under attack, beside the base's on the same sets."""
+    before = {(s["data"], s["signature"]): s["value"] for s in store.scores(base.checkpoint)}
+    scores = {(s["data"], s["signature"]): s for s in store.scores(result.checkpoint)}
+    attacked = [key for key, score in scores.items() if score["metric"].startswith("robustness")]
     rows = []
-    for key, own in scores.items():
-        name = {"robustness": "average, reprojected", "robustness-paper": "average, paper"}.get(
-            own["metric"], own["metric"].removeprefix("robustness/")
-        )
+    for key, score in scores.items():
         is_clean = any(data == key[0] and text.endswith(f"|{key[1]}") for data, text in attacked)
         if key in attacked or is_clean:
+            metric = score["metric"] if key in attacked else "clean"
+            name = _AVERAGES.get(metric, metric.removeprefix("robustness/"))
             earlier = None if base is result else before.get(key)
-            rows.append(
-                Attacked(name if key in attacked else "clean", key[0], earlier, own["value"])
-            )
+            rows.append(RobustnessRow(name, key[0], earlier, score["value"]))
     return rows
