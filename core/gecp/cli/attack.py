@@ -56,7 +56,7 @@ _ATTACKS = "Run this attack. It may repeat. The default is the language's, and a
     **_SHARED,
 )
 def robustness(
-    refs: Annotated[list[str], Argument(metavar="REF...", help="Name the checkpoints to compare.")],
+    refs: Annotated[list[str], Argument(metavar="REF...", help="Give ids, folders or best.")],
     data: options.Data,
     assignments: options.Assignments = None,
     json: options.JsonFlag = False,

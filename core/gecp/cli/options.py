@@ -48,9 +48,11 @@ Checkpoint = Annotated[
 ]
 Data = Annotated[str, Option("--data", metavar="DATA", help=f"Use this corpus. {DATA_HELP}")]
 Beam = Annotated[int | None, Option(help="Decode with a beam of this size. A beam of 1 is greedy.")]
-Assignments = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting. It may repeat.")
-]
+_SET = (
+    "Change a setting of what the command runs, such as csa.cycles=3 for training, "
+    "mapping.zeta=0.2 for an attack, or batch_size=32 for decoding. The flag may repeat."
+)
+Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help=_SET)]
 Encoding = Annotated[
     str | None, Option(help="Read files in this encoding, such as big5.", rich_help_panel=_FILES)
 ]
