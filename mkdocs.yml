@@ -5,7 +5,7 @@ strict: true
 use_directory_urls: false
 
 exclude_docs: |
-  /generate.py
+  /*.py
   __pycache__/
   *.egg-info/
 
@@ -45,7 +45,9 @@ plugins:
           paths: [core, registry, plugins, languages]
           options:
             docstring_style: google
+            extensions: [docs/doctest_examples.py]
             filters: public
+            inherited_members: true
             merge_init_into_class: true
             separate_signature: true
             show_if_no_docstring: true

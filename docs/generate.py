@@ -6,6 +6,7 @@ The introduction of each reference is an ordinary page, to which this script app
 import json
 import pkgutil
 from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import Any, Literal, get_args, get_origin
 
 import typer
@@ -85,6 +86,12 @@ def fields(options: type[BaseModel], prefix: str = "") -> Fields:
     for name, field in options.model_fields.items():
         key = prefix + (field.alias or name)
         is_group = isinstance(field.default, BaseModel)
+        if not field.description:  # A subclass that only changes a default keeps the description.
+            field = copy(field)
+            inherited = (getattr(base, "model_fields", {}).get(name) for base in options.__mro__)
+            field.description = next(
+                (f.description for f in inherited if f and f.description), None
+            )
         by_key |= fields(type(field.default), f"{key}.") if is_group else {key: field}
     return by_key
 

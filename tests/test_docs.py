@@ -8,6 +8,7 @@ import tomllib
 import pytest
 
 import gecp.plugin
+import gecp.plugin.text
 import gecp.testing
 from gecp.extensions.hooks import KINDS
 from gecp.plugin.runs import check_settings
@@ -127,7 +128,7 @@ def test_the_plugin_pages_name_every_hook_and_contract_and_only_public_classes()
     internal = {"gecp_stores", "gecp_transports"}
     assert set(re.findall(r"`(gecp_\w+)`", interfaces)) == set(KINDS.values()) - internal
     classes = set(re.findall(r"`([A-Z][a-z]\w+)`", interfaces)) - {"Counter"}
-    assert classes - set(gecp.plugin.__all__) == set()
+    assert classes - {*gecp.plugin.__all__, *gecp.plugin.text.__all__} == set()
     contracts = set(re.findall(r"`(\w+Contract)`", read("docs/how-to/plugins.md")))
     assert contracts == {name for name in gecp.testing.__all__ if name.endswith("Contract")}
 
