@@ -1,21 +1,25 @@
 from .batching import Batching
-from .chunking import Cost, shift_edits, split_into_chunks
+from .chunking import Chunk, ChunkTagger, Cost, Words, shift_edits
 from .engines import Engine, choose_engine, encoder_positions, is_graph, read_config, slowdown
 from .graph_cache import cached_graphs, export_graphs
+from .rounds import Draft, run_rounds
 from .sentence_cache import SentenceCache
 from .sessions import MASKED, Array, Session, graph_batching, pack_rows, packed_positions
-from .subwords import MAX_PIECES, Subwords
+from .subwords import Subwords, read_tokenizer
 
 __all__ = [
     "MASKED",
-    "MAX_PIECES",
     "Array",
     "Batching",
+    "Chunk",
+    "ChunkTagger",
     "Cost",
+    "Draft",
     "Engine",
     "SentenceCache",
     "Session",
     "Subwords",
+    "Words",
     "cached_graphs",
     "choose_engine",
     "encoder_positions",
@@ -25,7 +29,8 @@ __all__ = [
     "pack_rows",
     "packed_positions",
     "read_config",
+    "read_tokenizer",
+    "run_rounds",
     "shift_edits",
     "slowdown",
-    "split_into_chunks",
 ]

@@ -1,4 +1,4 @@
-"""Which sentences a network reads together."""
+"""Groups sentences into the batches that a network reads."""
 
 import threading
 from bisect import bisect
@@ -10,19 +10,22 @@ from typing import TypeVar
 
 REFERENCE_SIZE = 32
 _WORKER = "gecp-batch"
-_LEAST_TO_HALVE = 100  # subwords; fewer are not worth opening the workers' session for
+_MIN_TOKENS_TO_HALVE = 100  # Fewer subwords do not repay opening the workers' session.
 
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Batching:
+    """How an engine batches its input. `Inference.batching` and `graph_batching` make one."""
+
     tokens: int | None
-    """The subwords in a batch of similar lengths. None keeps the input's order."""
+    """The most subwords in a batch of similar lengths. None keeps the order of the input."""
     workers: int = 1
-    """How many batches are worked on at once."""
+    """The number of batches that are processed at the same time."""
     halving: bool = False
-    """Whether a few sentences make two even batches, since one keeps little over a core busy."""
+    """Whether a small input is split into two even batches, since one batch keeps little more
+    than one core busy."""
 
     def map(
         self,
@@ -31,8 +34,21 @@ class Batching:
         size: int | None = None,
         width: int = 1,
     ) -> list[Result]:
-        """Each item's result, in order. `work` gets the indices of a batch: `size` of them, if
-        that is given. Each item takes `width` rows."""
+        """Process items in batches.
+
+        Args:
+            work: Takes the indices of the items in one batch, and returns one result for each.
+            lengths: The length of each item, in subwords.
+            size: A fixed number of items for each batch, in place of `tokens`.
+            width: The number of rows that one item takes, such as the size of a beam.
+
+        Returns:
+            The result of each item, in the order of `lengths`.
+
+        Example:
+            >>> Batching(tokens=8).map(lambda batch: [len(batch)] * len(batch), [7, 3, 4])
+            [1, 2, 2]
+        """
         batches = self._split(lengths, size, width)
         if self.workers == 1 or len(batches) < 2 or size is not None:
             results = [*map(work, batches)]
@@ -40,8 +56,8 @@ class Batching:
             batches.reverse()  # The workers end together if the short sentences come last.
             with ThreadPoolExecutor(self.workers, _WORKER) as pool:
                 results = [*pool.map(work, batches)]
-        found = dict(zip(chain(*batches), chain(*results), strict=True))
-        return [found[index] for index in range(len(lengths))]
+        by_index = dict(zip(chain(*batches), chain(*results), strict=True))
+        return [by_index[index] for index in range(len(lengths))]
 
     def _split(self, lengths: Sequence[int], size: int | None, width: int) -> list[list[int]]:
         order = list(range(len(lengths)))
@@ -53,8 +69,8 @@ class Batching:
         return [order[first : first + size] for first in range(0, len(order), size)]
 
     def _by_length(self, lengths: Sequence[int], tokens: int) -> list[list[int]]:
-        """The number of workers plays no part, so that it cannot change a result."""
-        if not (self.halving and _LEAST_TO_HALVE <= (total := sum(lengths)) <= 2 * tokens):
+        """The split ignores the number of workers, so that this number cannot change a result."""
+        if not (self.halving and _MIN_TOKENS_TO_HALVE <= (total := sum(lengths)) <= 2 * tokens):
             return batches_by_length(lengths, tokens)
         order = sorted(range(len(lengths)), key=lengths.__getitem__)
         middle = bisect(list(accumulate(lengths[index] for index in order)), total / 2)
@@ -63,14 +79,15 @@ class Batching:
 
 
 def is_worker() -> bool:
-    """Whether this thread's batch has others beside it."""
+    """Return whether this thread processes one of several batches that run at the same time."""
     return threading.current_thread().name.startswith(_WORKER)
 
 
 def batches_by_length(
     lengths: Sequence[int], tokens: int, order: Iterable[int] | None = None
 ) -> list[list[int]]:
-    """Indices in batches of at most `tokens`, padding included. A longer item stands alone."""
+    """Group indices into batches of at most `tokens` subwords, padding included. An item that is
+    longer than that gets a batch to itself."""
     batches: list[list[int]] = []
     for index in sorted(range(len(lengths)) if order is None else order, key=lengths.__getitem__):
         if not batches or (len(batches[-1]) + 1) * lengths[index] > tokens:

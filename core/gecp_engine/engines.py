@@ -1,4 +1,4 @@
-"""Which engine runs a network."""
+"""Chooses the engine that runs a network."""
 
 import json
 import shutil
@@ -9,60 +9,78 @@ from gecp.system.console import log
 from gecp.system.errors import GecpError, unknown_name_error
 
 Engine = Literal["int8", "float32", "torch", "reference"]
-"""The first two are graphs for ONNX Runtime."""
+"""The engines. `int8` and `float32` run graphs in ONNX Runtime, and the other two run torch."""
 
 EXPORTED = "int8"
-"""The folder of graphs that stands in for the weights in an export."""
+"""The name of the folder of graphs that replaces the weights in an export."""
 _ENCODERS = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
-def choose_engine(name: str, folder: Path, obstacle: str | None = None) -> Engine:
-    """The engine for the network in `folder`. `obstacle` names one that never has a graph."""
+def choose_engine(name: str, folder: Path) -> Engine:
+    """Choose the engine for a network that has graphs for the backbones that gecp knows.
+
+    Args:
+        name: The engine that the user asked for, or `auto`.
+        folder: The folder of the network's files.
+
+    Returns:
+        The engine. For `auto`, it is `torch` on a GPU or for an unknown backbone, and else `int8`.
+
+    Raises:
+        GecpError: The engine is unknown, or cannot run this network.
+    """
+    if not (folder / EXPORTED).is_dir():
+        return resolve_engine(name, _obstacle(read_config(folder)))
+    if name != "auto" and resolve_engine(name, None) != "int8":
+        raise GecpError(
+            f"An export has only the int8 engine. For {name}, use the checkpoint it came from."
+        )
+    return "int8"
+
+
+def resolve_engine(name: str, obstacle: str | None) -> Engine:
+    """Turn a name into an engine. `obstacle` describes a network that has no graph."""
     if name not in (known := ("auto", *get_args(Engine))):
         raise unknown_name_error("engine", name, known)
-    if (folder / EXPORTED).is_dir():
-        if name not in ("auto", "int8"):
-            raise GecpError(
-                f"An export has only the int8 engine. For {name}, use the checkpoint it came from."
-            )
-        return "int8"
-    obstacle = obstacle or _obstacle(read_config(folder))
     if name == "auto":
         if _has_gpu():
             return "torch"
         if obstacle:
             log.info(f"There is no int8 engine for {obstacle}, so it runs in torch.")
         return "torch" if obstacle else "int8"
-    if obstacle and is_graph(cast(Engine, name)):
+    if obstacle and is_graph(name):
         raise GecpError(
             f"The {name} engine, which exports need too, cannot run {obstacle}. Use the checkpoint "
-            "with --engine torch, or train on a BERT, RoBERTa or BART backbone."
+            "with --engine torch, or train a built-in model on a BERT, RoBERTa or BART backbone."
         )
     return cast(Engine, name)
 
 
-def is_graph(engine: Engine) -> bool:
+def is_graph(engine: str) -> bool:
+    """Return whether an engine runs ONNX graphs rather than torch."""
     return engine in ("int8", "float32")
 
 
 def slowdown(config: dict[str, Any]) -> float:
-    """Roughly how much longer `auto` takes with this backbone than in int8."""
+    """Estimate how many times longer `auto` takes than int8, for the backbone that `config`
+    describes."""
     return 2.5 if _obstacle(config) else 1.0
 
 
 def read_config(folder: Path) -> dict[str, Any]:
-    """What transformers wrote of the backbone, if the network has one."""
+    """Return the backbone's `config.json` from a folder, or `{}` if the network has no backbone."""
     file = folder / "config.json"
     return dict(json.loads(file.read_bytes())) if file.is_file() else {}
 
 
 def encoder_positions(config: dict[str, Any]) -> int:
-    """The longest input. RoBERTa counts two positions that it never uses."""
+    """Return the length of the longest input to the encoder that `config` describes. RoBERTa
+    counts two positions that it never uses."""
     return int(min(config.get("max_position_embeddings", 512), 512)) - 2
 
 
 def _obstacle(config: dict[str, Any]) -> str | None:
-    """What keeps the backbone that `config` describes from having a graph."""
+    """Describe what keeps a backbone from having a graph, or return None if it has one."""
     if not config:
         return None
     kind = config["model_type"]

@@ -1,4 +1,4 @@
-"""Converts a network once, and keeps the graphs of the latest few."""
+"""Converts a network to graphs once, and caches the graphs of the latest few networks."""
 
 import hashlib
 import os
@@ -15,16 +15,31 @@ from gecp.system.errors import GecpError
 from gecp.system.home import home_folder
 from gecp_engine.engines import EXPORTED, Engine, choose_engine
 
-FORMAT = 1  # Raise it when the graphs change. Exports in an older one must still run.
-KEPT = 6
+FORMAT = 1  # Raise this when the graphs change. Exports in an older format must still run.
+MAX_CACHED = 6
 
 Convert = Callable[[Path, bool], None]
-"""Writes graphs into a folder; the flag says whether in int8."""
+"""A function that writes graphs into a folder. Its second argument says whether in int8."""
 
 
 @contextmanager
 def cached_graphs(folder: Path, engine: Engine, convert: Convert) -> Iterator[Path]:
-    """The folder of graphs for the network in `folder`. Open them within the block."""
+    """Provide the graphs of a network, and convert it first if they are not cached.
+
+    Args:
+        folder: The folder of the network's files, or of an export.
+        engine: `int8` or `float32`.
+        convert: Writes the graphs into a folder. Its second argument says whether in int8.
+
+    Yields:
+        The folder of graphs. It may be temporary, so open the graphs inside the block.
+
+    Example:
+        ```python
+        with cached_graphs(folder, "int8", convert) as graphs:
+            session = Session(graphs / "detector.onnx")
+        ```
+    """
     if (folder / EXPORTED).is_dir():
         if int((folder / EXPORTED / "format").read_bytes()) > FORMAT:
             raise GecpError(f"{folder} was exported by a later gecp. Upgrade gecp.")
@@ -36,21 +51,27 @@ def cached_graphs(folder: Path, engine: Engine, convert: Convert) -> Iterator[Pa
         if not entry.is_dir():
             _add(entry, engine, convert)
     except OSError as error:
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as spare:
-            convert(Path(spare), engine == "int8")  # If it fails here too, the cache was no cause.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+            convert(Path(temporary), engine == "int8")  # A second failure is no fault of the cache.
             log.warning(
                 f"{root} cannot be written ({error.strerror or error}), so the model is converted "
                 "again each time. Set GECP_HOME to a folder with free space."
             )
-            yield Path(spare)
+            yield Path(temporary)
         return
-    with suppress(OSError):  # a home that is only read
+    with suppress(OSError):  # The home folder may be read-only.
         os.utime(entry)
     yield entry
 
 
 def export_graphs(folder: Path, out: Path, convert: Convert) -> None:
-    """Copy a network's description and tokenizer, with int8 graphs in place of its weights."""
+    """Copy a network's JSON files, with int8 graphs in place of its weights.
+
+    Args:
+        folder: The folder of the network's files.
+        out: The folder of the export.
+        convert: As for `cached_graphs`.
+    """
     engine = choose_engine("int8", folder)
     out.mkdir(exist_ok=True)
     for file in folder.glob("*.json"):
@@ -64,7 +85,7 @@ def export_graphs(folder: Path, out: Path, convert: Convert) -> None:
 
 
 def _key(folder: Path, engine: Engine) -> str:
-    """A stage is scored before it has a manifest, so the key is the weights' file itself."""
+    """Identify the weights by their file, since a stage is scored before it has a manifest."""
     file = (folder / "model.safetensors").stat()
     identity = FORMAT, engine, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
@@ -72,11 +93,11 @@ def _key(folder: Path, engine: Engine) -> str:
 
 def _add(entry: Path, engine: Engine, convert: Convert) -> None:
     entry.parent.mkdir(parents=True, exist_ok=True)
-    with suppress(FileNotFoundError):  # another process is tidying too
+    with suppress(FileNotFoundError):  # Another process may be evicting too.
         entries = sorted(entry.parent.iterdir(), key=lambda path: -path.stat().st_mtime_ns)
-        for old in entries[KEPT - 1 :]:
-            doomed = old.rename(old.with_name(f".{old.name}"))  # never half an entry
-            shutil.rmtree(doomed, ignore_errors=True)
+        for old in entries[MAX_CACHED - 1 :]:
+            hidden = old.rename(old.with_name(f".{old.name}"))  # No reader sees half an entry.
+            shutil.rmtree(hidden, ignore_errors=True)
     draft = Path(tempfile.mkdtemp(prefix=".", dir=entry.parent))
     try:
         convert(draft, engine == "int8")
@@ -84,7 +105,7 @@ def _add(entry: Path, engine: Engine, convert: Convert) -> None:
         draft.chmod(entry.parent.stat().st_mode & 0o777)
         draft.rename(entry)
     except OSError:
-        if not entry.is_dir():  # or another process was first
+        if not entry.is_dir():  # Otherwise another process has added it first.
             raise
     finally:
         shutil.rmtree(draft, ignore_errors=True)

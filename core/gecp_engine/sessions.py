@@ -14,53 +14,65 @@ from numpy.typing import NDArray
 from gecp.system.errors import GecpError
 from gecp_engine.batching import Batching, is_worker
 
-# Its official builds report to their maker unless this is set before the import.
+# ONNX Runtime's official builds send telemetry unless this is set before the import.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 Array = NDArray[Any]
+"""A NumPy array of any type."""
 
 MASKED = np.float32(-1e9)
 """The attention bias of a position that must not be seen."""
 
 
 class Session:
+    """A graph that is loaded into ONNX Runtime. Several threads may call it at once.
+
+    Args:
+        file: The `.onnx` file.
+
+    Example:
+        ```python
+        outputs = Session(graphs / "encoder.onnx")(**pack_rows([[0, 713, 2], [0, 2]]))
+        ```
+    """
+
     def __init__(self, file: Path) -> None:
         self._file = file
         try:
-            self._alone = _open(file, cores())
-        except Exception as error:  # its errors have no common base
+            self._single = _open(file, cores())
+        except Exception as error:  # ONNX Runtime's errors have no common base.
             raise GecpError(
                 f"{file} cannot be loaded ({str(error).splitlines()[0]}). Delete its folder if it "
                 "is in the cache, or else export it again."
             ) from error
-        self._shared, self._opening = None, threading.Lock()
-        self._inputs = [each.name for each in self._alone.get_inputs()]
-        self._outputs = [each.name.replace("next_", "past_") for each in self._alone.get_outputs()]
+        self._parallel, self._lock = None, threading.Lock()
+        self._inputs = [each.name for each in self._single.get_inputs()]
+        self._outputs = [each.name.replace("next_", "past_") for each in self._single.get_outputs()]
         self.past = [name for name in self._inputs if name.startswith("past_")]
-        """The inputs that are a cache. Each has an output that is its next value."""
+        """The names of the inputs that form a cache. Each has an output with its next value."""
 
     def __call__(self, **feeds: Array) -> dict[str, Array]:
-        """The outputs by name. Feeds that the graph has no use for are ignored."""
-        session = self._for_workers() if is_worker() else self._alone
+        """Run the graph, and return its outputs by name. Feeds that it does not use are ignored."""
+        session = self._for_workers() if is_worker() else self._single
         values = session.run(None, {name: feeds[name] for name in self._inputs})
         return dict(zip(self._outputs, values, strict=True))
 
     def _for_workers(self) -> Any:
-        """Each worker is a thread at work already, so their session gets fewer of its own."""
-        with self._opening:
-            if self._shared is None:
-                self._shared = self._alone  # gives the same results, if the cache has been cleared
+        """Return a session with fewer threads, since each worker is already a busy thread."""
+        with self._lock:
+            if self._parallel is None:
+                self._parallel = self._single  # This serves if the cache has been cleared.
                 with suppress(Exception):
-                    self._shared = _open(self._file, cores() - workers() + 1)
-        return self._shared
+                    self._parallel = _open(self._file, cores() - workers() + 1)
+        return self._parallel
 
 
 def _open(file: Path, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = threads
-    options.enable_mem_pattern = False  # hardly two batches have one shape
+    options.enable_mem_pattern = False  # Batches hardly ever have the same shape.
     options.log_severity_level = 4
     # Graphs take turns, and one's idle threads would take the cores from the next.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -68,23 +80,31 @@ def _open(file: Path, threads: int) -> Any:
 
 
 def cores() -> int:
-    """How many this process may use. ONNX Runtime would count all of the machine's."""
+    """Count the cores that this process may use. ONNX Runtime would count all of the machine's."""
     if (given := os.environ.get("OMP_NUM_THREADS", "")).isdigit() and int(given):
         return int(given)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def workers() -> int:
-    """How many batches to work on at once. More would wait for each other in Python."""
+    """Choose how many batches to process at once. More than four wait for Python's lock."""
     return min(cores(), 4)
 
 
 def graph_batching(tokens: int) -> Batching:
+    """Return the batching that suits graphs, with at most `tokens` subwords in a batch."""
     return Batching(tokens, workers(), halving=True)
 
 
 def pack_rows(rows: Sequence[Sequence[int]]) -> dict[str, Array]:
-    """The feeds of a batch. Only attention sees it as a rectangle, through `spread`."""
+    """Pack rows of ids end to end. Only attention sees them as a rectangle, through `spread`.
+
+    Args:
+        rows: The subword ids of each sentence.
+
+    Returns:
+        The feeds of a graph that `bert_graph` has built.
+    """
     lengths = np.array([len(row) for row in rows])
     filled = np.arange(lengths.max()) < lengths[:, None]
     row, column = filled.nonzero()
@@ -101,8 +121,20 @@ def pack_rows(rows: Sequence[Sequence[int]]) -> dict[str, Array]:
 
 
 def packed_positions(rows: Sequence[Sequence[int]], chosen: Sequence[Sequence[int]]) -> Array:
-    """Where some positions of each row lie in the packed batch."""
+    """Find positions of the rows in the packed batch.
+
+    Args:
+        rows: The rows that were given to `pack_rows`.
+        chosen: Some positions in each row.
+
+    Returns:
+        The index of each of those positions in the packed batch.
+
+    Example:
+        >>> packed_positions([[5, 6, 7], [8, 9]], [[0, 2], [1]]).tolist()
+        [0, 2, 4]
+    """
     starts = np.cumsum([0, *map(len, rows[:-1])])
     flat = np.fromiter(chain.from_iterable(chosen), np.int64)
-    flat += np.repeat(starts, [len(own) for own in chosen])
+    flat += np.repeat(starts, [len(positions) for positions in chosen])
     return flat

@@ -3,66 +3,118 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from tokenizers import Tokenizer
 
-MAX_PIECES = 4  # of a word reach the encoder. Its text stays whole, since only edits change text.
-
-_PLAIN = str.maketrans("‘’“”—–…", "''\"\"--.")
-
-
-def framing(tokenizer: Tokenizer) -> tuple[list[int], list[int]]:
-    """Make a tokenizer take any text as it is, and return the ids before and after a sentence."""
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    tokenizer.encode_special_tokens = True  # so that `[SEP]` in a text is text
-    framed = tokenizer.encode("a")
-    special = framed.special_tokens_mask
-    return framed.ids[: special.index(0)], framed.ids[len(special) - special[::-1].index(0) :]
-
-
-def forms(word: str) -> Iterator[str]:
-    """The spellings to try a word in, until the vocabulary knows one."""
-    # Curly quotes and straight ones are the same to a grammar.
-    plain = unicodedata.normalize("NFC", word).translate(_PLAIN).encode(errors="replace").decode()
-    yield plain
-    yield plain.lower()
+_STRAIGHTEN = str.maketrans("‘’“”—–…", "''\"\"--.")
 
 
 class Subwords:
-    def __init__(self, tokenizer: Tokenizer, unknown: int | None) -> None:
-        self.tokenizer = tokenizer
-        self.unknown = unknown
-        self.opening, self.closing = framing(tokenizer)
-        self.pieces = lru_cache(maxsize=200_000)(self._pieces)
+    """Encodes each word by itself, so that a network's output maps back to the words.
 
-    def encode(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
-        """The ids of a sentence, and the position of its start and of each word in them."""
+    Args:
+        tokenizer: The backbone's tokenizer.
+        unknown: The id of its unknown subword, if it has one.
+
+    Example:
+        ```python
+        backbone = load_masked_model("distilroberta-base")
+        ids, starts = Subwords(backbone.tokenizer, backbone.unknown).encode_sentence(["She", "go"])
+        ```
+    """
+
+    max_pieces = 4
+    """The most subwords of one word that the network reads. The word's text stays whole, since
+    only edits change text."""
+
+    def __init__(self, tokenizer: Tokenizer, unknown: int | None) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # A `[SEP]` in a user's text is only text.
+        framed = tokenizer.encode("a")
+        special = framed.special_tokens_mask
+        self.tokenizer, self.unknown = tokenizer, unknown
+        self.opening: list[int] = framed.ids[: special.index(0)]
+        """The ids before a sentence."""
+        self.closing: list[int] = framed.ids[len(special) - special[::-1].index(0) :]
+        """The ids after a sentence."""
+        self.pieces = lru_cache(maxsize=200_000)(self.split_word)
+        """`split_word` with a cache."""
+
+    def write(self, folder: Path) -> None:
+        """Write `tokenizer.json` into a folder."""
+        (folder / "tokenizer.json").write_text(self.tokenizer.to_str(), "utf-8")
+
+    def encode_sentence(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
+        """Return a sentence's ids, and the positions in them of its start and of each word."""
         ids, starts = list(self.opening), [0]
         for word in words:
             starts.append(len(ids))
             ids += self.pieces(word)
         return ids + self.closing, starts
 
+    def encode_batch(
+        self, sentences: Sequence[Sequence[str]], with_start: bool = False
+    ) -> tuple[list[list[int]], list[list[int]]]:
+        """Return the ids of each sentence, and the position of each word in them. With
+        `with_start`, the position of the sentence's start comes before those of its words."""
+        encoded = [*map(self.encode_sentence, sentences)]
+        return [ids for ids, _ in encoded], [starts[not with_start :] for _, starts in encoded]
+
     def cost(self, word: str) -> int:
+        """Return the number of subwords in a word."""
         return len(self.pieces(word))
 
+    def length(self, words: Sequence[str]) -> int:
+        """Return the number of ids in a sentence, with those before and after it."""
+        return len(self.opening) + sum(map(self.cost, words)) + len(self.closing)
+
     def knows(self, word: str) -> bool:
+        """Return whether a word has no unknown subword."""
         return self.unknown not in self.pieces(word)
 
     def whole_words(self) -> Iterator[str]:
-        """The words that are a single subword, in the vocabulary's order."""
+        """Yield the words that are a single subword, in the vocabulary's order."""
         for index in range(self.tokenizer.get_vocab_size()):
             word = self.tokenizer.decode([index]).strip()
             if word and word.isprintable() and self.pieces(word) == (index,):
                 yield word
 
-    def _pieces(self, word: str) -> tuple[int, ...]:
+    def split_word(self, word: str) -> tuple[int, ...]:
+        """Return the ids of one word. A network that splits words differently overrides this."""
         ids: list[int] = []
-        for form in forms(word):
-            ids = self.tokenizer.encode(f" {form}", add_special_tokens=False).ids
+        for form in spellings(word):
+            ids = self.encode_text(f" {form}")
             if ids and self.unknown not in ids:
                 break
         if len(ids) > 1 and not self.tokenizer.decode(ids[:1], skip_special_tokens=False).strip():
-            ids = ids[1:]  # a bare space cannot stand for the word
-        return tuple(ids[:MAX_PIECES]) or (self.unknown or 0,)
+            ids = ids[1:]  # A bare space cannot stand for the word.
+        return tuple(ids[: self.max_pieces]) or (self.unknown or 0,)
+
+    def encode_text(self, text: str) -> list[int]:
+        """Return the tokenizer's ids for any text, even one with a lone surrogate."""
+        valid = text.encode(errors="replace").decode()
+        ids: list[int] = self.tokenizer.encode(valid, add_special_tokens=False).ids
+        return ids
+
+
+def read_tokenizer(folder: Path) -> Tokenizer:
+    """Read the tokenizer that `Subwords.write` has written.
+
+    Args:
+        folder: The folder that holds `tokenizer.json`.
+
+    Returns:
+        The tokenizer.
+    """
+    return Tokenizer.from_file(str(folder / "tokenizer.json"))
+
+
+def spellings(word: str) -> Iterator[str]:
+    """Yield the spellings in which to try a word, until the vocabulary knows one."""
+    # Curly quotes and straight ones are the same to a grammar.
+    normalized = unicodedata.normalize("NFC", word).translate(_STRAIGHTEN)
+    plain = normalized.encode(errors="replace").decode()
+    yield plain
+    yield plain.lower()

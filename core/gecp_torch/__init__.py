@@ -1,4 +1,8 @@
-"""What the architectures share in torch."""
+"""The part of the neural kit that uses torch: the training loop, backbones and inference.
+
+`__init__.pyi` lists the public names. Each is imported when it is first used, so that a model can
+name `LoopOptions` without importing torch.
+"""
 
 import lazy_loader
 

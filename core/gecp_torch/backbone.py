@@ -1,11 +1,10 @@
-"""Pretrained models: finding them, and the parts of them that architectures build on."""
+"""Loads pretrained models, and prepares them for fine-tuning."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-import torch
 import transformers
 from tokenizers import Tokenizer
 from torch import Tensor, nn
@@ -16,30 +15,42 @@ from gecp.system.errors import GecpError
 from gecp_torch.batching import length_mask, pad_rows
 
 Loaded = TypeVar("Loaded")
-_Pretrained = tuple[Any, Tokenizer, int | None, set[str]]
-"""A model, its tokenizer, the id of the unknown subword, and the weights that its files lack."""
+
+
+class Pretrained(NamedTuple):
+    """A model of transformers with its tokenizer."""
+
+    model: Any
+    tokenizer: Tokenizer
+    unknown: int | None
+    """The id of the unknown subword."""
+    missing: set[str]
+    """The names of the weights that the model's files lack."""
 
 
 @dataclass(frozen=True)
 class MaskedLanguageModel:
+    """A pretrained BERT-like model, in the parts that an architecture builds on."""
+
     encoder: Any
+    """The encoder, a model of transformers."""
     tokenizer: Tokenizer
     unknown: int | None
     """The id of the unknown subword."""
     dense: nn.Linear | None
     norm: nn.LayerNorm | None
     bias: Tensor | None
-    """With `dense` and `norm`, the head that predicts a masked subword."""
+    """The output bias. With `dense` and `norm`, it forms the masked-LM head."""
     name: str
     has_head: bool
-    """Whether the backbone's files hold that head. If not, transformers has drawn a random one."""
+    """Whether the backbone's files hold the masked-LM head. If not, the head is random."""
 
     def copy_head(self, dense: Any, norm: Any) -> None:
-        """Give these layers the head's weights, where the backbone has them in that shape."""
+        """Copy the masked-LM head's weights into these layers, or warn if the shapes differ."""
         copied = 0
-        for own, given in ((dense, self.dense), (norm, self.norm)):
-            if given is not None and given.weight.shape == own.weight.shape:
-                own.load_state_dict(given.state_dict(), strict=False)
+        for layer, given in ((dense, self.dense), (norm, self.norm)):
+            if given is not None and given.weight.shape == layer.weight.shape:
+                layer.load_state_dict(given.state_dict(), strict=False)
                 copied += 1
         if not (self.has_head and copied == 2):
             log.warning(
@@ -50,6 +61,22 @@ class MaskedLanguageModel:
 
 
 def load_masked_model(name: str) -> MaskedLanguageModel:
+    """Load a BERT-like backbone, and download it if it is not cached.
+
+    Args:
+        name: A folder, or a name on the Hugging Face Hub.
+
+    Returns:
+        The encoder, its tokenizer and its masked-LM head.
+
+    Raises:
+        GecpError: The backbone cannot be loaded, or is an encoder-decoder.
+
+    Example:
+        ```python
+        backbone = load_masked_model(job.backbone or job.toolkit.language.backbones["encoder"])
+        ```
+    """
     kind = transformers.AutoModelForMaskedLM
     model, tokenizer, unknown, missing = _load(name, kind, "a BERT-like model")
     if model.config.is_encoder_decoder:
@@ -73,13 +100,12 @@ def load_masked_model(name: str) -> MaskedLanguageModel:
     )
 
 
-def load_encoder_decoder(name: str, finished: bool = False) -> tuple[Any, Tokenizer, int | None]:
-    """The model, its tokenizer, and the id of the unknown subword. One that is `finished` may lack
-    no weight, and may be in torch's format, of which transformers reads only tensors."""
-    kind = transformers.AutoModelForSeq2SeqLM
-    model, tokenizer, unknown, missing = _load(name, kind, "an encoder-decoder", finished)
-    _warn_of_missing(name, missing)
-    return model, tokenizer, unknown
+def load_encoder_decoder(name: str, finished: bool = False) -> Pretrained:
+    """Load an encoder-decoder. A `finished` one may lack no weight, and may be in torch's
+    format, of which transformers reads only the tensors."""
+    loaded = _load(name, transformers.AutoModelForSeq2SeqLM, "an encoder-decoder", finished)
+    _warn_of_missing(name, loaded.missing)
+    return loaded
 
 
 def _warn_of_missing(name: str, weights: set[str]) -> None:
@@ -91,53 +117,48 @@ def _warn_of_missing(name: str, weights: set[str]) -> None:
 
 
 def is_encoder_decoder(name: str) -> bool:
+    """Return whether the backbone of this name or folder is an encoder-decoder."""
     config = load_pretrained(
-        name, "a model", lambda how: transformers.AutoConfig.from_pretrained(name, **how)
+        name,
+        "a model",
+        lambda arguments: transformers.AutoConfig.from_pretrained(name, **arguments),
     )
     return bool(config.is_encoder_decoder)
 
 
-def quietly() -> None:
+def silence_transformers() -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
 
 
 def empty_encoder(folder: Path) -> Any:
-    """The encoder that a saved `config.json` describes, awaiting its weights."""
+    """Build the encoder that a saved `config.json` describes, without initialising its weights."""
     return encoder_from_config(
         transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     )
 
 
 def encoder_from_config(config: Any) -> Any:
+    """Build the encoder for a configuration of transformers, without initialising its weights."""
     with no_init_weights():
         encoder = transformers.AutoModel.from_config(config, trust_remote_code=False)
-    if hasattr(encoder, "pooler"):
-        encoder.pooler = None
+    encoder.pooler = None  # BERT's sentence vector is of no use here.
     return encoder
 
 
 def encoder_states(encoder: Any, ids: Sequence[Sequence[int]]) -> Tensor:
+    """Encode rows of ids, and return the padded last hidden states."""
     batch = pad_rows(ids, encoder.config.pad_token_id or 0, encoder.device)
     mask = length_mask(ids, encoder.device).long()
     states: Tensor = encoder(input_ids=batch, attention_mask=mask).last_hidden_state
     return states
 
 
-def slot_states(
-    encoder: Any, ids: Sequence[Sequence[int]], slots: Sequence[Sequence[int]]
-) -> Tensor:
-    """The states at some positions of each row, row after row."""
-    states = encoder_states(encoder, ids)
-    flat = [row * states.shape[1] + slot for row, own in enumerate(slots) for slot in own]
-    return states.flatten(0, 1).index_select(0, torch.tensor(flat, device=states.device))
-
-
 def set_dropout(model: nn.Module, probability: float) -> None:
     for module in model.modules():
         if isinstance(module, nn.Dropout):
             module.p = probability
-        for name, value in list(vars(module).items()):  # BART keeps its rates as numbers
+        for name, value in list(vars(module).items()):  # BART keeps its rates as numbers.
             if name.endswith("dropout") and isinstance(value, float):
                 setattr(module, name, probability)
 
@@ -150,30 +171,56 @@ def freeze_lower_layers(encoder: Any, count: int) -> None:
         layer.requires_grad_(True)
 
 
-def _load(name: str, kind: Any, wanted: str, finished: bool = False) -> _Pretrained:
-    def load(how: dict[str, Any]) -> _Pretrained:
-        if not how["local_files_only"]:
+def _load(name: str, kind: Any, wanted: str, finished: bool = False) -> Pretrained:
+    def load(arguments: dict[str, Any]) -> Pretrained:
+        if not arguments["local_files_only"]:
             log.info(f"Downloading the backbone {name}.")
         formats = {"use_safetensors": None if finished else True, "weights_only": True}
         model, report = kind.from_pretrained(
-            name, dtype="float32", output_loading_info=True, **formats, **how
+            name, dtype="float32", output_loading_info=True, **formats, **arguments
         )
         if finished and report["missing_keys"]:
             raise OSError(f"it lacks the weight {min(report['missing_keys'])}")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **how)
-        if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise OSError("its tokenizer files are missing")
-        if not hasattr(tokenizer, "backend_tokenizer"):
-            raise OSError("its tokenizer is not one of the tokenizers library")
-        own = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        return model, own, tokenizer.unk_token_id, set(report["missing_keys"])
+        return Pretrained(model, *load_tokenizer(name, arguments), set(report["missing_keys"]))
 
     return load_pretrained(name, wanted, load)
 
 
+def load_tokenizer(name: str, arguments: dict[str, Any]) -> tuple[Tokenizer, int | None]:
+    """Load a backbone's tokenizer, inside a function that `load_pretrained` calls.
+
+    Args:
+        name: A folder, or a name on the Hugging Face Hub.
+        arguments: The arguments that `load_pretrained` passes on.
+
+    Returns:
+        The tokenizer, and the id of its unknown subword.
+    """
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **arguments)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise OSError("its tokenizer files are missing")
+    if not isinstance(tokenizer, transformers.PreTrainedTokenizerFast):
+        raise OSError("its tokenizer is not one of the tokenizers library")
+    return Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()), tokenizer.unk_token_id
+
+
 def load_pretrained(name: str, wanted: str, load: Callable[[dict[str, Any]], Loaded]) -> Loaded:
-    """Load from a folder or the hub, without the network if the model is in the cache."""
-    quietly()
+    """Load something from transformers, without the network if it is in the cache.
+
+    Args:
+        name: A folder, or a name on the Hugging Face Hub.
+        wanted: What the model should be, such as `an encoder`, for the error message.
+        load: Calls `from_pretrained` with the keyword arguments that it is given.
+
+    Returns:
+        What `load` returns.
+
+    Example:
+        ```python
+        load_pretrained(name, "a model", lambda how: AutoConfig.from_pretrained(name, **how))
+        ```
+    """
+    silence_transformers()
     try:
         try:
             return load({"local_files_only": True, "trust_remote_code": False})
@@ -181,7 +228,7 @@ def load_pretrained(name: str, wanted: str, load: Callable[[dict[str, Any]], Loa
             if Path(name).is_dir():
                 raise
             return load({"local_files_only": False, "trust_remote_code": False})
-    except Exception as error:  # the hub's client has many kinds of error
+    except Exception as error:  # The hub's client raises many kinds of error.
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
         raise GecpError(
             f"Cannot load the backbone {name!r}: {cause}. Check the name and the network, or give "

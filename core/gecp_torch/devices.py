@@ -1,4 +1,4 @@
-"""The device, the precision and the allocator settings that suit this machine."""
+"""Chooses the device, the precision and the allocator settings that suit this machine."""
 
 import ctypes
 import os
@@ -13,13 +13,13 @@ from torch.nn import functional
 from gecp.system.errors import GecpError
 from gecp_torch.options import Precision
 
-_WORTH = 1.3  # bf16 must be so much faster, which also keeps chance out of the choice
+_MIN_SPEEDUP = 1.3  # bf16 must be this much faster, which also keeps noise out of the choice.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @cache
 def device() -> torch.device:
-    """This rank's GPU where there is one, and otherwise the CPU."""
+    """Return this rank's GPU if there is one, and otherwise the CPU."""
     if platform.libc_ver()[0] == "glibc":
         # By default each large tensor is mapped afresh, and page faults take much of the time.
         libc = ctypes.CDLL(None)
@@ -28,11 +28,11 @@ def device() -> torch.device:
     if os.environ.get("ACCELERATE_USE_CPU", "").lower() in ("1", "true"):
         return torch.device("cpu")
     if torch.cuda.is_available():
-        own, count = int(os.environ.get("LOCAL_RANK", "0")), torch.cuda.device_count()
-        if own >= count:
+        index, count = int(os.environ.get("LOCAL_RANK", "0")), torch.cuda.device_count()
+        if index >= count:
             raise GecpError(f"This machine has {count} GPU(s). Start one process for each.")
-        torch.cuda.set_device(own)
-        return torch.device("cuda", own)
+        torch.cuda.set_device(index)
+        return torch.device("cuda", index)
     is_alone = os.environ.get("WORLD_SIZE", "1") == "1"
     return torch.device("mps" if is_alone and torch.backends.mps.is_available() else "cpu")
 
@@ -44,13 +44,16 @@ def autocast(precision: Precision) -> AbstractContextManager[object]:
 
 @cache
 def has_fast_bf16() -> bool:
-    """Without hardware for it, bf16 is several times slower than float32."""
+    """Measure whether bf16 pays. Without hardware for it, it is several times slower than
+    float32."""
     if device().type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device().type == "cpu" and _WORTH * _seconds(torch.bfloat16) < _seconds(torch.float32)
+    return device().type == "cpu" and _MIN_SPEEDUP * _seconds(torch.bfloat16) < _seconds(
+        torch.float32
+    )
 
 
 def _seconds(kind: torch.dtype) -> float:
-    """Of a product like a layer's, at its fastest."""
+    """Time a matrix product like a layer's, and return the fastest of a few runs."""
     rows, weight = torch.ones(128, 512, dtype=kind), torch.ones(512, 512, dtype=kind)
     return min(timeit.repeat(lambda: functional.linear(rows, weight), number=1, repeat=8))

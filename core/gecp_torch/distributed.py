@@ -1,4 +1,4 @@
-"""Ranks on torch.distributed. Objects go by gloo, and a GPU's gradients by NCCL."""
+"""Ranks on torch.distributed. Objects travel by gloo, and GPU gradients by NCCL."""
 
 import atexit
 import os
@@ -17,8 +17,8 @@ from gecp_torch import devices
 
 Value = TypeVar("Value")
 
-_PATIENCE = timedelta(hours=6)  # The others wait while the leader scores or trains alone.
-_BUCKET = 1 << 24  # numbers of gradient are sent at once
+_TIMEOUT = timedelta(hours=6)  # The others wait while the leader scores or trains alone.
+_BUCKET = 1 << 24  # This many gradient values are sent at once.
 _LAUNCH = ("RANK", "MASTER_ADDR", "MASTER_PORT")
 
 
@@ -39,7 +39,7 @@ class TorchRanks(Ranks):
                 store=distributed.PrefixStore(f"gecp-{attempt}", store),  # type: ignore[attr-defined]
                 rank=self.rank,
                 world_size=self.size,
-                timeout=_PATIENCE,
+                timeout=_TIMEOUT,
             )
         atexit.register(distributed.destroy_process_group)
 
@@ -57,12 +57,13 @@ class TorchRanks(Ranks):
 
 
 def average_gradients(parameters: Sequence[nn.Parameter], ranks: Ranks) -> None:
-    """A weight that a rank's batch did not use counts as having a gradient of zero there."""
+    """Average the gradients over the ranks. A weight that a rank's batch did not use counts as
+    having a gradient of zero there."""
     if ranks.size == 1:
         return
     for bucket in _buckets(parameters):
-        own = [torch.zeros_like(p) if p.grad is None else p.grad for p in bucket]
-        flat = torch.cat([gradient.flatten() for gradient in own]) / ranks.size
+        gradients = [torch.zeros_like(p) if p.grad is None else p.grad for p in bucket]
+        flat = torch.cat([gradient.flatten() for gradient in gradients]) / ranks.size
         with _connected():
             distributed.all_reduce(flat)
         for parameter, mean in zip(bucket, flat.split([p.numel() for p in bucket]), strict=True):

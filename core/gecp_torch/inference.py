@@ -1,4 +1,4 @@
-"""A network made ready to correct with, in torch."""
+"""Prepares a torch network for correcting."""
 
 import platform
 from collections.abc import Iterator
@@ -8,17 +8,38 @@ import torch
 from torch import nn
 
 from gecp_engine.batching import Batching
-from gecp_engine.engines import Engine
+from gecp_engine.engines import resolve_engine
 from gecp_torch import devices
 
 
 class Inference:
-    def __init__(self, network: nn.Module, engine: Engine) -> None:
+    """Moves a network to the device, in evaluation mode and in the fastest precision.
+
+    For `auto` on a CPU, it tells the user that the network has no int8 engine and runs in torch.
+
+    Args:
+        network: The network, which is changed in place and cannot be trained afterwards.
+        engine: The engine that `Model.load` was given. `reference` stays in plain float32.
+        name: What to call the network in messages.
+
+    Raises:
+        GecpError: The engine is unknown, or needs a graph.
+
+    Example:
+        ```python
+        inference = Inference(network, engine)
+        with inference.running():
+            logits = network(sentences)
+        ```
+    """
+
+    def __init__(self, network: nn.Module, engine: str, name: str | None = None) -> None:
+        engine = resolve_engine(engine, name or f"the network {type(network).__name__}")
         self.is_reference = engine == "reference"
         self._device = devices.device().type
         self._half = None if self.is_reference else _half_precision()
         network.to(devices.device()).eval().requires_grad_(False)
-        # A decoding step has few rows, so casting or laying out weights each time would fill it.
+        # A decoding step has few rows, so casting or packing weights each time would dominate.
         for layer in (module for module in network.modules() if isinstance(module, nn.Linear)):
             if self._half:
                 layer.weight = nn.Parameter(layer.weight.to(self._half), requires_grad=False)
@@ -26,11 +47,12 @@ class Inference:
                 _pack(layer)
 
     def batching(self, on_cpu: int = 512, on_gpu: int = 16_384) -> Batching:
-        """With so many subwords in a batch."""
+        """Return the batching for this device, given the most subwords in a batch on each."""
         return Batching(None if self.is_reference else on_cpu if self._device == "cpu" else on_gpu)
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Run the block without gradients, in the chosen precision."""
         with torch.inference_mode(), torch.autocast(self._device, self._half, bool(self._half)):
             yield
 
@@ -47,7 +69,7 @@ def _has_onednn() -> bool:
 
 
 def _pack(layer: nn.Linear) -> None:
-    """Lay the weights out once, as oneDNN multiplies them."""
+    """Reorder a layer's weights once, into the layout in which oneDNN multiplies them."""
     ops, bias = torch.ops.mkldnn, layer.bias
     packed = ops._reorder_linear_weight(layer.weight, 64)
     vars(layer)["forward"] = lambda rows: ops._linear_pointwise(rows, packed, bias, "none", [], "")

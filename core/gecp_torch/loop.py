@@ -1,12 +1,13 @@
-"""The one training loop."""
+"""The training loop that every neural model uses."""
 
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, islice, pairwise
+from pathlib import Path
 from statistics import fmean
+from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -15,74 +16,111 @@ from gecp.plugin import FitJob, Fitted
 from gecp.system.console import log, progress
 from gecp.system.errors import GecpError
 from gecp.system.seeds import derive_seed
+from gecp_engine.chunking import Cost
 from gecp_torch import devices
 from gecp_torch.batching import shuffled_batches
 from gecp_torch.distributed import average_gradients
 from gecp_torch.options import LoopOptions
-from gecp_torch.perturbation import perturbed, watched, word_embeddings
+from gecp_torch.perturbation import perturbed, with_gradients, word_embeddings
 from gecp_torch.schedule import Schedule
 from gecp_torch.snapshots import Snapshots
 
-SAVING_SECONDS = 5e-8  # for each weight are kept back from a deadline, to write and convert it
+Item = TypeVar("Item")
+
+SAVING_SECONDS = 5e-8  # A deadline leaves this much time for each weight, to write and convert it.
 _STEPS_TO_TIME = 5
-_CURVE_POINTS, _CURVE_STEPS = 60, 5  # A loss curve has at most so many points, of so many steps.
-_FAINT = 1e-4  # The plain loss keeps this weight at least, since it gives the direction to perturb.
+_CURVE_POINTS, _CURVE_STEPS = 60, 5  # A loss curve has at most 60 points, of 5 steps or more.
+_MIN_PLAIN_WEIGHT = 1e-4  # The plain loss is never dropped: it gives the direction to perturb.
 
 
 @dataclass(frozen=True)
-class Task:
-    """What an architecture gives the loop."""
+class Task(Generic[Item]):
+    """What an architecture gives the training loop."""
 
-    model: nn.Module
-    lengths: Sequence[int]
-    """Of each training item, in subwords."""
-    loss: Callable[[Sequence[int]], Tensor]
-    """Of a batch, given as indices of items."""
-    rate_factor: Callable[[str], float]
-    """By a parameter's name, the factor on its learning rate."""
-    scoring_tokens: int
-    """How many subwords will pass through the model, in scoring, before the deadline."""
+    network: nn.Module
+    """The network. Its parameters that require a gradient are trained."""
+    items: Sequence[Item]
+    """The training items, of any type."""
+    length: Callable[[Item], int]
+    """Returns the length of an item in subwords, by which batches are formed."""
+    loss: Callable[[list[Item]], Tensor]
+    """Returns the loss of a batch."""
+    save: Callable[[Path], None]
+    """Writes the model's files into a folder."""
+    cost: Cost
+    """Returns the number of subwords in a word, by which the dev set is measured."""
+    scoring_passes: float = 3
+    """Scoring takes as long as this many forward passes over the dev set. A budget leaves time
+    for that."""
+    rate_factor: Callable[[str], float] | None = None
+    """Returns the factor on the learning rate for a parameter's name. By default, it is 1 for
+    the parameters of `network.encoder`, and `head_rate` for all others."""
 
 
-@contextmanager
-def seeded(job: FitJob) -> Iterator[None]:
-    """Draw new weights from the stage's seed, and leave the caller's random state alone."""
-    with torch.random.fork_rng():
+def train(job: FitJob, make_task: Callable[[FitJob], Task[Item]]) -> Fitted:
+    """Train one stage, and write the model into `job.out`.
+
+    The loop seeds all randomness, batches by length, fits the schedule to a budget, saves
+    snapshots and resumes from them, and averages gradients over ranks.
+
+    Args:
+        job: The stage that `Model.fit` was given. Its options must inherit `LoopOptions`.
+        make_task: Builds or reads the network, and prepares its items. It runs under the seed.
+
+    Returns:
+        The result for `Model.fit` to return.
+
+    Example:
+        ```python
+        def fit(self, job):
+            return train(job, make_task)
+        ```
+    """
+    with torch.random.fork_rng():  # The caller's random state is left alone.
         torch.manual_seed(job.seed)
-        yield
+        task = make_task(job)
+        if not task.items:
+            raise GecpError(f"{job.train.name} has no sentences to train on. Give other data.")
+        fitted = _optimize(task, job)
+    if job.ranks.leads:
+        task.save(job.out)
+    return fitted
 
 
-def train(task: Task, job: FitJob) -> Fitted:
+def _optimize(task: Task[Item], job: FitJob) -> Fitted:
     """With several ranks, each takes its own batch in every step, and they average gradients."""
     options: LoopOptions = job.options
-    ranks, model = job.ranks, task.model.to(devices.device()).train()
+    ranks, network = job.ranks, task.network.to(devices.device()).train()
     optimizer = _optimizer(task, options, options.post_rate if job.post_training else 1.0)
     trained = [p for group in optimizer.param_groups for p in group["params"]]
-    schedule = _schedule(task, job)
-    snapshots = Snapshots(job.scratch, model, optimizer, schedule)
+    lengths = [*map(task.length, task.items)]
+    schedule = _schedule(lengths, job)
+    snapshots = Snapshots(job.scratch, network, optimizer, schedule)
     peaks = [group["lr"] for group in optimizer.param_groups]
     step = first = snapshots.restore()
     if step:
         log.info(f"{job.name}: going on from step {step:,}.")
 
-    tables = word_embeddings(model) if options.perturbation else []
-    saving = 1 + SAVING_SECONDS * sum(p.numel() for p in model.parameters())
+    tables = word_embeddings(network) if options.perturbation else []
+    saving = 1 + SAVING_SECONDS * sum(p.numel() for p in network.parameters())
+    dev = (job.toolkit.words(example.source, example.tokenized) for example in job.dev or ())
+    scoring_tokens = task.scoring_passes * sum(2 + sum(map(task.cost, words)) for words in dev)
     began = saved = time.monotonic()
     forward_seconds, tokens, average = 0.0, 0, None
-    everyones = _batches(task.lengths, options.batch_tokens, job.seed)
-    batches = islice(everyones, step * ranks.size + ranks.rank, None, ranks.size)
-    with progress(job.name) as report, torch.random.fork_rng():
+    all_batches = _batches(lengths, options.batch_tokens, job.seed)
+    batches = islice(all_batches, step * ranks.size + ranks.rank, None, ranks.size)
+    with progress(job.name) as report:
         while step < schedule.steps:
-            batch, seed = (
-                next(batches),
-                derive_seed(job.seed, "step", step * ranks.size + ranks.rank),
-            )
+            batch = next(batches)
+            seed = derive_seed(job.seed, "step", step * ranks.size + ranks.rank)
             share = options.perturbed_share if tables else 0.0
-            with watched(tables):
-                value, seconds = _learn(task, job, batch, seed, max(1 - share, _FAINT))
+            with with_gradients(tables):
+                value, seconds = _accumulate_gradient(
+                    task, job, batch, seed, max(1 - share, _MIN_PLAIN_WEIGHT)
+                )
             if tables:
                 with perturbed(tables, options.perturbation):
-                    _learn(task, job, batch, seed, share)
+                    _accumulate_gradient(task, job, batch, seed, share)
             forward_seconds += seconds
             if not math.isfinite(value):
                 raise GecpError(
@@ -97,10 +135,10 @@ def train(task: Task, job: FitJob) -> Fitted:
 
             snapshots.losses.append(value)
             step, now = step + 1, time.monotonic()
-            tokens += sum(task.lengths[index] for index in batch)
+            tokens += sum(lengths[index] for index in batch)
             expected = float(schedule.steps)
             if job.deadline is not None and job.steps is None:
-                reserve = saving + task.scoring_tokens * forward_seconds / tokens
+                reserve = saving + scoring_tokens * forward_seconds / tokens
                 steps_left = (job.deadline - reserve - now) * (step - first) / (now - began)
                 # The first steps are slow, so they decide only when time is really short.
                 if step - first >= _STEPS_TO_TIME or job.deadline - now < 4 * (now - began):
@@ -112,7 +150,7 @@ def train(task: Task, job: FitJob) -> Fitted:
             if ranks.leads and now - saved >= options.snapshot_seconds:
                 snapshots.save(step)
                 saved = time.monotonic()
-    model.eval()
+    network.eval()
     return Fitted(step, schedule.horizon, _curve(snapshots.losses))
 
 
@@ -122,36 +160,38 @@ def _curve(losses: Sequence[float]) -> tuple[float, ...]:
     return tuple(round(fmean(losses[start:end]), 4) for start, end in pairwise(ends))
 
 
-def _learn(
-    task: Task, job: FitJob, batch: Sequence[int], seed: int, weight: float
+def _accumulate_gradient(
+    task: Task[Item], job: FitJob, batch: Sequence[int], seed: int, weight: float
 ) -> tuple[float, float]:
-    """Add a batch's gradient. Return its loss, and the seconds of its forward pass."""
+    """Add a batch's gradient, and return its loss and the seconds of its forward pass."""
     began = time.monotonic()
     torch.manual_seed(seed)
     with devices.autocast(job.options.precision):
-        loss = task.loss(batch)
+        loss = task.loss([task.items[index] for index in batch])
     value, seconds = loss.item(), time.monotonic() - began
     (weight * loss).backward()
     return value, seconds
 
 
-def _schedule(task: Task, job: FitJob) -> Schedule:
+def _schedule(lengths: Sequence[int], job: FitJob) -> Schedule:
     options: LoopOptions = job.options
     epochs = options.epochs or (3 if job.deadline is None else 10)
     warmup = options.warmup_steps
     if job.post_training:
         epochs, warmup = options.post_epochs, round(warmup * options.post_rate)
-    batches = epochs * len(shuffled_batches(task.lengths, options.batch_tokens, 0))
+    batches = epochs * len(shuffled_batches(lengths, options.batch_tokens, 0))
     steps = job.steps or math.ceil(batches / job.ranks.size)
     horizon, held = max(job.horizon or 0, steps), job.continued and not options.early_decay
     return Schedule(horizon, steps, warmup, options.schedule != "trapezoid", held)
 
 
-def _optimizer(task: Task, options: LoopOptions, factor: float) -> torch.optim.Optimizer:
+def _optimizer(task: Task[Item], options: LoopOptions, factor: float) -> torch.optim.Optimizer:
     groups: dict[tuple[float, float], list[nn.Parameter]] = {}
-    for name, parameter in task.model.named_parameters():
+    for name, parameter in task.network.named_parameters():
         if parameter.requires_grad:
-            rate = options.learning_rate * factor * task.rate_factor(name)
+            default = 1.0 if name.startswith("encoder.") else options.head_rate
+            scale = task.rate_factor(name) if task.rate_factor else default
+            rate = options.learning_rate * factor * scale
             decay = options.weight_decay if parameter.dim() > 1 else 0.0
             groups.setdefault((rate, decay), []).append(parameter)
     return torch.optim.AdamW(

@@ -10,31 +10,49 @@ Precision = Literal["auto", "bf16", "float32"]
 
 
 class LoopOptions(Options):
+    """The settings of the training loop. A neural model's options inherit them.
+
+    Example:
+        ```python
+        class TaggerOptions(LoopOptions):
+            rounds: int = 4
+        ```
+    """
+
     epochs: int | None = Field(None, ge=1)
-    """Passes over a stage's data. Default: 3, or up to 10 under a budget."""
+    """The number of passes over a stage's data. The default is 3, or up to 10 under a budget."""
     learning_rate: float = Field(1.5e-4, gt=0)
+    """The peak learning rate of the backbone's parameters."""
     head_rate: float = Field(10, gt=0)
-    """The factor on the learning rate for the parameters that no backbone has."""
+    """The factor on the learning rate for parameters that do not come from a backbone."""
     warmup_steps: int = Field(30, ge=0)
+    """The number of steps over which the learning rate rises to its peak."""
     schedule: Literal["trapezoid", "inverse_sqrt"] = "trapezoid"
+    """`trapezoid` holds the rate for half of a stage and then lowers it to zero. `inverse_sqrt`
+    is the papers' schedule."""
     early_decay: bool = True
-    """Whether the rate also falls in `pretrain` and `train` where another stage follows."""
+    """Whether the rate also falls in the `pretrain` and `train` stages when another stage
+    follows."""
     trained_layers: int = Field(6, ge=0)
-    """How many of a pretrained encoder's top layers learn. The rest are frozen."""
+    """The number of a pretrained encoder's top layers that are trained. The rest are frozen."""
     dropout: float = Field(0, ge=0, lt=1)
+    """The dropout probability."""
     clean_share: float = Field(0.2, ge=0, le=1)
-    """The largest share of error-free sentences in training. 1 keeps them all."""
+    """The largest share of error-free sentences in the training data. 1 keeps them all."""
     batch_tokens: int = Field(450, ge=1)
-    """Subwords in a batch, padding included."""
+    """The number of subwords in a batch, padding included."""
     weight_decay: float = Field(0.01, ge=0)
+    """AdamW's weight decay, which applies to matrices only."""
     post_epochs: int = Field(1, ge=1)
-    """Passes in a stage that refines a trained model: tuning, and CSA's cycles."""
+    """The number of passes in a post-training stage, which is `tune` or one of CSA's cycles."""
     post_rate: float = Field(0.1, gt=0)
-    """In such a stage, the factor on the learning rate and the warm-up."""
+    """The factor on the learning rate and on the warm-up in a post-training stage."""
     perturbation: float = Field(0, ge=0)
-    """The norm by which the embeddings are moved along their gradient, for a second loss."""
+    """The norm by which the word embeddings are moved along their gradient, for a second loss. 0
+    turns this defence off."""
     perturbed_share: float = Field(0.5, gt=0, le=1)
+    """The weight of that second loss. The plain loss gets the rest."""
     precision: Precision = "auto"
-    """auto takes bf16 where it is measured to be faster."""
+    """The precision of training. `auto` takes bf16 where it is measured to be faster."""
     snapshot_seconds: float = Field(90, ge=0)
-    """The most work that an interruption loses."""
+    """The seconds between snapshots, which is the most work that an interruption loses."""

@@ -1,4 +1,4 @@
-"""Training pairs as words and edits."""
+"""Turns a job's corpus into training pairs of words and edits."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeVar
 
 from gecp.plugin import FitJob, TokenEdit
 from gecp.system.console import log
-from gecp.system.errors import GecpError
 from gecp.text.edits import apply_to_words
 from gecp_engine.chunking import Cost, shift_edits, split_into_chunks
 
@@ -15,22 +14,30 @@ Item = TypeVar("Item")
 
 
 class Pair(NamedTuple):
+    """A source with the edits that correct it.
+
+    Example:
+        >>> Pair(["She", "go"], [TokenEdit(1, 2, ("goes",))]).target
+        ['She', 'goes']
+    """
+
     words: Sequence[str]
     edits: Sequence[TokenEdit]
 
     @property
     def target(self) -> list[str]:
+        """The words after the edits."""
         return apply_to_words(self.words, self.edits)
 
-    def part(self, start: int, end: int) -> "Pair":
-        """The words `start` to `end`, with the edits that begin at one of them."""
+    def chunk(self, start: int, end: int) -> "Pair":
+        """Return the words `start` to `end`, with the edits that begin at one of them."""
         last = len(self.words) - 1
         inside = [edit for edit in self.edits if start <= min(edit.start, last) < end]
         return Pair(self.words[start:end], shift_edits(inside, -start))
 
 
 def word_pairs(job: FitJob) -> Iterator[tuple[list[str], list[str]]]:
-    """The words of each source, beside those of each of its distinct references."""
+    """Yield the words of each of a job's sources, with those of each of its distinct references."""
     words = job.toolkit.words
     for example in job.train:
         source = [*map(sys.intern, words(example.source, example.tokenized))]
@@ -41,7 +48,19 @@ def word_pairs(job: FitJob) -> Iterator[tuple[list[str], list[str]]]:
 def subsample_clean(
     items: list[Item], has_edits: Callable[[Item], object], job: FitJob
 ) -> list[Item]:
-    """Drop error-free sentences beyond a share. Every other one has correct words to learn from."""
+    """Drop the error-free sentences beyond `clean_share`.
+
+    They teach little, since every other sentence has correct words too. Post-training keeps them
+    all.
+
+    Args:
+        items: The training items.
+        has_edits: Returns a true value for an item that has an error.
+        job: The stage, which gives the share and the seed.
+
+    Returns:
+        The items to train on.
+    """
     share = job.options.clean_share
     clean = [item for item in items if not has_edits(item)]
     erroneous = [item for item in items if has_edits(item)]
@@ -55,16 +74,30 @@ def subsample_clean(
 
 
 def training_pairs(job: FitJob, cost: Cost, limit: int) -> list[Pair]:
-    """The job's pairs, aligned, thinned out, and in parts of at most `limit` subwords."""
+    """Align a job's corpus, subsample its error-free sentences, and split long ones.
+
+    Args:
+        job: The stage to train.
+        cost: Returns the number of subwords in a word.
+        limit: The most subwords in a source.
+
+    Returns:
+        The pairs to train on.
+
+    Example:
+        ```python
+        pairs = training_pairs(job, network.subwords.cost, network.limit)
+        ```
+    """
     align = job.toolkit.aligner.align
     whole = [Pair(source, align(source, target)) for source, target in word_pairs(job)]
     pairs, too_long = [], 0
     for pair in subsample_clean(whole, lambda pair: pair.edits, job):
         inside = {i for edit in pair.edits for i in range(edit.start + 1, edit.end)}
         for start, end in split_into_chunks(pair.words, cost, limit, inside):
-            part = pair if end - start == len(pair.words) else pair.part(start, end)
-            if sum(map(cost, part.words)) <= limit and sum(map(cost, part.target)) <= 1.5 * limit:
-                pairs.append(part)
+            chunk = pair if end - start == len(pair.words) else pair.chunk(start, end)
+            if sum(map(cost, chunk.words)) <= limit and sum(map(cost, chunk.target)) <= 1.5 * limit:
+                pairs.append(chunk)
             else:
                 too_long += 1
     if too_long:
@@ -72,12 +105,4 @@ def training_pairs(job: FitJob, cost: Cost, limit: int) -> list[Pair]:
             f"{job.name}: leaving out {too_long:,} stretch(es) whose edits do not fit into "
             f"{limit} subwords (max_tokens)."
         )
-    if not pairs:
-        raise GecpError(f"{job.train.name} has no sentences to train on. Give other data.")
     return pairs
-
-
-def dev_subwords(job: FitJob, cost: Cost) -> int:
-    """The size of what the core corrects after the stage."""
-    words = job.toolkit.words
-    return sum(2 + sum(map(cost, words(e.source, e.tokenized))) for e in job.dev or ())

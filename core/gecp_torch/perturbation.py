@@ -9,7 +9,7 @@ _NOT_WORDS = ("position", "token_type", "relative")
 
 
 def word_embeddings(model: nn.Module) -> list[nn.Parameter]:
-    """Each table once, though an encoder and a decoder may share it."""
+    """Find the tables of word embeddings. One that an encoder and a decoder share counts once."""
     tables = {
         id(module.weight): module.weight
         for name, module in model.named_modules()
@@ -19,7 +19,7 @@ def word_embeddings(model: nn.Module) -> list[nn.Parameter]:
 
 
 @contextmanager
-def watched(tables: list[nn.Parameter]) -> Iterator[None]:
+def with_gradients(tables: list[nn.Parameter]) -> Iterator[None]:
     """Within the block, frozen tables get a gradient too."""
     frozen = [table.requires_grad_() for table in tables if not table.requires_grad]
     try:

@@ -8,21 +8,21 @@ and two recorded numbers repeat the stage exactly. The papers' inverse square ro
 import math
 from dataclasses import dataclass
 
-_MARGIN = 1.03  # on the time of the second half
+_MARGIN = 1.03  # The second half may take this much longer than the first.
 
 
 @dataclass
 class Schedule:
     horizon: int
     steps: int
-    """Where training stops: at the horizon, unless the machine slowed down and time ran out."""
+    """The step at which training stops. It is the horizon, unless time ran out before that."""
     warmup: int
     inverse_sqrt: bool = False
     held: bool = False
-    """Whether the rate stays at its peak, for a later stage to lower it."""
+    """Whether the rate stays at its peak, so that a later stage can lower it."""
 
     def rate(self, step: int) -> float:
-        """The share of the peak learning rate for a step, counted from 0."""
+        """Return the share of the peak learning rate for a step, counted from 0."""
         warmed = (step + 1) / max(self.warmup, 1)
         decayed = 1 / math.sqrt(warmed) if self.inverse_sqrt else 2 * (1 - step / self.horizon)
         return min(1.0, warmed) * (1.0 if self.held else min(1.0, decayed))

@@ -1,6 +1,7 @@
-"""The state of a stage in training, from which it goes on as if it had never stopped.
+"""Saves the state of a stage, from which training goes on as if it had never stopped.
 
-Batches and random draws derive from the step number, so weights, optimizer and counts are all.
+Batches and random draws derive from the step number, so the weights, the optimizer's state and a
+few counts are enough.
 """
 
 from pathlib import Path
@@ -26,7 +27,7 @@ class Snapshots:
         self._optimizer = optimizer
         self._schedule = schedule
         self.losses: list[float] = []
-        """Of each step so far."""
+        """The loss of each step so far."""
 
     def save(self, step: int) -> None:
         tensors = {"counts": torch.tensor([step, self._schedule.horizon, self._schedule.steps])}

@@ -16,17 +16,31 @@ _STOOD_IN = re.compile(
     r"|((builtins|__builtin__)\.)?(dict|list|tuple|int|long|float|bool|str|unicode|object)"
 )
 _MOST_CLASSES = 100
+_DAMAGE = RuntimeError, EOFError, LookupError, ValueError, TypeError, AttributeError
 
 
 class _StandIn:
+    state: object = None
+
     def __init__(self, *arguments: object) -> None:
-        self.state: Any = arguments
+        self.state = arguments
 
     def __setstate__(self, state: object) -> None:
         self.state = state
 
 
 def load_pickle(path: Path) -> Any:
+    """Read a file of `torch.save` safely, for an importer.
+
+    Args:
+        path: The file.
+
+    Returns:
+        Its contents. Inert stand-ins replace the objects of fairseq and OmegaConf.
+
+    Raises:
+        GecpError: The file is damaged, or would run code.
+    """
     if not path.is_file():
         raise GecpError(f"{path} is no file. Give the checkpoint's path.")
     allowed: list[Any] = [argparse.Namespace]
@@ -46,32 +60,20 @@ def load_pickle(path: Path) -> Any:
                 ) from None
             name = named[1] if "." in named[1] else f"builtins.{named[1]}"
             allowed.append((type("StandIn", (_StandIn,), {}), name))
-        except (
-            RuntimeError,
-            EOFError,
-            LookupError,
-            ValueError,
-            TypeError,
-            AttributeError,
-        ) as error:
+        except _DAMAGE as error:
             raise _unreadable(path) from error
 
 
 def plain_settings(value: Any) -> Any:
-    """Settings as dictionaries and simple values, out of Namespace and OmegaConf."""
+    """Turn the Namespace and OmegaConf objects from `load_pickle` into plain dictionaries."""
     if isinstance(value, argparse.Namespace):
         value = vars(value)
     if isinstance(value, _StandIn):
-        state = getattr(value, "state", None)
-        is_node = isinstance(state, dict)
-        return (
-            plain_settings(state.get("_content", state.get("_val"))) if state and is_node else None
-        )
-    return (
-        {key: plain_settings(own) for key, own in value.items()}
-        if isinstance(value, dict)
-        else value
-    )
+        state = value.state if isinstance(value.state, dict) else {}
+        return plain_settings(state.get("_content", state.get("_val")))
+    if isinstance(value, dict):
+        return {key: plain_settings(item) for key, item in value.items()}
+    return value
 
 
 def _unreadable(path: Path) -> GecpError:

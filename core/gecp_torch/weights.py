@@ -7,32 +7,45 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from gecp.system.errors import GecpError
+from gecp_engine.errors import mismatch_error, unreadable_error
 
 
 def save_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:
+    """Write tensors as a safetensors file.
+
+    Args:
+        tensors: The tensors by name, such as a module's `state_dict()`.
+        path: The file to write.
+    """
     try:
         save_file({name: t.detach().cpu().contiguous() for name, t in tensors.items()}, path)
-    except SafetensorError as error:  # it reports a full disk as its own error
+    except SafetensorError as error:  # It reports a full disk as an error of its own.
         raise OSError(str(error)) from error
     path.chmod(path.parent.stat().st_mode & 0o666)
 
 
 def load_strictly(module: nn.Module, path: Path) -> None:
-    """Every tensor must be there, in its shape, and no other."""
+    """Load a module's weights. The file must hold every tensor in its shape, and no other.
+
+    Args:
+        module: The module to fill.
+        path: A file that `save_tensors` has written.
+
+    Raises:
+        GecpError: The file cannot be read, or does not fit the module.
+    """
     try:
         tensors = load_file(path)
     except (SafetensorError, OSError) as error:
-        raise GecpError(f"{path} cannot be read ({error}). Restore it or train again.") from error
+        raise unreadable_error(path, error) from error
     if problem := find_mismatch(module, tensors):
-        raise GecpError(
-            f"{path} does not fit the files beside it: {problem}. "
-            "Restore the checkpoint or train again."
-        )
+        raise mismatch_error(path, problem)
     module.load_state_dict(tensors)
 
 
 def find_mismatch(module: nn.Module, tensors: Mapping[str, Tensor]) -> str | None:
+    """Describe the first way in which `tensors` does not fit `module`, or return None if it
+    fits."""
     expected = {name: list(tensor.shape) for name, tensor in module.state_dict().items()}
     found = {name: list(tensor.shape) for name, tensor in tensors.items()}
     for name in sorted(expected.keys() | found.keys()):

@@ -1,4 +1,4 @@
-"""Opens a saved detector in the engine that suits it."""
+"""Loads a saved detector into the engine that suits it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from gecp_engine import (
     Batching,
-    Engine,
     Session,
+    Subwords,
+    Words,
     cached_graphs,
     choose_engine,
+    encoder_positions,
     export_graphs,
     graph_batching,
     is_graph,
@@ -18,50 +20,47 @@ from gecp_engine import (
     packed_positions,
     read_config,
 )
-from gecp_esdesc.reader import Reader
+from gecp_esdesc.config import read_detector_files
 
 
-class OpenDetector(NamedTuple):
-    reader: Reader
+class LoadedDetector(NamedTuple):
+    subwords: Subwords
+    limit: int
+    """The most subwords of text that the detector reads at once."""
     batching: Batching
-    chances: Callable[[Sequence[Sequence[str]]], list[float]]
-    """That each word of a batch is erroneous, sentence after sentence."""
+    detect: Callable[[Sequence[Words]], list[float]]
+    """Returns the probability that each word of a batch is erroneous, sentence after sentence."""
 
 
-def open_detector(folder: Path, name: str) -> OpenDetector:
-    engine = choose_engine(name, folder)
-    if not is_graph(engine):
-        return _in_torch(folder, engine)
-    with cached_graphs(folder, engine, partial(_convert, folder)) as graphs:
-        reader, session = Reader.read(folder), Session(graphs / "detector.onnx")
+def load_detector(folder: Path, name: str) -> LoadedDetector:
+    engine, (config, subwords) = choose_engine(name, folder), read_detector_files(folder)
+    if is_graph(engine):
+        with cached_graphs(folder, engine, partial(_convert, folder)) as graphs:
+            session = Session(graphs / "detector.onnx")
 
-    def chances(sentences: Sequence[Sequence[str]]) -> list[float]:
-        ids, starts = reader.encode(sentences)
-        return list(
-            session(**pack_rows(ids), wanted=packed_positions(ids, starts))["chances"][
-                :, 0
-            ].tolist()
-        )
+        def run_graph(batch: Sequence[Words]) -> list[float]:
+            ids, starts = subwords.encode_batch(batch)
+            outputs = session(**pack_rows(ids), wanted=packed_positions(ids, starts))
+            return list(outputs["chances"][:, 0].tolist())
 
-    return OpenDetector(reader, graph_batching(512), chances)
+        limit = encoder_positions(read_config(folder)) - 2
+        return LoadedDetector(subwords, limit, graph_batching(512), run_graph)
+
+    from gecp_esdesc.network import Detector
+    from gecp_torch import Inference
+
+    network = Detector.read(folder, config, subwords)
+    inference = Inference(network, engine)
+
+    def run_torch(batch: Sequence[Words]) -> list[float]:
+        with inference.running():
+            return list(network(batch).sigmoid().tolist())
+
+    return LoadedDetector(subwords, network.limit, inference.batching(), run_torch)
 
 
 def export_detector(folder: Path, out: Path) -> None:
     export_graphs(folder, out, partial(_convert, folder))
-
-
-def _in_torch(folder: Path, engine: Engine) -> OpenDetector:
-    from gecp_esdesc.network import Detector
-    from gecp_torch import Inference
-
-    detector = Detector.read(folder)
-    inference = Inference(detector, engine)
-
-    def chances(sentences: Sequence[Sequence[str]]) -> list[float]:
-        with inference.running():
-            return list(detector(sentences).sigmoid().tolist())
-
-    return OpenDetector(detector.reader, inference.batching(), chances)
 
 
 def _convert(folder: Path, out: Path, int8: bool) -> None:
@@ -69,5 +68,6 @@ def _convert(folder: Path, out: Path, int8: bool) -> None:
 
     graph = Graph(out / "detector.onnx", Weights(folder), int8)
     states = bert_graph(graph, read_config(folder), "encoder", graph.indices("wanted"))
+    # Exports store the probabilities under this name.
     graph.save(chances=graph.op("Sigmoid", graph.linear(states, "head")))
     graph.weights.close()

@@ -1,7 +1,7 @@
-"""The corrector's language (section 4 of the paper).
+"""The input and output format of the corrector (section 4 of the paper).
 
-It reads `The bus <s1> are </s1> late <s2> , </s2>` and writes `<s1> is </s1> <s2> . </s2>`. The
-marks are tokens that no text gives, so a `<s1>` in a sentence is only text.
+The corrector reads `The bus <s1> are </s1> late <s2> , </s2>` and writes `<s1> is </s1> <s2> .
+</s2>`. The marks are ids that no text gives, so a `<s1>` in a sentence is only text.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,11 +10,12 @@ from gecp_engine.decoding import Codec, Source
 from gecp_esdesc.spans import Span
 from gecp_torch import Pair
 
-MARKS = 8  # pairs of them. A sentence with more spans is read once for each so many.
+MARKS = 8  # The number of pairs of marks. A sentence with more spans is read several times.
 
 
-def in_groups(codec: Codec, spans: Sequence[Span]) -> Iterator[Sequence[Span]]:
-    size = codec.description.marks
+def group_spans(codec: Codec, spans: Sequence[Span]) -> Iterator[Sequence[Span]]:
+    """Split spans into groups that have no more spans than there are marks."""
+    size = codec.config.marks
     return (spans[first : first + size] for first in range(0, len(spans), size))
 
 
@@ -29,21 +30,22 @@ def marked_source(codec: Codec, words: Sequence[str], spans: Sequence[Span]) -> 
         draft += range(len(body), len(body) + len(span))
         body += span
         position = end
-    return codec.source(body + encode(words[position:]), draft)
+    return codec.frame(body + encode(words[position:]), draft)
 
 
 def encode_spans(codec: Codec, pair: Pair, spans: Sequence[Span]) -> tuple[Source, list[int]]:
-    """Each edit must lie inside a span, or outside them all."""
+    """Encode a training pair with marked spans. Each edit must lie inside a span or outside all."""
     target = [
         token
         for number, span in enumerate(spans)
-        for token in _enclosed(codec, number, pair.part(*span).target)
+        for token in _enclosed(codec, number, pair.chunk(*span).target)
     ]
     return marked_source(codec, pair.words, spans), [*target, codec.vocabulary.end]
 
 
 def find_span(codec: Codec, output: Sequence[int], number: int) -> Span | None:
-    """Where an output has a span's correction. None if a mark is missing, doubled or crossed."""
+    """Return the range of a span's correction in an output, or None if one of its marks is
+    missing, doubled or crossed."""
     opening, closing = _marks(codec, number)
     if output.count(opening) != 1 or output.count(closing) != 1:
         return None

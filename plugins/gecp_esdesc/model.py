@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gecp.plugin import FitJob, Fitted, Toolkit
-from gecp_esdesc.detector import export_detector, open_detector
+from gecp_esdesc.detector import export_detector, load_detector
 from gecp_esdesc.options import EsdEscOptions
 from gecp_esdesc.predictor import SpanPredictor
 from gecp_torch.encoder_decoder import export_encoder_decoder, load_rewriter
@@ -14,15 +14,15 @@ class EsdEsc:
     data_parallel = True
 
     def fit(self, job: FitJob) -> Fitted:
-        from gecp_esdesc.training import fit
+        from gecp_esdesc.training import make_task
+        from gecp_torch import train
 
-        return fit(job)
+        return train(job, make_task)
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> SpanPredictor:
         corrector = load_rewriter(path / "corrector", toolkit, engine)
-        return SpanPredictor(
-            open_detector(path / "detector", engine), corrector, toolkit.language.spaced
-        )
+        detector = load_detector(path / "detector", engine)
+        return SpanPredictor(detector, corrector, toolkit.language.spaced)
 
     def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
         export_encoder_decoder(path / "corrector", toolkit, out / "corrector")

@@ -1,46 +1,32 @@
 """The detector (section 3 of the paper): an encoder that tags each word as erroneous or not."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from torch import Tensor, nn
 
 from gecp_engine import Subwords
-from gecp_esdesc.reader import DetectorConfig, Reader
-from gecp_torch import empty_encoder, load_masked_model, load_strictly, save_tensors, slot_states
+from gecp_esdesc.config import CONFIG_FILE, DetectorConfig
+from gecp_torch import WordEncoder, load_masked_model
 
 
-class Detector(nn.Module):
-    def __init__(self, reader: Reader, encoder: Any) -> None:
-        super().__init__()
-        self.reader = reader
-        self.encoder = encoder
-        self.head = nn.Linear(encoder.config.hidden_size, 1)
-        # Most words are right, and the head starts out knowing that.
+class Detector(WordEncoder[DetectorConfig]):
+    config_file = CONFIG_FILE
+
+    def __init__(self, config: DetectorConfig, subwords: Subwords, encoder: Any) -> None:
+        super().__init__(config, subwords, encoder)
+        self.head = nn.Linear(self.width, 1)
+        # Most words are correct, and the head starts out predicting that.
         nn.init.normal_(self.head.weight, std=0.01)
         nn.init.constant_(self.head.bias, -2.0)
 
     @classmethod
-    def build(cls, name: str) -> "Detector":
+    def from_backbone(cls, name: str) -> "Detector":
         backbone = load_masked_model(name)
-        description = DetectorConfig(backbone=name, unknown=backbone.unknown)
-        subwords = Subwords(backbone.tokenizer, backbone.unknown)
-        config = backbone.encoder.config.to_dict()
-        return cls(Reader(description, subwords, config), backbone.encoder)
-
-    @classmethod
-    def read(cls, folder: Path) -> "Detector":
-        detector = cls(Reader.read(folder), empty_encoder(folder))
-        load_strictly(detector, folder / "model.safetensors")
-        return detector
-
-    def write(self, folder: Path) -> None:
-        self.reader.write(folder)
-        (folder / "config.json").write_text(self.encoder.config.to_json_string(), "utf-8")
-        save_tensors(self.state_dict(), folder / "model.safetensors")
+        config = DetectorConfig(backbone=name, unknown=backbone.unknown)
+        return cls(config, Subwords(backbone.tokenizer, backbone.unknown), backbone.encoder)
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """The logit of each word, sentence after sentence."""
-        logits: Tensor = self.head(slot_states(self.encoder, *self.reader.encode(sentences)))
+        """Return the logit of each word, sentence after sentence."""
+        logits: Tensor = self.head(self.word_states(sentences))
         return logits[:, 0].float()

@@ -9,12 +9,14 @@ from gecp_torch.encoder_decoder import EncoderDecoderOptions
 
 class EsdEscOptions(EncoderDecoderOptions):
     variant: Literal["spans", "gate"] | None = None
-    """spans, the default, corrects only the detected spans; gate rewrites their sentences."""
+    """`spans`, the default, corrects only the detected spans. `gate` rewrites the whole of each
+    sentence that has one."""
     detector: str | None = None
-    """The detector's backbone. By default --backbone if it is an encoder, else the language's."""
+    """The detector's backbone. The default is `--backbone` if that is an encoder, and otherwise
+    the language's encoder."""
     detector_layers: int = Field(6, ge=0)
-    """How many of the detector's top layers learn."""
+    """The number of the detector's top layers that are trained."""
     detector_rate: float = Field(1.5, gt=0)
     """The factor on the learning rate for the detector."""
     sampled_share: float = Field(0.3, ge=0, le=1)
-    """The share of sentences that get random spans beside the gold ones."""
+    """The share of training sentences that get random spans in addition to the gold ones."""

@@ -1,49 +1,37 @@
-"""Detects spans, and sends only the sentences that have any to the corrector."""
+"""Corrects as the paper does: the detector finds spans, and the corrector rewrites only those."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
 
 from gecp.plugin import Sentence, TokenEdit
 from gecp.plugin.text import tie_confidences
-from gecp_engine import Cost, SentenceCache, shift_edits, split_into_chunks
+from gecp_engine import Chunk, ChunkTagger, Cost, Subwords, Words, shift_edits
 from gecp_engine.decoding import Codec, Decoding, Rewriter, find_fault
-from gecp_esdesc.detector import OpenDetector
-from gecp_esdesc.marks import find_span, in_groups, marked_source
-from gecp_esdesc.reader import Reader
-from gecp_esdesc.spans import Span, runs
+from gecp_esdesc.detector import LoadedDetector
+from gecp_esdesc.marks import find_span, group_spans, marked_source
+from gecp_esdesc.spans import Span, to_spans
 
-Words = tuple[str, ...]
-
-
-class _Part(NamedTuple):
-    """As much of a sentence as both networks can read."""
-
-    sentence: int
-    start: int
-    words: Words
-    chances: list[float]
-    """That each word is erroneous."""
+_Flagged = tuple[int, Chunk[float]]
+"""The index of a sentence, and one of its chunks with each word's probability of an error."""
+_SpanEdit = tuple[_Flagged, Span, TokenEdit]
+"""An edit whose indices count from the start of its span in that chunk."""
 
 
-def shared_limit(detector: Reader, codec: Codec) -> tuple[Cost, int]:
-    """What a word costs, and the most that both networks can read."""
-    return (
-        lambda word: max(detector.subwords.cost(word), codec.vocabulary.cost(word)),
-        min(detector.limit, codec.limit),
-    )
+def shared_cost(subwords: Subwords, codec: Codec) -> Cost:
+    """Measure a word by the network that splits it into more subwords."""
+    return lambda word: max(subwords.cost(word), codec.vocabulary.cost(word))
 
 
 class SpanPredictor:
     """An edit's confidence is the lower of the detector's and the corrector's."""
 
-    def __init__(self, detector: OpenDetector, corrector: Rewriter, spaced: bool) -> None:
-        self._spaced = spaced
-        self._detector = detector
-        self._corrector = corrector
-        self._memory: SentenceCache[Words, list[float]] = SentenceCache()
+    def __init__(self, detector: LoadedDetector, corrector: Rewriter, spaced: bool) -> None:
+        self._detector, self._corrector, self._spaced = detector, corrector, spaced
+        cost = shared_cost(detector.subwords, corrector.codec)
+        limit = min(detector.limit, corrector.codec.limit)
+        self._tagger = ChunkTagger(self._detect_batch, cost, limit, detector.batching)
 
     @property
     def decoding(self) -> Decoding:
@@ -58,85 +46,69 @@ class SpanPredictor:
         return self._corrector.faults
 
     def detect(self, sentences: Sequence[Sentence]) -> list[list[float]]:
-        found: list[list[float]] = [[] for _ in sentences]
-        for part in self._parts(sentences):
-            found[part.sentence] += part.chances
-        return found
+        return [[p for chunk in row for p in chunk.tags] for row in self._chunks(sentences)]
 
     def forget(self) -> None:
-        self._memory = SentenceCache()
+        self._tagger.cache.clear()
         self._corrector.forget()
 
     def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
-        return [[max(p, 1 - p) for p in chances] for chances in self.detect(sentences)]
+        return [[max(p, 1 - p) for p in row] for row in self.detect(sentences)]
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
-        flagged = [part for part in self._parts(sentences) if max(part.chances) >= threshold]
-        has_marks = self._corrector.codec.description.marks
-        found = self._by_span(flagged, threshold) if has_marks else self._whole(flagged)
-        edits: list[list[TokenEdit]] = [[] for _ in sentences]
-        for part, (start, end), edit in found:
-            confidence = min(edit.confidence, max(part.chances[start:end]))
-            placed = shift_edits([replace(edit, confidence=confidence)], part.start + start)
-            edits[part.sentence] += placed
-        return [
-            [
-                edit
-                for edit in tie_confidences(s.words, own, self._spaced)
-                if edit.confidence >= threshold
-            ]
-            for s, own in zip(sentences, edits, strict=True)
+        flagged = [
+            (number, chunk)
+            for number, chunks in enumerate(self._chunks(sentences))
+            for chunk in chunks
+            if max(chunk.tags) >= threshold
         ]
+        has_marks = self._corrector.codec.config.marks
+        corrections = self._by_span(flagged, threshold) if has_marks else self._by_chunk(flagged)
+        edits: list[list[TokenEdit]] = [[] for _ in sentences]
+        for (number, chunk), (start, end), edit in corrections:
+            edit = replace(edit, confidence=min(edit.confidence, max(chunk.tags[start:end])))
+            edits[number] += shift_edits([edit], chunk.start + start)
+        tied = (
+            tie_confidences(sentence.words, row, self._spaced)
+            for sentence, row in zip(sentences, edits, strict=True)
+        )
+        return [[edit for edit in row if edit.confidence >= threshold] for row in tied]
 
-    def _by_span(
-        self, flagged: Sequence[_Part], threshold: float
-    ) -> Iterator[tuple[_Part, Span, TokenEdit]]:
-        """Each edit, counted from the start of its span."""
+    def _by_span(self, flagged: Sequence[_Flagged], threshold: float) -> Iterator[_SpanEdit]:
+        """Rewrite the spans of words whose probability of an error reaches the threshold."""
         corrector, codec = self._corrector, self._corrector.codec
-        asked = [
-            (part, spans)
-            for part in flagged
-            for spans in in_groups(
-                codec, runs(i for i, p in enumerate(part.chances) if p >= threshold)
+        requests = [
+            ((number, chunk), spans)
+            for number, chunk in flagged
+            for spans in group_spans(
+                codec, to_spans(i for i, p in enumerate(chunk.tags) if p >= threshold)
             )
         ]
-        sources = [marked_source(codec, part.words, spans) for part, spans in asked]
+        sources = [marked_source(codec, chunk.words, spans) for (_, chunk), spans in requests]
         outputs = corrector.generate(sources)
-        for (part, spans), source, (best,) in zip(asked, sources, outputs, strict=True):
-            places = [find_span(codec, best.ids, number) for number in range(len(spans))]
+        for (place, spans), source, (best,) in zip(requests, sources, outputs, strict=True):
             if find_fault(best.ids, source.unchanged) == "looping":
                 self.faults["looping"] += 1
                 continue
-            self.faults["malformed"] += None in places
-            for (start, end), place in zip(spans, places, strict=True):
-                found = corrector.read(part.words[start:end], best, *place).edits if place else []
-                if any(e.end - e.start == len(part.words) and not e.words for e in found):
+            ranges = [find_span(codec, best.ids, number) for number in range(len(spans))]
+            self.faults["malformed"] += None in ranges
+            words = place[1].words
+            for (start, end), written in zip(spans, ranges, strict=True):
+                edits = corrector.extract(words[start:end], best, *written).edits if written else []
+                if any(edit.end - edit.start == len(words) and not edit.words for edit in edits):
                     self.faults["empty"] += 1
                 else:
-                    yield from ((part, (start, end), edit) for edit in found)
+                    yield from ((place, (start, end), edit) for edit in edits)
 
-    def _whole(self, flagged: Sequence[_Part]) -> Iterator[tuple[_Part, Span, TokenEdit]]:
-        """The gating variant of the paper's Table 3."""
-        sentences = [Sentence(" ".join(part.words), part.words) for part in flagged]
-        for part, edits in zip(flagged, self._corrector.predict(sentences, 0), strict=True):
-            yield from ((part, (0, len(part.words)), edit) for edit in edits)
+    def _by_chunk(self, flagged: Sequence[_Flagged]) -> Iterator[_SpanEdit]:
+        """Rewrite each flagged chunk whole, which is the gating variant of the paper's Table 3."""
+        sentences = [Sentence(" ".join(chunk.words), chunk.words) for _, chunk in flagged]
+        for place, edits in zip(flagged, self._corrector.predict(sentences, 0), strict=True):
+            yield from ((place, (0, len(place[1].words)), edit) for edit in edits)
 
-    def _parts(self, sentences: Sequence[Sentence]) -> list[_Part]:
-        cost, limit = shared_limit(self._detector.reader, self._corrector.codec)
-        found = [
-            (number, start, sentence.words[start:end])
-            for number, sentence in enumerate(sentences)
-            for start, end in split_into_chunks(sentence.words, cost, limit)
-        ]
-        chances = self._memory.get_or_compute([words for _, _, words in found], self._tag)
-        return [_Part(*part, own) for part, own in zip(found, chances, strict=True)]
+    def _chunks(self, sentences: Sequence[Sentence]) -> list[list[Chunk[float]]]:
+        return self._tagger.tag((s.words for s in sentences), self.decoding.batch_size)
 
-    def _tag(self, texts: list[Words]) -> list[list[float]]:
-        detector = self._detector
-
-        def tag(batch: Sequence[int]) -> list[list[float]]:
-            chances = iter(detector.chances([texts[i] for i in batch]))
-            return [list(islice(chances, len(texts[i]))) for i in batch]
-
-        lengths = [sum(map(detector.reader.subwords.cost, words)) for words in texts]
-        return detector.batching.map(tag, lengths, self.decoding.batch_size)
+    def _detect_batch(self, batch: Sequence[Words]) -> list[list[float]]:
+        flat = iter(self._detector.detect(batch))
+        return [[*islice(flat, len(words))] for words in batch]

@@ -1,4 +1,4 @@
-"""Which words are flagged, and the spans that they form (sections 3 and 4 of the paper)."""
+"""Flags erroneous words, and joins them into spans (sections 3 and 4 of the paper)."""
 
 from collections.abc import Iterable
 from random import Random
@@ -8,22 +8,22 @@ from gecp_torch import Pair
 
 Span = tuple[int, int]
 
-SAMPLED_WORDS = 0.15  # of a sentence, as in SpanBERT
-GROWTH = 0.5  # The chance that a sampled span takes one more word. A detector's spans are short.
+SAMPLED_WORDS = 0.15  # Sampled spans cover this share of a sentence, as in SpanBERT.
+GROWTH = 0.5  # The probability that a sampled span grows by a word. Detected spans are short.
 
 
-def marked(edit: TokenEdit, length: int) -> range:
-    """The words that an edit flags. An insertion flags the next word, or else the last."""
+def flagged_words(edit: TokenEdit, length: int) -> range:
+    """Return the words that an edit flags. An insertion flags the next word, or else the last."""
     start = min(edit.start, length - 1)
     return range(start, max(edit.end, start + 1))
 
 
 def gold_flags(pair: Pair) -> set[int]:
-    return {word for edit in pair.edits for word in marked(edit, len(pair.words))}
+    return {word for edit in pair.edits for word in flagged_words(edit, len(pair.words))}
 
 
 def sampled_flags(length: int, rng: Random) -> set[int]:
-    """Spans at random places, with lengths from a geometric distribution."""
+    """Flag spans at random places, with lengths from a geometric distribution."""
     flags: set[int] = set()
     while len(flags) < SAMPLED_WORDS * length:
         word = rng.randrange(length)
@@ -33,8 +33,8 @@ def sampled_flags(length: int, rng: Random) -> set[int]:
     return flags
 
 
-def runs(flags: Iterable[int]) -> list[Span]:
-    """Neighbouring flagged words are one span."""
+def to_spans(flags: Iterable[int]) -> list[Span]:
+    """Join neighbouring flagged words into spans."""
     spans: list[Span] = []
     for word in sorted(flags):
         start = spans.pop()[0] if spans and spans[-1][1] == word else word

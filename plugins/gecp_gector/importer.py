@@ -11,8 +11,14 @@ from torch import Tensor
 from gecp import GecpError
 from gecp.plugin import Imported, ImportJob, Options, TextFile, log
 from gecp_gector.labels import KEEP, VERB, is_label
-from gecp_gector.network import MAX_PIECES, GectorConfig, Network
-from gecp_torch import encoder_from_config, find_mismatch, load_pickle, load_pretrained
+from gecp_gector.network import GectorConfig, GectorSubwords, Network
+from gecp_torch import (
+    encoder_from_config,
+    find_mismatch,
+    load_pickle,
+    load_pretrained,
+    load_tokenizer,
+)
 
 _NAMES = {
     "text_field_embedder.token_embedder_bert.bert_model.": "encoder.",
@@ -25,15 +31,19 @@ _TABLES = "encoder.embeddings.word_embeddings.weight", "encoder.word_embedding.w
 
 class GectorImportOptions(Options):
     backbone: str | None = None
-    """The encoder that it was trained from. Only its configuration and tokenizer are read."""
+    """The encoder that the checkpoint was trained from. Only its configuration and tokenizer are
+    read."""
     dictionary: str | None = None
-    """labels.txt. By default, the one beside the checkpoint."""
+    """The path of `labels.txt`. By default, it is looked for beside the checkpoint."""
     verbs: str | None = None
-    """verb-form-vocab.txt. By default, the one beside the checkpoint."""
+    """The path of `verb-form-vocab.txt`. By default, it is looked for beside the checkpoint."""
     keep_bias: float | None = Field(None, ge=-1, le=1)
+    """The bias that is added to the probability of `$KEEP`. The default is the published one for
+    the backbone."""
     threshold: float | None = Field(None, ge=0, le=1)
-    """Both default to the published ones for the backbone."""
+    """The minimum error probability. The default is the published one for the backbone."""
     rounds: int = Field(5, ge=1)
+    """The most rounds of correction."""
     leading_space: bool = True
     """Whether RoBERTa saw each word with the space before it."""
 
@@ -45,31 +55,35 @@ class GectorImporter:
         options: GectorImportOptions = job.options
         path = Path(job.source).expanduser()
         weights = _read_weights(path)
-        labels_file = _given(options.dictionary, path, "labels.txt", "--dictionary")
+        labels_file = _find_file(options.dictionary, path, "labels.txt", "--dictionary")
         labels = _read_labels(labels_file, len(weights["label_head.weight"]))
         has_verbs = any(label.startswith(VERB) for label in labels)
-        verbs = _given(options.verbs, path, "verb-form-vocab.txt", "--verbs") if has_verbs else None
-        config, tokenizer = _backbone(options.backbone)
-        own = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        start = own.encode("$START", add_special_tokens=False).ids[:MAX_PIECES]
-        rows = next((len(weights[name]) for name in _TABLES if name in weights), config.vocab_size)
-        if rows > config.vocab_size:  # GECToR has added the token
-            start, config.vocab_size = [len(tokenizer)], rows
-        bias, threshold = (0.1, 0.41) if config.model_type == "bert" else (0.2, 0.5)
+        verbs = (
+            _find_file(options.verbs, path, "verb-form-vocab.txt", "--verbs") if has_verbs else None
+        )
+        backbone, tokenizer, unknown = _backbone(options.backbone)
+        start = tokenizer.encode("$START", add_special_tokens=False).ids
+        start = start[: GectorSubwords.max_pieces]
+        rows = next(
+            (len(weights[name]) for name in _TABLES if name in weights), backbone.vocab_size
+        )
+        if rows > backbone.vocab_size:  # GECToR has added `$START` as a token.
+            start, backbone.vocab_size = [tokenizer.get_vocab_size()], rows
+        bias, threshold = (0.1, 0.41) if backbone.model_type == "bert" else (0.2, 0.5)
         bias = bias if options.keep_bias is None else options.keep_bias
         threshold = threshold if options.threshold is None else options.threshold
-        description = GectorConfig(
+        config = GectorConfig(
             labels=labels,
             verbs=_read_verbs(verbs) if verbs else {},
             start=start,
-            unknown=tokenizer.unk_token_id or 0,
+            unknown=unknown or 0,
             leading_space=options.leading_space,
             detections=len(weights["detect_head.weight"]),
             incorrect=_incorrect_class(labels_file.with_name("d_tags.txt")),
             keep_bias=bias,
             rounds=options.rounds,
         )
-        network = Network(description, own, encoder_from_config(config))
+        network = Network(config, GectorSubwords(tokenizer, config), encoder_from_config(backbone))
         if problem := find_mismatch(network, weights):
             raise GecpError(
                 f"{path} does not fit {options.backbone}: {problem}. "
@@ -95,10 +109,10 @@ def _read_weights(path: Path) -> dict[str, Tensor]:
     return weights
 
 
-def _given(named: str | None, checkpoint: Path, name: str, flag: str) -> Path:
+def _find_file(named: str | None, checkpoint: Path, name: str, flag: str) -> Path:
     near = checkpoint.with_name(name), checkpoint.parent / "vocabulary" / name
-    if found := Path(named) if named else next(filter(Path.is_file, near), None):
-        return found
+    if path := Path(named) if named else next(filter(Path.is_file, near), None):
+        return path
     raise GecpError(f"No {name} is beside {checkpoint}. Give it with {flag}.")
 
 
@@ -108,9 +122,9 @@ def _lines(path: Path) -> list[tuple[int, str]]:
 
 def _read_labels(path: Path, count: int) -> list[str]:
     lines = _lines(path)
-    if strange := next((own for own in lines if not is_label(own[1])), None):
+    if invalid := next((line for line in lines if not is_label(line[1])), None):
         raise GecpError(
-            f"{path}, line {strange[0]}: this is no label of GECToR. Give its labels.txt."
+            f"{path}, line {invalid[0]}: this is no label of GECToR. Give its labels.txt."
         )
     labels = [label for _, label in lines]
     if len(labels) != count or KEEP not in labels:
@@ -127,28 +141,27 @@ def _read_verbs(path: Path) -> dict[str, str]:
         words, _, tags = line.rpartition(":")
         old, _, new = words.partition("_")
         if not (old and new.split() == [new] and "_" in tags):
-            raise GecpError(f"{path}, line {number}: expected the form go_goes:VB_VBZ. Mend it.")
+            raise GecpError(
+                f"{path}, line {number}: expected the form go_goes:VB_VBZ. Correct that line."
+            )
         verbs.setdefault(f"{old} {tags}", new)
     return verbs
 
 
 def _incorrect_class(path: Path) -> int:
-    """The commoner class is first, which is nearly always CORRECT."""
+    """Find the detection head's class for an error. The commoner class comes first, and is
+    nearly always CORRECT."""
     return int(not (path.is_file() and [line for _, line in _lines(path)][:1] == ["INCORRECT"]))
 
 
-def _backbone(name: str | None) -> tuple[Any, Any]:
+def _backbone(name: str | None) -> tuple[Any, Tokenizer, int | None]:
     if name is None:
         raise GecpError(
             "A checkpoint of GECToR does not name its encoder. Give --backbone, such as "
             "FacebookAI/roberta-base, google-bert/bert-base-cased or xlnet/xlnet-base-cased."
         )
 
-    def load(how: dict[str, Any]) -> tuple[Any, Any]:
-        config = transformers.AutoConfig.from_pretrained(name, **how)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **how)
-        if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise OSError("its tokenizer files are missing")
-        return config, tokenizer
+    def load(how: dict[str, Any]) -> tuple[Any, Tokenizer, int | None]:
+        return transformers.AutoConfig.from_pretrained(name, **how), *load_tokenizer(name, how)
 
     return load_pretrained(name, "an encoder", load)

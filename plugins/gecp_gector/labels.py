@@ -33,7 +33,8 @@ class Labels:
         self._transforms = [name for name in names if name.startswith("$TRANSFORM_")]
 
     def apply(self, label: str, word: str) -> list[str]:
-        """What stands in a word's place. The start of the sentence is the empty word."""
+        """Return the words that a label puts in place of a word. The empty word is the start of
+        the sentence."""
         if label.startswith(APPEND):
             return f"{word} {label.removeprefix(APPEND)}".split()
         if not word or label == DELETE:
@@ -45,7 +46,8 @@ class Labels:
         return _TRANSFORMS.get(label, str)(word).split() or [word]
 
     def derive(self, source: Sequence[str], target: Sequence[str]) -> list[str]:
-        """The labels of one round towards the target: for the start, and then for each word."""
+        """Return the labels of one round towards the target, for the start and then for each
+        word."""
         labels = [KEEP] * (len(source) + 1)
         for block in changed_blocks(source, target):
             old, new, first = source[block.start : block.end], list(block.words), block.start + 1

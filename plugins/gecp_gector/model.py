@@ -10,28 +10,26 @@ from torch.nn import functional
 
 from gecp import GecpError
 from gecp.plugin import FitJob, Fitted, Toolkit
-from gecp_engine import choose_engine
 from gecp_gector.labels import KEEP
-from gecp_gector.network import Network
+from gecp_gector.network import Network, read_network
 from gecp_gector.predictor import GectorPredictor
 from gecp_torch import (
     LoopOptions,
     Pair,
     Task,
-    dev_subwords,
-    freeze_lower_layers,
-    set_dropout,
     train,
     training_pairs,
 )
 
-SCORING_PASSES = 4  # over dev: the rounds, and the thresholds that are tried
+SCORING_PASSES = 4  # The rounds and thresholds on the dev set take this many forward passes.
 _IGNORED = -100
 
 
 class GectorOptions(LoopOptions):
     learning_rate: float = Field(1e-5, gt=0)
+    """The peak learning rate, which is low since the network is already trained."""
     head_rate: float = Field(1, gt=0)
+    """The factor on the learning rate for the two heads."""
 
 
 class Gector:
@@ -39,44 +37,41 @@ class Gector:
     data_parallel = True
 
     def fit(self, job: FitJob) -> Fitted:
-        if job.start is None:
-            raise GecpError(
-                "A gector model comes from `gecp import gector`, and goes on with --from. "
-                "To train a tagger from a backbone, use --model tagger."
-            )
-        network = Network.read(job.start)
-        pairs = training_pairs(job, network.cost, network.limit)
-        freeze_lower_layers(network.encoder, job.options.trained_layers)
-        set_dropout(network, job.options.dropout)
-        task = Task(
-            model=network,
-            lengths=[1 + sum(map(network.cost, pair.words)) for pair in pairs],
-            loss=lambda batch: _loss(network, [pairs[index] for index in batch]),
-            rate_factor=lambda name: 1.0 if name.startswith("encoder.") else job.options.head_rate,
-            scoring_tokens=SCORING_PASSES * dev_subwords(job, network.cost),
-        )
-        fitted = train(task, job)
-        if job.ranks.leads:
-            network.write(job.out)
-        return fitted
+        return train(job, _make_task)
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> GectorPredictor:
-        chosen = choose_engine(engine, path, obstacle="an imported GECToR")
-        return GectorPredictor(Network.read(path), toolkit, chosen)
+        return GectorPredictor(read_network(path), toolkit, engine)
+
+
+def _make_task(job: FitJob) -> Task[Pair]:
+    if job.start is None:
+        raise GecpError(
+            "A gector model comes from `gecp import gector`, and goes on with --from. "
+            "To train a tagger from a backbone, use --model tagger."
+        )
+    network = read_network(job.start)
+    cost = network.subwords.cost
+    network.prepare(job.options.trained_layers, job.options.dropout)
+    return Task(
+        network=network,
+        items=training_pairs(job, cost, network.limit),
+        length=lambda pair: 1 + sum(map(cost, pair.words)),
+        loss=lambda batch: _loss(network, batch),
+        save=network.write,
+        cost=cost,
+        scoring_passes=SCORING_PASSES,
+    )
 
 
 def _loss(network: Network, pairs: Sequence[Pair]) -> Tensor:
-    """An edit that has no label still teaches the detector."""
+    """Sum the losses of both heads. An edit that has no label still trains the detection head."""
     names = [name for pair in pairs for name in network.labels.derive(pair.words, pair.target)]
-    incorrect = network.description.incorrect
+    incorrect = network.config.incorrect
     labels = [network.labels.index.get(name, _IGNORED) for name in names]
     errors = [1 - incorrect if name == KEEP else incorrect for name in names]
-    losses = (
-        functional.cross_entropy(
-            logits, torch.tensor(wanted, device=logits.device), reduction="sum"
-        )
-        for logits, wanted in zip(
-            network([pair.words for pair in pairs]), (labels, errors), strict=True
-        )
-    )
-    return torch.stack(list(losses)).sum() / len(names)
+    heads = zip(network([pair.words for pair in pairs]), (labels, errors), strict=True)
+    losses = [
+        functional.cross_entropy(logits, torch.tensor(gold, device=logits.device), reduction="sum")
+        for logits, gold in heads
+    ]
+    return torch.stack(losses).sum() / len(names)

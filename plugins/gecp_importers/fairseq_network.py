@@ -1,4 +1,4 @@
-"""fairseq's weights as gecp's `FairseqTransformer` network. Every tensor must find its place."""
+"""Converts fairseq's weights to a `FairseqTransformer`. Every tensor must find its place."""
 
 import math
 import re
@@ -31,7 +31,7 @@ _UNSUPPORTED = "cross_self_attention", "no_cross_attention", "encoder_xformers_a
 _NEVER = -100.0  # the bias of a token that the network cannot write
 
 
-def network_of(
+def convert_network(
     state: dict[str, Any], settings: dict[str, Any], tokens: Tokens, path: Path
 ) -> FairseqTransformer:
     try:
@@ -78,8 +78,8 @@ def _renamed(state: dict[str, Any]) -> dict[str, Tensor]:
             name = name.replace(old, new)
         attention, fused, kind = name.partition(".in_proj_")
         if fused:
-            for part, own in zip("qkv", tensor.float().chunk(3), strict=True):
-                weights[f"{attention}.{part}_proj.{kind}"] = own
+            for part, chunk in zip("qkv", tensor.float().chunk(3), strict=True):
+                weights[f"{attention}.{part}_proj.{kind}"] = chunk
         else:
             weights[name] = tensor.float()
     return weights
@@ -88,7 +88,8 @@ def _renamed(state: dict[str, Any]) -> dict[str, Tensor]:
 def _tables(
     weights: dict[str, Tensor], tokens: Tokens, settings: dict[str, Any]
 ) -> tuple[dict[str, Tensor], list[str]]:
-    """Take the embeddings out of the weights: the distinct tables, and the name for each use."""
+    """Take the embeddings out of the weights. Return the distinct tables, and the name of the
+    table for the source, the target and the output."""
     source, target = (weights.pop(f"{side}.embed_tokens.weight") for side in _SIDES)
     output = weights.pop("decoder.output_projection.weight", target)
     for side, table, size in zip(("source", "target"), (source, target), tokens.sizes, strict=True):
@@ -102,7 +103,7 @@ def _tables(
     tables: dict[str, Tensor] = {}
     names = []
     for name, table in zip(("shared", "target", "output"), uses, strict=True):
-        names.append(next((own for own in tables if torch.equal(tables[own], table)), name))
+        names.append(next((known for known in tables if torch.equal(tables[known], table)), name))
         tables[names[-1]] = table
     return tables, names
 
@@ -110,22 +111,22 @@ def _tables(
 def _config(
     weights: dict[str, Tensor], settings: dict[str, Any], tables: list[str], shape: torch.Size
 ) -> FairseqConfig:
-    """What the weights show is taken from them, and only the rest from the settings."""
+    """Take from the weights whatever they show, and only the rest from the settings."""
     activation = settings.get("activation_fn") or ("gelu" if _is_bart(settings) else "relu")
     if activation not in _ACTIVATIONS:
         raise ValueError(f"its activation is {activation}")
     if flags := [flag for flag in _UNSUPPORTED if settings.get(flag)]:
         raise ValueError(f"it has {flags[0]}")
-    own: dict[str, Any] = {}
+    fields: dict[str, Any] = {}
     for side in _SIDES:
         layers = (
             name for name in weights if re.fullmatch(rf"{side}\.layers\.\d+\.fc1\.weight", name)
         )
-        own[f"{side}_layers"] = len(list(layers))
-        own[f"{side}_ffn_dim"] = len(weights[f"{side}.layers.0.fc1.weight"])
-        own[f"{side}_attention_heads"] = settings[f"{side}_attention_heads"]
+        fields[f"{side}_layers"] = len(list(layers))
+        fields[f"{side}_ffn_dim"] = len(weights[f"{side}.layers.0.fc1.weight"])
+        fields[f"{side}_attention_heads"] = settings[f"{side}_attention_heads"]
     for flag, name in (("embedding_norm", "layernorm_embedding"), ("final_norm", "layer_norm")):
-        own[flag] = [side for side in _SIDES if f"{side}.{name}.weight" in weights]
+        fields[flag] = [side for side in _SIDES if f"{side}.{name}.weight" in weights]
     learned = (weights.get(f"{side}.embed_positions.weight") for side in _SIDES)
     lengths = [len(table) - FIRST_POSITION for table in learned if table is not None]
     return FairseqConfig(
@@ -137,7 +138,7 @@ def _config(
         norm_first=tuple(side for side in _SIDES if settings.get(f"{side}_normalize_before")),
         tables=(tables[0], tables[1], tables[2]),
         decoder_start_token_id=END,
-        **own,
+        **fields,
     )
 
 

@@ -1,4 +1,4 @@
-"""fairseq's dictionaries and BPE codes, as one tokenizer for source and target."""
+"""Turns fairseq's dictionaries and BPE codes into one tokenizer for source and target."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +14,7 @@ from gecp_engine.decoding import NO_WORD
 BEGIN, PAD, END, UNKNOWN = range(4)
 # With a space in it, a name is no word that a user's text could hold.
 _SPECIAL = ("<s >", "<pad >", "</s >")
-_GOES_ON, _ENDS = "@@", "</w>"
+_CONTINUES, _ENDS = "@@", "</w>"
 
 Merges = list[tuple[str, str]]
 
@@ -23,10 +23,10 @@ Merges = list[tuple[str, str]]
 class Tokens:
     tokenizer: Tokenizer
     source_rows: list[int]
-    """For each id, its row in the source's table. One that its dictionary lacks is unknown."""
+    """For each id, its row in the source's table. An id that the dictionary lacks is unknown."""
     target_rows: list[int]
     sizes: tuple[int, int]
-    """Of the two dictionaries, with the four symbols that come first."""
+    """The sizes of the two dictionaries, including the four special symbols."""
 
 
 def read_dictionary(path: Path) -> list[str]:
@@ -83,7 +83,9 @@ def read_tokens(
         ],
     )
     rows = [{name: row for row, name in enumerate(side)} for side in sides]
-    source_rows, target_rows = ([own.get(name, UNKNOWN) for name in ids] for own in rows)
+    source_rows, target_rows = (
+        [side_rows.get(name, UNKNOWN) for name in ids] for side_rows in rows
+    )
     return Tokens(tokenizer, source_rows, target_rows, (len(sides[0]), len(sides[1])))
 
 
@@ -93,20 +95,20 @@ def _check_kind(symbols: Sequence[str], codes: Path | None, is_numbered: bool) -
             "The dictionary is of SentencePiece, which this importer does not read. Convert the "
             "model for transformers, and use `gecp import transformers`."
         )
-    is_split = 50 * sum(symbol.endswith(_GOES_ON) for symbol in symbols) > len(symbols)
+    is_split = 50 * sum(symbol.endswith(_CONTINUES) for symbol in symbols) > len(symbols)
     if not codes and (is_split or is_numbered):
         wanted = (
             "GPT-2's vocab.bpe, with encoder.json beside it" if is_numbered else "its BPE codes"
         )
         raise GecpError(f"The dictionary holds subwords. Give --codes {wanted}.")
-    if codes and not (is_numbered or any(symbol.endswith(_GOES_ON) for symbol in symbols)):
+    if codes and not (is_numbered or any(symbol.endswith(_CONTINUES) for symbol in symbols)):
         raise GecpError("The dictionary holds whole words, and no subword. Leave out --codes.")
 
 
 def _with_end_mark(symbol: str) -> str:
-    """fairseq marks the subwords that a word goes on after, and the codes the last one."""
-    goes_on = symbol.endswith(_GOES_ON) and symbol != _GOES_ON
-    return symbol.removesuffix(_GOES_ON) if goes_on else symbol + _ENDS
+    """fairseq marks every subword but a word's last, whereas the codes mark the last one."""
+    continues = symbol.endswith(_CONTINUES) and symbol != _CONTINUES
+    return symbol.removesuffix(_CONTINUES) if continues else symbol + _ENDS
 
 
 def _read_merges(path: Path) -> Merges:
@@ -125,7 +127,7 @@ def _read_merges(path: Path) -> Merges:
 
 
 def _read_encoder(codes: Path) -> dict[str, str]:
-    """The subword that each number in the dictionary stands for."""
+    """Return the subword that each number in the dictionary stands for."""
     files = [
         file for name in ("encoder.json", "vocab.json") if (file := codes.with_name(name)).is_file()
     ]

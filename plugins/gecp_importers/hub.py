@@ -4,16 +4,19 @@ from pydantic import Field
 
 from gecp import GecpError
 from gecp.plugin import Imported, ImportJob, Options
-from gecp_engine.decoding import Codec, EncoderDecoderConfig, Spacing, TextVocabulary
+from gecp_engine.decoding import Spacing
 from gecp_torch import is_encoder_decoder, load_encoder_decoder
 from gecp_torch.encoder_decoder import EncoderDecoder, HubNetwork
 
 
 class TransformersOptions(Options):
     prefix: str = Field("", max_length=200)
-    """The prompt before each sentence, with any space after it."""
+    """The prompt that comes before each sentence, with any space after it."""
     spacing: Spacing = "prose"
+    """Whether the model learned from ordinary `prose`, or from `tokens` with spaces between
+    them."""
     max_tokens: int = Field(128, ge=24)
+    """A sentence with more subwords than this is read in chunks."""
 
 
 class Transformers:
@@ -26,16 +29,7 @@ class Transformers:
                 f"{job.source} is no encoder-decoder. For a chat model, use "
                 "`gecp train --model llm`; for an encoder, `gecp train --backbone`."
             )
-        model, tokenizer, unknown = load_encoder_decoder(job.source, finished=True)
-        network = HubNetwork(model)
-        vocabulary = TextVocabulary(tokenizer, unknown, job.toolkit, options.spacing)
-        description = EncoderDecoderConfig(
-            backbone=job.source,
-            shape=None,
-            unknown=vocabulary.unknown,
-            marks=0,
-            beam=1,
-            **dict(options),
-        )
-        EncoderDecoder(Codec(description, vocabulary, network.config()), network).write(job.out)
+        model, tokenizer, unknown, _ = load_encoder_decoder(job.source, finished=True)
+        fields = {"backbone": job.source, "unknown": unknown, **dict(options)}
+        EncoderDecoder.imported(HubNetwork(model), tokenizer, job.toolkit, **fields).write(job.out)
         return Imported("seq2seq")

@@ -12,9 +12,10 @@ class Seq2Seq:
     data_parallel = True
 
     def fit(self, job: FitJob) -> Fitted:
-        from gecp_seq2seq.training import fit
+        from gecp_seq2seq.training import make_task
+        from gecp_torch import train
 
-        return fit(job)
+        return train(job, make_task)
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> Rewriter:
         return load_rewriter(path, toolkit, engine)

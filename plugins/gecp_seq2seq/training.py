@@ -1,31 +1,28 @@
 """Trains an encoder-decoder to write whole sentences."""
 
-from gecp.plugin import FitJob, Fitted, log
+from gecp.plugin import FitJob, log
 from gecp_engine import slowdown
-from gecp_torch import Task, dev_subwords, seeded, train, training_pairs
-from gecp_torch.encoder_decoder import EncoderDecoder, EncoderDecoderOptions, encode_pair
+from gecp_torch import Pair, Task, training_pairs
+from gecp_torch.encoder_decoder import EncoderDecoder, EncoderDecoderOptions
 
-SCORING_PASSES = 1.1  # Decoding dev takes as long as so many forward passes of training.
+SCORING_PASSES = 1.1  # Decoding the dev set takes as long as this many forward passes.
 
 
-def fit(job: FitJob) -> Fitted:
+def make_task(job: FitJob) -> Task[Pair]:
     options: EncoderDecoderOptions = job.options
     if job.backbone and options.network == "transformer" and not job.start:
         log.warning(f"{job.name}: a transformer starts from nothing, and not from --backbone.")
-    with seeded(job):
-        generator = EncoderDecoder.for_job(job, job.start)
-    network, codec, cost = generator.network, generator.codec, generator.codec.vocabulary.cost
+    model = EncoderDecoder.for_job(job, job.start)
+    network, codec, cost = model.network, model.codec, model.codec.vocabulary.cost
     pairs = training_pairs(job, cost, codec.limit)
-    loss = generator.teacher(options, (pair.target for pair in pairs))
-    passes = SCORING_PASSES * options.beam * slowdown(codec.config)
-    task = Task(
-        model=network,
-        lengths=[2 + max(sum(map(cost, p.words)), sum(map(cost, p.target)) - 1) for p in pairs],
-        loss=lambda batch: loss([encode_pair(codec, pairs[index]) for index in batch]),
+    loss = model.prepare_loss(options, (pair.target for pair in pairs))
+    return Task(
+        network=network,
+        items=pairs,
+        length=lambda pair: 2 + max(sum(map(cost, pair.words)), sum(map(cost, pair.target)) - 1),
+        loss=lambda batch: loss([*map(model.encode, batch)]),
+        save=model.write,
+        cost=cost,
+        scoring_passes=SCORING_PASSES * options.beam * slowdown(codec.backbone_config),
         rate_factor=lambda name: options.head_rate if network.is_new(name) else 1.0,
-        scoring_tokens=round(passes * dev_subwords(job, cost)),
     )
-    fitted = train(task, job)
-    if job.ranks.leads:
-        generator.write(job.out)
-    return fitted

@@ -1,4 +1,8 @@
-"""The tagger's network as graphs. `network` has it in torch, and says why it is so."""
+"""The tagger's network as graphs. `network` has the same in torch, with the reasons for its design.
+
+Exports store the names of the inputs and outputs: `own` is each slot's first subword, and `chances`
+are probabilities.
+"""
 
 from pathlib import Path
 
@@ -6,14 +10,14 @@ import numpy as np
 
 from gecp_engine import Array
 from gecp_engine.graphs import Graph, Weights, bert_graph
-from gecp_tagger.parts import Parts
-from gecp_tagger.vocabulary import RIVALS, UNRELATED
+from gecp_tagger.codec import TaggerCodec
+from gecp_tagger.vocabulary import COMMON_WORDS, UNRELATED
 
 
-def convert_tagger(folder: Path, parts: Parts, out: Path, int8: bool) -> None:
+def convert_tagger(folder: Path, codec: TaggerCodec, out: Path, int8: bool) -> None:
     weights = Weights(folder)
     embeddings = weights("encoder.embeddings.word_embeddings.weight")
-    table = np.stack([embeddings[list(pieces)].mean(0) for pieces in parts.pieces()])
+    table = np.stack([embeddings[list(pieces)].mean(0) for pieces in codec.pieces()])
     for head in ("insertion", "replacement"):
         graph = Graph(out / f"{head}.onnx", weights, int8)
         _, logits = _words(graph, graph.input("states"), head, table)
@@ -21,14 +25,17 @@ def convert_tagger(folder: Path, parts: Parts, out: Path, int8: bool) -> None:
 
     graph = Graph(out / "slots.onnx", weights, int8)
     op = graph.op
-    states = bert_graph(graph, parts.config, "encoder", graph.indices("wanted"), cached=True)
-    query, rivals = _words(graph, states, "replacement", table, RIVALS)
-    own = op("ReduceSum", op("Mul", query, graph.lookup(embeddings, graph.indices("own"))), [1])
-    doubt = op("Mul", op("Sub", graph.log_sum_exp(rivals), own), weights("doubt", parts.tags.size))
+    states = bert_graph(
+        graph, codec.backbone_config, "encoder", graph.indices("wanted"), cached=True
+    )
+    query, candidates = _words(graph, states, "replacement", table, COMMON_WORDS)
+    current = op("Mul", query, graph.lookup(embeddings, graph.indices("own")))
+    margin = op("Sub", graph.log_sum_exp(candidates), op("ReduceSum", current, [1]))
+    margin = op("Mul", margin, weights("doubt", codec.tags.size))
     graph.save(
         states=states,
         inserts=op("Squeeze", op("Sigmoid", graph.linear(states, "inserts")), [1]),
-        operations=op("Softmax", op("Add", graph.linear(states, "operation"), doubt)),
+        operations=op("Softmax", op("Add", graph.linear(states, "operation"), margin)),
     )
     weights.close()
 
@@ -36,7 +43,7 @@ def convert_tagger(folder: Path, parts: Parts, out: Path, int8: bool) -> None:
 def _words(
     graph: Graph, states: str, head: str, table: Array, count: int | None = None
 ) -> tuple[str, str]:
-    """A word head's query, and its logits for the first `count` words."""
+    """Return a word head's query, and its logits for the first `count` words."""
     bias = graph.weights(f"{head}.bias", len(table))[:count]
     offsets, table = graph.weights(f"{head}.offsets"), table[:count].copy()
     table[: len(offsets)] += offsets

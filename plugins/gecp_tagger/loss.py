@@ -1,4 +1,4 @@
-"""Turns pairs into tagged items, and gives their loss."""
+"""Turns pairs into tagged items, and computes their loss."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,12 +8,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from gecp.plugin import FitJob
+from gecp_tagger.codec import TaggerCodec
 from gecp_tagger.network import Network
-from gecp_tagger.parts import Parts
 from gecp_tagger.tags import KEEP, Tag, TagSet
-from gecp_torch import slot_states, word_pairs
+from gecp_torch import word_pairs
 
-WORD_WEIGHT = 0.5  # of the choice of words in the loss, beside finding the errors
+WORD_WEIGHT = 0.5  # The weight of choosing words in the loss. Finding errors has the weight 1.
 
 
 class Item(NamedTuple):
@@ -25,10 +25,10 @@ def tag_corpus(job: FitJob, tags: TagSet) -> list[Item]:
     return [Item(source, tags.tag(source, target)) for source, target in word_pairs(job)]
 
 
-def in_windows(items: Sequence[Item], parts: Parts) -> Iterator[Item]:
-    """Sentences that are too long for the encoder, as several items."""
+def in_windows(items: Sequence[Item], codec: TaggerCodec) -> Iterator[Item]:
+    """Split each sentence that is too long for the encoder into several items."""
     for item in items:
-        windows = list(parts.windows(len(item.words)))
+        windows = list(codec.windows(len(item.words)))
         if len(windows) < 2:
             yield item
             continue
@@ -38,13 +38,12 @@ def in_windows(items: Sequence[Item], parts: Parts) -> Iterator[Item]:
             yield Item(item.words[window.start : window.end], tags)
 
 
-def batch_loss(parts: Parts, network: Network, items: Sequence[Item]) -> Tensor:
-    """The negative log-likelihood of the tags, per slot."""
-    index = parts.vocabulary.index
-    ids, starts = zip(*(parts.subwords.encode(item.words) for item in items), strict=True)
-    states = slot_states(network.encoder, ids, starts)
-    right = torch.zeros(len(states), parts.tags.size, dtype=torch.bool)
-    right[:, KEEP] = True
+def batch_loss(network: Network, items: Sequence[Item]) -> Tensor:
+    """Return the mean negative log-likelihood of the tags of a slot."""
+    codec, index = network.codec, network.codec.vocabulary.index
+    states = network.word_states([item.words for item in items], with_start=True)
+    is_gold = torch.zeros(len(states), codec.tags.size, dtype=torch.bool)
+    is_gold[:, KEEP] = True
     inserts = torch.zeros(len(states))
     replaced: list[tuple[int, int, str]] = []
     inserted: list[tuple[int, int]] = []
@@ -52,8 +51,8 @@ def batch_loss(parts: Parts, network: Network, items: Sequence[Item]) -> Tensor:
     for item in items:
         for slot, tag in item.tags.items():
             row = offset + slot
-            right[row, KEEP] = False
-            right[row, list(tag.operations)] = True
+            is_gold[row, KEEP] = False
+            is_gold[row, list(tag.operations)] = True
             inserts[row] = tag.insertion is not None
             # A word outside the vocabulary still teaches that something is wrong here.
             if tag.replacement in index:
@@ -63,15 +62,15 @@ def batch_loss(parts: Parts, network: Network, items: Sequence[Item]) -> Tensor:
         offset += len(item.words) + 1
 
     device = states.device
-    rivalry = parts.rivalry([word for item in items for word in ("", *item.words)])
-    operations = network.operation_logits(states, *rivalry).log_softmax(-1)
-    loss: Tensor = -operations.masked_fill(~right.to(device), -torch.inf).logsumexp(-1).sum()
+    features = codec.slot_features([word for item in items for word in ("", *item.words)])
+    operations = network.operation_logits(states, *features).log_softmax(-1)
+    loss: Tensor = -operations.masked_fill(~is_gold.to(device), -torch.inf).logsumexp(-1).sum()
     loss += functional.binary_cross_entropy_with_logits(
         network.inserts(states)[:, 0].float(), inserts.to(device), reduction="sum"
     )
     if replaced:
         rows, wanted, old = zip(*replaced, strict=True)
-        logits = network.replacement_logits(states[list(rows)], parts.vocabulary.distances(old))
+        logits = network.replacement_logits(states[list(rows)], codec.vocabulary.distances(old))
         loss += _word_loss(logits, wanted)
     if inserted:
         rows, wanted = zip(*inserted, strict=True)

@@ -7,15 +7,15 @@ from pydantic import Field
 
 from gecp.plugin import FitJob, Fitted, Toolkit
 from gecp_engine import cached_graphs, choose_engine, export_graphs, is_graph
+from gecp_tagger.codec import TaggerCodec
 from gecp_tagger.heads import GraphHeads
-from gecp_tagger.parts import Parts
 from gecp_tagger.predictor import TaggerPredictor
 from gecp_torch import LoopOptions
 
 
 class TaggerOptions(LoopOptions):
     words: int = Field(20_000, ge=2)
-    """How many words the tagger can write."""
+    """The number of words that the tagger can write."""
     rounds: int = Field(4, ge=1)
     """The most rounds of correction."""
 
@@ -25,27 +25,28 @@ class Tagger:
     data_parallel = True
 
     def fit(self, job: FitJob) -> Fitted:
-        from gecp_tagger.training import fit
+        from gecp_tagger.training import make_task
+        from gecp_torch import train
 
-        return fit(job)
+        return train(job, make_task)
 
     def load(self, path: Path, toolkit: Toolkit, engine: str) -> TaggerPredictor:
-        parts, chosen = Parts.read(path, toolkit), choose_engine(engine, path)
+        codec, chosen = TaggerCodec.read(path, toolkit), choose_engine(engine, path)
         if is_graph(chosen):
-            with cached_graphs(path, chosen, partial(_convert, path, parts)) as graphs:
-                heads = GraphHeads(graphs, parts.config)
-                return TaggerPredictor(parts, heads, heads if chosen == "int8" else None)
+            with cached_graphs(path, chosen, partial(_convert, path, codec)) as graphs:
+                heads = GraphHeads(graphs, codec)
+                return TaggerPredictor(codec, heads, heads if chosen == "int8" else None)
 
         from gecp_tagger.network import Network
         from gecp_tagger.torch_heads import TorchHeads
 
-        return TaggerPredictor(parts, TorchHeads(Network.read(path, parts), chosen))
+        return TaggerPredictor(codec, TorchHeads(Network.load(path, codec), chosen))
 
     def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
-        export_graphs(path, out, partial(_convert, path, Parts.read(path, toolkit)))
+        export_graphs(path, out, partial(_convert, path, TaggerCodec.read(path, toolkit)))
 
 
-def _convert(folder: Path, parts: Parts, out: Path, int8: bool) -> None:
+def _convert(folder: Path, codec: TaggerCodec, out: Path, int8: bool) -> None:
     from gecp_tagger.graphs import convert_tagger
 
-    convert_tagger(folder, parts, out, int8)
+    convert_tagger(folder, codec, out, int8)

@@ -1,5 +1,6 @@
-"""The encoder and its heads."""
+"""The tagger's network: an encoder with heads for operations, insertions and words."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,19 +9,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gecp_engine import Array
-from gecp_tagger.parts import Parts
+from gecp_engine import Array, Subwords
+from gecp_tagger.codec import TaggerCodec, TaggerConfig
 from gecp_tagger.tags import KEEP, REPLACE
-from gecp_torch import MaskedLanguageModel, empty_encoder, load_strictly, save_tensors
+from gecp_torch import MaskedLanguageModel, WordEncoder
 
-TUNED_WORDS = 512  # the commonest words in edits get a vector of their own
-# What a candidate's logit starts with, by its spelling's distance from the word that it replaces:
-# the same, one small slip, related, and unrelated.
+TUNED_WORDS = 512  # The commonest words in edits get a trained offset to their embedding.
+# The initial bonus on a candidate's logit, by the distance of its spelling from the current word's:
+# identical, one typo, related, and unrelated.
 _SPELLING_PRIOR = (6.0, 4.0, 1.5, 0.0)
 
 
 class WordHead(nn.Module):
-    """Chooses a word. It starts as the backbone's own head, so it knows words before training."""
+    """Chooses a word. It starts as the backbone's masked-LM head, so it is useful before
+    training."""
 
     def __init__(self, hidden: int, width: int, words: int) -> None:
         super().__init__()
@@ -38,78 +40,87 @@ class WordHead(nn.Module):
         return query
 
     def forward(self, query: Tensor, table: Tensor) -> Tensor:
-        """The logits of the words in `table`, which may be only the first so many."""
+        """Return the logits of the words in `table`, which may hold only the first N words."""
         tuned = functional.pad(query @ self.offsets.T, (0, len(table) - len(self.offsets)))
         logits: Tensor = (query @ table.T).float() + tuned + self.bias[: len(table)]
         return logits
 
 
-class Network(nn.Module):
+class Network(WordEncoder[TaggerConfig]):
+    config_file = "tagger.json"
     table: Tensor
-    """For each word that can be written, the mean of its subwords' embeddings."""
+    """For each word that the tagger can write, the mean of its subwords' embeddings."""
 
-    def __init__(self, encoder: Any, operations: int, pieces: Sequence[Sequence[int]]) -> None:
-        super().__init__()
-        hidden, width = encoder.config.hidden_size, encoder.get_input_embeddings().embedding_dim
-        self.encoder = encoder
+    def __init__(
+        self, config: TaggerConfig, subwords: Subwords, encoder: Any, codec: TaggerCodec
+    ) -> None:
+        super().__init__(config, subwords, encoder)
+        self.codec, operations, pieces = codec, codec.tags.size, codec.pieces()
+        hidden, width = self.width, encoder.get_input_embeddings().embedding_dim
         self.operation = nn.Linear(hidden, operations)
         self.inserts = nn.Linear(hidden, 1)
         self.replacement = WordHead(hidden, width, len(pieces))
         self.insertion = WordHead(hidden, width, len(pieces))
         self.spelling = nn.Parameter(torch.tensor(_SPELLING_PRIOR))
+        # Checkpoints store the weights of the masked-LM margin under the name `doubt`.
         self.doubt = nn.Parameter(torch.zeros(operations))
         self.doubt.data[KEEP], self.doubt.data[REPLACE] = -0.1, 0.2
         self._pieces = pieces
-        # Most words need no edit, and the heads start out knowing that.
+        # Most words need no edit, and the heads start out predicting that.
         for head in (self.operation, self.inserts):
             nn.init.normal_(head.weight, std=0.01)
             nn.init.constant_(head.bias, -4.0)
         self.operation.bias.data[KEEP] = 1.0
 
     @classmethod
-    def read(cls, folder: Path, parts: Parts) -> "Network":
-        network = cls(empty_encoder(folder), parts.tags.size, parts.pieces())
-        load_strictly(network, folder / "model.safetensors")
+    def load(cls, folder: Path, codec: TaggerCodec) -> "Network":
+        network = cls.read(folder, codec.config, codec.subwords, codec=codec)
         network.build_table()
         return network
 
     def write(self, folder: Path) -> None:
-        (folder / "config.json").write_text(self.encoder.config.to_json_string(), "utf-8")
-        save_tensors(self.state_dict(), folder / "model.safetensors")
+        super().write(folder)
+        words = json.dumps(self.codec.vocabulary.words, ensure_ascii=False, indent=0)
+        (folder / "labels.json").write_text(words, "utf-8")
 
     @staticmethod
     def is_new(parameter: str) -> bool:
-        """Whether a parameter, by its name, starts from nothing rather than from the backbone."""
+        """Return whether the named parameter starts from random values rather than from the
+        backbone."""
         return not {"encoder", "dense", "norm"} & set(parameter.split("."))
 
     def build_table(self) -> None:
-        """Call once the encoder has its weights. The embeddings are frozen, so this is too."""
-        self.register_buffer(
-            "table", self.per_word(self.encoder.get_input_embeddings().weight), False
-        )
+        """Compute `table`, once the encoder has its weights. The embeddings are frozen, so it
+        stays valid."""
+        table = self.per_word(self.encoder.get_input_embeddings().weight)
+        self.register_buffer("table", table, persistent=False)
 
     def per_word(self, per_subword: Tensor) -> Tensor:
         ids = torch.tensor([piece for pieces in self._pieces for piece in pieces])
         sizes = torch.tensor([0, *map(len, self._pieces[:-1])])
         return functional.embedding_bag(ids, per_subword.detach(), sizes.cumsum(0), mode="mean")
 
-    def operation_logits(self, states: Tensor, own: Sequence[int], distances: Array) -> Tensor:
-        """`own` is each slot's first subword, and `distances` those of its rivals.
+    def operation_logits(
+        self, states: Tensor, first_pieces: Sequence[int], distances: Array
+    ) -> Tensor:
+        """Return the logits of the operations. The last two arguments come from `slot_features`.
 
-        The pretrained head already prefers a rival to a word that is out of place. Giving that
-        margin to the operations lets them find errors before they have learned to.
+        The operation head also gets the masked-LM margin between the best candidates and the
+        current word. That lets it find errors before it has learned to.
         """
         query = self.replacement.query(states)
-        embeddings = self.encoder.get_input_embeddings().weight[list(own)]
-        margin = self._rivals(query, distances).logsumexp(-1) - (query * embeddings).sum(-1)
+        embeddings = self.encoder.get_input_embeddings().weight[list(first_pieces)]
+        best = self._candidate_logits(query, distances).logsumexp(-1)
+        margin = best - (query * embeddings).sum(-1)
         logits: Tensor = self.operation(states).float() + margin[:, None] * self.doubt
         return logits
 
     def replacement_logits(self, states: Tensor, distances: Array) -> Tensor:
-        return self._rivals(self.replacement.query(states), distances)
+        return self._candidate_logits(self.replacement.query(states), distances)
 
-    def _rivals(self, query: Tensor, distances: Array) -> Tensor:
-        """`distances` indexes the spelling prior. One past its end marks the word itself."""
+    def _candidate_logits(self, query: Tensor, distances: Array) -> Tensor:
+        """`distances` indexes the spelling prior. The index after its last marks the current
+        word."""
         logits: Tensor = self.replacement(query, self.table[: distances.shape[1]])
         classes = torch.from_numpy(distances).to(logits.device)
         for distance, weight in enumerate(self.spelling):

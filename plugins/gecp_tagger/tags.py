@@ -18,7 +18,7 @@ BASIC = ("keep", "delete", "replace", "swap")
 
 class Tag(NamedTuple):
     operations: tuple[int, ...] = (KEEP,)
-    """Each of them is right: `walks` is both the plural and a verb form of `walk`."""
+    """The operations that are all correct: `walks` is both the plural and a verb form of `walk`."""
     replacement: str | None = None
     insertion: str | None = None
 
@@ -37,14 +37,15 @@ class TagSet:
         self.forms = lru_cache(maxsize=2048)(self._forms)
 
     def tag(self, source: Sequence[str], target: Sequence[str]) -> dict[int, Tag]:
-        """The tags of one round from `source` towards `target`, for the slots that change."""
+        """Return the tags of one round from `source` towards `target`, for the slots that
+        change."""
         tags: dict[int, Tag] = {}
         for edit in self.toolkit.aligner.align(source, target):
             old, new = tuple(source[edit.start : edit.end]), edit.words
             if len(old) == 2 and old == new[::-1]:
                 tags[edit.start + 1] = Tag((SWAP,))
                 continue
-            for start, before, after in _runs(edit.start, old, new):
+            for start, before, after in _changed_runs(edit.start, old, new):
                 for slot, word in enumerate(before, start + 1):
                     tags[slot] = self._change(word, after[slot - start - 1 : slot - start])
                 if len(after) > len(before):
@@ -60,7 +61,7 @@ class TagSet:
         return Tag() if word == becomes[0] else Tag((REPLACE,), becomes[0])
 
     def _forms(self, word: str) -> dict[str, tuple[int, ...]]:
-        """Each other form of a word, with the operations that give it."""
+        """Return each other form of a word, with the operations that give it."""
         forms: dict[str, tuple[int, ...]] = {}
         for operation, transform in enumerate(self._transforms, len(BASIC)):
             if (form := transform(word)) and form != word:
@@ -68,9 +69,9 @@ class TagSet:
         return forms
 
 
-def _runs(
+def _changed_runs(
     start: int, old: Sequence[str], new: Sequence[str]
 ) -> Iterator[tuple[int, Sequence[str], Sequence[str]]]:
-    """The changed stretches inside an edit: a move is a deletion and an insertion."""
+    """Yield the changed stretches inside an edit. A move gives a deletion and an insertion."""
     for block in changed_blocks(old, new):
         yield start + block.start, old[block.start : block.end], block.words

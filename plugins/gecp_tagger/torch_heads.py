@@ -1,13 +1,13 @@
-"""A tagger's network at work in torch: on a GPU, as the reference, or where it has no graphs."""
+"""Runs a tagger's network in torch: on a GPU, as the reference, or where it has no graphs."""
 
 from collections.abc import Sequence
 
 from torch import Tensor
 
-from gecp_engine import Array, Engine
-from gecp_tagger.heads import Rows, Slots
+from gecp_engine import Array, Engine, Words
+from gecp_tagger.heads import Slots
 from gecp_tagger.network import Network
-from gecp_torch import Inference, slot_states
+from gecp_torch import Inference
 
 
 class TorchHeads:
@@ -16,11 +16,11 @@ class TorchHeads:
         self.batching = inference.batching()
         self._network, self._running = network, inference.running
 
-    def slots(self, ids: Rows, starts: Rows, own: Sequence[int], distances: Array) -> Slots:
+    def slots(self, texts: Sequence[Words], first_pieces: Sequence[int], distances: Array) -> Slots:
         with self._running():
-            states = slot_states(self._network.encoder, ids, starts)
+            states = self._network.word_states(texts, with_start=True)
             inserts = self._network.inserts(states)[:, 0].float().sigmoid()
-            operations = self._network.operation_logits(states, own, distances).softmax(-1)
+            operations = self._network.operation_logits(states, first_pieces, distances).softmax(-1)
         return Slots(states, inserts.cpu().numpy(), operations.cpu().numpy())
 
     def words(self, states: Tensor, distances: Array | None) -> tuple[list[float], list[int]]:
@@ -29,5 +29,5 @@ class TorchHeads:
                 logits = self._network.insertion_logits(states)
             else:
                 logits = self._network.replacement_logits(states, distances)
-            chances, choices = logits.softmax(-1).max(-1)
-        return chances.tolist(), choices.tolist()
+            probabilities, choices = logits.softmax(-1).max(-1)
+        return probabilities.tolist(), choices.tolist()

@@ -12,10 +12,10 @@ from rapidfuzz.process import cdist
 from gecp.plugin import Toolkit
 from gecp_engine import Subwords
 
-_FROM_DATA = 5000  # at most so many words come from the training edits
-RIVALS = 4000  # The first words, which are the common ones, are rivals to every word.
-UNRELATED = 3  # the distance of nearly every candidate
-_REMEMBERED = 4000  # words keep their distances
+_FROM_DATA = 5000  # At most this many words come from the training edits.
+COMMON_WORDS = 4000  # The masked-LM margin is taken over this many of the commonest words.
+UNRELATED = 3  # Nearly every candidate has this distance.
+_MAX_CACHED = 4000  # The distances of this many words are cached.
 
 _Near = tuple[NDArray[np.int32], NDArray[np.uint8]]
 """The candidates that are not unrelated to a word, and their distances."""
@@ -31,33 +31,34 @@ class Vocabulary:
 
     @classmethod
     def build(
-        cls, written: Counter[str], subwords: Subwords, kit: Toolkit, size: int
+        cls, written: Counter[str], subwords: Subwords, toolkit: Toolkit, size: int
     ) -> "Vocabulary":
-        """The words that the training edits write, commonest first; then the backbone's own."""
+        """Take the words that the training edits write, commonest first, and then the backbone's
+        own."""
         learned = (word for word, _ in written.most_common(_FROM_DATA) if subwords.knows(word))
         pretrained = (
             word
             for word in subwords.whole_words()
-            if word.isalpha() and kit.language.can_write(word) and kit.words(word) == [word]
+            if word.isalpha() and toolkit.language.can_write(word) and toolkit.words(word) == [word]
         )
         words = dict.fromkeys([*learned, *islice(pretrained, size)])
-        return cls(list(words)[:size], kit.language.spelling)
+        return cls(list(words)[:size], toolkit.language.spelling)
 
     def distances(self, words: Sequence[str], size: int | None = None) -> NDArray[np.uint8]:
-        """For each word, how far the spelling of each of the first `size` candidates is: from 0
-        to 3, and 4 for the word itself."""
+        """Return, for each word, the spelling distance to each of the first `size` candidates.
+        It runs from 0 to 3, and is 4 for the word itself."""
         others, known = self._spellings[:size], self._near.setdefault(size, {})
         near = {word: known.get(word) for word in words}
-        if new := [word for word, found in near.items() if found is None]:
-            if len(known) > _REMEMBERED:
+        if new := [word for word, entry in near.items() if entry is None]:
+            if len(known) > _MAX_CACHED:
                 known.clear()
             measured = dict(zip(new, self._measure(new, others), strict=True))
             known |= measured
             near |= measured
         rows = np.full((len(words), len(others)), UNRELATED, np.uint8)
-        for row, found in zip(rows, map(near.get, words), strict=True):
-            assert found
-            row[found[0]] = found[1]
+        for row, entry in zip(rows, map(near.get, words), strict=True):
+            assert entry
+            row[entry[0]] = entry[1]
         return rows
 
     def _measure(self, words: Sequence[str], others: Sequence[str]) -> Iterator[_Near]:

@@ -4,13 +4,13 @@ import json
 import shutil
 
 import pytest
+from gecp_tagger.parts import Parts
+from gecp_tagger.rereading import Rereader
 
 import gecp
 from gecp.checkpoints.checkpoint import checksums
 from gecp.plugin import Checkpoint, Toolkit
 from gecp_tagger.heads import GraphHeads
-from gecp_tagger.parts import Parts
-from gecp_tagger.rereading import Rereader
 
 
 @pytest.mark.parametrize(("rounds", "output"), [(1, "他很高。"), (4, "他很高兴。")])

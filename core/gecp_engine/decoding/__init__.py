@@ -1,4 +1,4 @@
-"""Decoding with any encoder-decoder: its vocabulary, its search, and its output as edits."""
+"""Decoding for encoder-decoders: greedy, aggressive and beam search, and edits from the output."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""How words become an encoder-decoder's input and output."""
+"""Turns words into the input and the output of an encoder-decoder."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -6,72 +6,79 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tokenizers import Tokenizer
-
 from gecp.plugin import Toolkit
 from gecp_engine.decoding.text_vocabulary import TextVocabulary
 from gecp_engine.decoding.values import DEFAULT_POSITIONS, EncoderDecoderConfig, Source
 from gecp_engine.decoding.vocabulary import Vocabulary
 from gecp_engine.engines import encoder_positions, read_config
+from gecp_engine.subwords import read_tokenizer
 
 
 @dataclass(frozen=True)
 class Codec:
-    description: EncoderDecoderConfig
+    """Everything of an encoder-decoder but its network: its configuration and its vocabulary."""
+
+    config: EncoderDecoderConfig
     vocabulary: Vocabulary
-    config: dict[str, Any]
-    """The backbone's."""
+    backbone_config: dict[str, Any]
+    """The backbone's `config.json`."""
 
     @classmethod
     def read(cls, folder: Path, toolkit: Toolkit) -> "Codec":
-        description = EncoderDecoderConfig.read(folder)
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        """Read the codec from a checkpoint's folder."""
+        config = EncoderDecoderConfig.read(folder)
+        tokenizer = read_tokenizer(folder)
         vocabulary = (
-            TextVocabulary(tokenizer, description.unknown, toolkit, description.spacing)
-            if description.spacing
-            else Vocabulary(tokenizer, description.unknown, toolkit.language.spaced)
+            TextVocabulary(tokenizer, config.unknown, toolkit, config.spacing)
+            if config.spacing
+            else Vocabulary(tokenizer, config.unknown, toolkit.language.spaced)
         )
-        return cls(description, vocabulary, read_config(folder))
+        return cls(config, vocabulary, read_config(folder))
 
     def write(self, folder: Path) -> None:
-        (folder / "generator.json").write_text(self.description.model_dump_json(indent=2), "utf-8")
-        (folder / "tokenizer.json").write_text(self.vocabulary.tokenizer.to_str(), "utf-8")
+        """Write `generator.json` and `tokenizer.json` into a folder."""
+        (folder / "generator.json").write_text(self.config.model_dump_json(indent=2), "utf-8")
+        self.vocabulary.write(folder)
 
     @property
     def positions(self) -> int:
-        """The longest input or output. T5, for one, names no limit."""
-        if self.description.shape and self.config:
-            return encoder_positions(self.config)
-        return int(self.config.get("max_position_embeddings", DEFAULT_POSITIONS))
+        """The length of the longest input or output. Some networks, such as T5, state no limit."""
+        if self.config.shape and self.backbone_config:
+            return encoder_positions(self.backbone_config)
+        return int(self.backbone_config.get("max_position_embeddings", DEFAULT_POSITIONS))
 
     @property
-    def first(self) -> list[int]:
-        """What the decoder reads before it writes."""
+    def decoder_start(self) -> list[int]:
+        """The ids that the decoder reads before it writes."""
         opening = self.vocabulary.opening
-        if self.description.shape:
+        if self.config.shape:
             return [*opening, 0][:1]
-        start = self.config.get("decoder_start_token_id")
+        start = self.backbone_config.get("decoder_start_token_id")
         return [*opening] if start is None else [start, *opening]
 
     @cached_property
     def limit(self) -> int:
-        """The most subwords of text in a source. It leaves its output room to grow by half."""
-        prompt = self.vocabulary.prompted(self.description.prefix, ())[1]
-        room = self.positions - 2 * self.description.marks - prompt - 4
-        return min(self.description.max_tokens, 2 * room // 3)
+        """The most subwords of text in a source. This leaves the output room to grow by half."""
+        prompt = self.vocabulary.encode_prompted(self.config.prefix, ())[1]
+        room = self.positions - 2 * self.config.marks - prompt - 4
+        return min(self.config.max_tokens, 2 * room // 3)
 
-    def source(self, body: Sequence[int], draft: Iterable[int] | None = None) -> Source:
-        """`draft` is positions in `body`: by default, all."""
+    def frame(self, body: Sequence[int], draft: Iterable[int] | None = None) -> Source:
+        """Add the opening and closing ids to `body`. `draft` holds the positions in `body` that
+        an unchanged output copies, which by default are all."""
         opening, closing = self.vocabulary.opening, self.vocabulary.closing
         places = [*(range(len(body)) if draft is None else draft), len(body)]
         return Source((*opening, *body, *closing), tuple(len(opening) + i for i in places))
 
-    def sentence(self, words: Sequence[str]) -> Source:
-        body, prompt = self.vocabulary.prompted(self.description.prefix, words)
-        return self.source(body, range(prompt, len(body)))
+    def encode_source(self, words: Sequence[str]) -> Source:
+        """Encode a sentence, after any prompt, for the encoder."""
+        body, prompt = self.vocabulary.encode_prompted(self.config.prefix, words)
+        return self.frame(body, range(prompt, len(body)))
 
-    def target(self, words: Iterable[str]) -> list[int]:
+    def encode_target(self, words: Iterable[str]) -> list[int]:
+        """Encode the words that the decoder should write, up to the end token."""
         return [*self.vocabulary.encode(words), self.vocabulary.end]
 
     def longest_output(self, source: Source) -> int:
-        return min(2 * len(source.draft) + 10, self.positions - len(self.first))
+        """Return the number of subwords after which decoding gives up."""
+        return min(2 * len(source.draft) + 10, self.positions - len(self.decoder_start))

@@ -1,4 +1,4 @@
-"""Where a copying decoder stands in its draft, by a running edit distance."""
+"""Tracks where a copying decoder stands in its draft, with a running edit distance."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from gecp_engine.sessions import Array
 
-# Skipping two subwords to a match is likelier than a replacement, and that than an insertion.
+# With these costs, two skips to a match beat a replacement, which beats an insertion.
 DELETE, REPLACE, INSERT = 0.4, 0.9, 1.0
 REACH = 4  # Each distance from the cursor up to this has a score of its own.
 KEY_WIDTH = 64
@@ -14,6 +14,11 @@ NEVER = 1e4
 
 
 class Cursors:
+    """The edit distances between each row's output and every prefix of its draft.
+
+    The cursor is the place in the draft with the least distance. Both engines use this class.
+    """
+
     def __init__(self, drafts: Sequence[Sequence[int]]) -> None:
         lengths = np.array([len(draft) for draft in drafts])
         self._mask = np.arange(lengths.max()) < lengths[:, None]
@@ -21,16 +26,24 @@ class Cursors:
         self._ids[self._mask] = np.concatenate(drafts)
         self._skips = np.float32(DELETE) * np.arange(lengths.max(), dtype=np.float32)
         self._costs = np.where(self._mask, self._skips, np.float32(NEVER))[:, None]
-        """By row, by subword of the latest read, and by place in the draft."""
+        self._is_first = True
 
-    def read(self, feeds: dict[str, Array], is_first: bool) -> dict[str, Array]:
-        """The copier's feeds for a packed batch. The decoder's first token costs nothing."""
-        steps = [self._costs[:, 0]]
-        for index, tokens in enumerate(feeds["ids"][feeds["spread"][:, 0]].T):
-            steps.append(steps[-1] if is_first and not index else self._next(steps[-1], tokens))
+    def advance(self, tokens: Array) -> Array:
+        """Read a rectangle of tokens, and return the costs by row, token and place in the draft.
+
+        The decoder's very first token is no part of the output, so it costs nothing.
+        """
+        steps = [self._costs[:, -1]]
+        for column in tokens.T:
+            steps.append(steps[-1] if self._is_first else self._next(steps[-1], column))
+            self._is_first = False
         self._costs = np.stack(steps[1:], 1)
-        rows = feeds["row"][:, 0]
-        costs, columns = self._costs[rows, feeds["column"][:, 0]], self._ids[rows]
+        return self._costs
+
+    def graph_feeds(self, feeds: dict[str, Array]) -> dict[str, Array]:
+        """Read a packed batch, and return the feeds of the copier's graph."""
+        rows, costs = feeds["row"][:, 0], self.advance(feeds["ids"][feeds["spread"][:, 0]])
+        costs, columns = costs[rows, feeds["column"][:, 0]], self._ids[rows]
         cursor = costs.argmin(1)[:, None]
         before = np.maximum(cursor - 1, 0)
         is_copy = np.take_along_axis(columns, before, 1) == feeds["ids"][:, None]
@@ -43,13 +56,17 @@ class Cursors:
             "columns": columns,
         }
 
-    def keep(self, rows: Array, accepted: Array) -> None:
-        self._costs = self._costs[rows, accepted - 1][:, None]
-        self._ids, self._mask = self._ids[rows], self._mask[rows]
+    def select(self, rows: Array) -> None:
+        """Keep only these rows."""
+        self._costs, self._ids, self._mask = self._costs[rows], self._ids[rows], self._mask[rows]
+
+    def rewind(self, index: Array | int) -> None:
+        """Go back to the token at `index` of the latest read, in all rows or row by row."""
+        self._costs = self._costs[np.arange(len(self._costs)), index][:, None]
 
     def _next(self, costs: Array, tokens: Array) -> Array:
-        along = costs[:, :-1] + np.float32(REPLACE) * (self._ids[:, :-1] != tokens[:, None])
+        diagonal = costs[:, :-1] + np.float32(REPLACE) * (self._ids[:, :-1] != tokens[:, None])
         costs = costs + np.float32(INSERT)
-        costs[:, 1:] = np.minimum(costs[:, 1:], along)
+        costs[:, 1:] = np.minimum(costs[:, 1:], diagonal)
         least = np.minimum.accumulate(costs - self._skips, 1) + self._skips
         return np.where(self._mask, least, np.float32(NEVER))

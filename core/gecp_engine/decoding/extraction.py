@@ -10,18 +10,32 @@ from gecp.plugin import TokenEdit, Toolkit
 from gecp.text.linking import linked_groups, sort_edits, tie_confidences
 from gecp_engine.decoding.vocabulary import NO_WORD, Vocabulary
 
-LOOPS = 3  # So many more copies of a trigram than the source has are a loop.
-LOST = 8  # An output that is so many subwords short, and under half as long, is cut off.
+LOOPS = 3  # An output loops if it has a trigram this many times more often than the source.
+LOST = 8  # An output is cut off if it lacks this many subwords and is under half as long.
 
 
 class Extraction(NamedTuple):
+    """The edits that one output makes."""
+
     edits: list[TokenEdit]
     probabilities: list[float]
-    """For each source word, that of what the decoder wrote in its place."""
+    """For each source word, the probability of what the decoder wrote in its place."""
 
 
 def find_fault(output: Sequence[int], unchanged: Sequence[int]) -> str | None:
-    """What is wrong with an output, if anything. `unchanged` ends with the end token."""
+    """Detect a degenerate output.
+
+    Args:
+        output: The ids that the decoder wrote.
+        unchanged: The ids of an output without edits, up to the end token.
+
+    Returns:
+        `looping`, `cut-off` or `empty`, or None for a sound output.
+
+    Example:
+        >>> find_fault([2], unchanged=[7, 8, 9, 2])
+        'empty'
+    """
 
     def trigrams(ids: Sequence[int]) -> Counter[tuple[int, int, int]]:
         return Counter(zip(ids, ids[1:], ids[2:], strict=False))
@@ -44,15 +58,16 @@ def extract_edits(
     vocabulary: Vocabulary,
     toolkit: Toolkit,
 ) -> Extraction:
-    """`ids` is what the decoder wrote for `words`. `log_probs` goes on to the token after them.
+    """Align `words` with the `ids` that the decoder wrote for them.
 
-    An edit's confidence is the probability of its subwords and of the next one, which is where a
-    deletion shows. Edits that only make sense together have one confidence.
+    `log_probs` includes the token after `ids`. An edit's confidence is the probability of its
+    subwords and of the next subword, which is where a deletion shows. Edits that only make sense
+    together share one confidence.
     """
     spaced = toolkit.language.spaced
-    found = list(vocabulary.written(words, ids))
-    written = [word for word, _ in found]
-    starts = [*(start for _, start in found), len(ids)]
+    located = list(vocabulary.decode_words(words, ids))
+    written = [word for word, _ in located]
+    starts = [*(start for _, start in located), len(ids)]
 
     def probability(first: int, last: int, more: int = 0) -> float:
         return min(math.exp(sum(log_probs[starts[first] : starts[last] + more])), 1.0)
@@ -73,11 +88,15 @@ def extract_edits(
         position += len(edit.words)
         edits.append(replace(edit, confidence=confidence))
 
-    def is_legible(edit: TokenEdit) -> bool:
+    def is_readable(edit: TokenEdit) -> bool:
         """The network cannot judge a word that it cannot read."""
         old = words[edit.start : edit.end]
         return NO_WORD not in edit.words and all(map(vocabulary.knows, old))
 
-    legible = (own for own in linked_groups(words, edits, spaced) if all(map(is_legible, own)))
-    edits = tie_confidences(words, sort_edits([edit for own in legible for edit in own]), spaced)
+    readable = (
+        group for group in linked_groups(words, edits, spaced) if all(map(is_readable, group))
+    )
+    edits = tie_confidences(
+        words, sort_edits([edit for group in readable for edit in group]), spaced
+    )
     return Extraction(edits, [min(p, inserted.get(i, p)) for i, p in enumerate(probabilities)])

@@ -12,29 +12,33 @@ Choice = tuple[int, float]
 
 
 class Batch(Protocol):
-    """Sources in the middle of decoding, with one row for each hypothesis."""
+    """A batch of sources during decoding, with one row for each hypothesis."""
 
     def best(self, tokens: Rows, count: int) -> list[list[Choice]]:
-        """Read each row's tokens, and give the `count` likeliest subwords after its last."""
+        """Read each row's tokens, and return the `count` likeliest subwords after the last one."""
 
     def check(self, tokens: Rows, expected: Rows) -> list[list[Choice]]:
-        """Read each row's tokens, and give the likeliest subword after each, up to the first that
-        is not the expected one."""
+        """Read each row's tokens, and return the likeliest subword after each token, up to the
+        first that differs from the expected subword."""
 
     def keep(self, rows: Sequence[int], accepted: Sequence[int]) -> None:
-        """Go on with these rows, each with only so many of the tokens that it has just read."""
+        """Continue with only `rows`. Row i keeps the first `accepted[i]` of the tokens that it
+        has just read."""
 
 
 class Runner(Protocol):
+    """An encoder-decoder in one of the engines."""
+
     batching: Batching
 
     def lookahead(self, rows: int) -> int:
-        """How many subwords of its draft each of so many rows checks in a pass. With 0, greedy
-        decoding is a plain beam of one."""
+        """Return how many subwords of its draft each row checks in one pass, in a batch of
+        `rows` rows. With 0, greedy decoding is a plain beam search of size 1."""
 
     def start(self, sources: Sequence[Source]) -> Batch: ...
 
 
 def until_mismatch(choices: Sequence[Choice], expected: Sequence[int]) -> list[Choice]:
+    """Cut `choices` off after the first one that is not the expected subword."""
     pairs = enumerate(zip(choices, expected, strict=False))
-    return list(choices[: next((n + 1 for n, ((got, _), own) in pairs if got != own), None)])
+    return list(choices[: next((n + 1 for n, ((got, _), wanted) in pairs if got != wanted), None)])

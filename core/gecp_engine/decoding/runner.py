@@ -1,4 +1,4 @@
-"""An encoder-decoder's graphs at work."""
+"""Runs an encoder-decoder's graphs in ONNX Runtime."""
 
 import math
 from collections.abc import Sequence
@@ -12,10 +12,10 @@ from gecp_engine.decoding.protocols import Choice, Rows, until_mismatch
 from gecp_engine.decoding.values import Source
 from gecp_engine.sessions import MASKED, Array, Session, graph_batching, pack_rows, packed_positions
 
-SURE = math.log(0.97)  # A common subword that is so likely among its like needs no full head.
-_BEATEN = 1.0  # a lead in logits that rounding cannot undo
-_PASS = 96  # subwords that keep the matrix products busy
-_LEAST, _MOST = 4, 16  # of the draft in a pass. What follows a mismatch is wasted.
+CERTAIN = math.log(0.97)  # A subword this likely on the shortlist needs no full head.
+_SAFE_MARGIN = 1.0  # Rounding cannot undo this lead in logits.
+_SUBWORDS_PER_PASS = 96  # This many keep the matrix products busy.
+_MIN_LOOKAHEAD, _MAX_LOOKAHEAD = 4, 16  # Whatever follows a mismatch is wasted.
 _PER_SUBWORD = ("states", "pointer", "gate", "cursor", "columns")
 
 
@@ -30,7 +30,7 @@ class GraphRunner:
         self.copying = copying
 
     def lookahead(self, rows: int) -> int:
-        return min(max(_PASS // rows, _LEAST), _MOST)
+        return min(max(_SUBWORDS_PER_PASS // rows, _MIN_LOOKAHEAD), _MAX_LOOKAHEAD)
 
     def start(self, sources: Sequence[Source]) -> "_Batch":
         return _Batch(self, sources)
@@ -92,7 +92,8 @@ class _Batch:
             self._source = {name: value[chosen] for name, value in self._source.items()}
             self._owners = self._owners[chosen]
         if self._cursors:
-            self._cursors.keep(chosen, counts)
+            self._cursors.select(chosen)
+            self._cursors.rewind(counts - 1)
 
     def _read(self, tokens: Rows) -> dict[str, Array]:
         feeds = pack_rows(tokens)
@@ -103,22 +104,25 @@ class _Batch:
         positions = feeds["positions"] + self._seen.sum(1)[feeds["row"][:, 0]]
         feeds |= {"bias": bias, "positions": positions}
         if self._cursors:
-            feeds |= self._cursors.read(feeds, is_first=not old)
+            feeds |= self._cursors.graph_feeds(feeds)
         feeds |= self._runner.decoder(**feeds, **self._source, **self._past)
         self._past = {name: feeds[name] for name in self._past}
         return {name: feeds[name] for name in _PER_SUBWORD if name in feeds}
 
     def _log_probs(self, read: dict[str, Array], chosen: Array) -> Array:
-        return self._runner.head(**{name: all[chosen] for name, all in read.items()})["log_probs"]
+        return self._runner.head(**{name: rows[chosen] for name, rows in read.items()})["log_probs"]
 
 
 def _screened(common: Array, expected: Array, sizes: Sequence[int]) -> tuple[Array, Array]:
-    """From the log-probabilities of the common subwords alone, those of the expected ones, and
-    which of them need the full head. `sizes` is how many each row has."""
+    """Judge the expected subwords from the log-probabilities of the shortlist of common ones.
+
+    Return their log-probabilities, and which of them need the full head. `sizes` holds the number
+    of expected subwords in each row.
+    """
     is_common = expected < common.shape[1]
     values = common[np.arange(len(expected)), expected * is_common]
-    beaten = is_common & (values < common.max(1) - _BEATEN)
+    beaten = is_common & (values < common.max(1) - _SAFE_MARGIN)
     # What follows a beaten subword is no part of the output.
     earlier: Array = np.cumsum(beaten) - beaten
-    is_moot = earlier > np.repeat(earlier[np.cumsum(sizes) - sizes], sizes)
-    return values, ~(is_moot | is_common & (values >= SURE))
+    is_discarded = earlier > np.repeat(earlier[np.cumsum(sizes) - sizes], sizes)
+    return values, ~(is_discarded | is_common & (values >= CERTAIN))

@@ -1,4 +1,4 @@
-"""What goes into decoding, and what comes out."""
+"""The configurations of encoder-decoders, and the inputs and results of decoding."""
 
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -8,15 +8,17 @@ from pydantic import BaseModel, Field
 from gecp.correction.nbest import MAX_BEAM
 from gecp.plugin import Options
 
-DEFAULT_POSITIONS = 1024  # of a network that names no limit
-FIRST_POSITION = 2  # the row of BART's first position
+DEFAULT_POSITIONS = 1024
+"""The longest input of a network that states no limit."""
+FIRST_POSITION = 2
+"""The row of the first position in BART's position embeddings."""
 
 
 class TransformerConfig(BaseModel):
-    """Of gecp's own encoder-decoder."""
+    """The shape of gecp's own encoder-decoder."""
 
     bert: Literal["encoder", "fused"] | None
-    """The part that a pretrained encoder plays."""
+    """The role of a pretrained encoder, if there is one."""
     copying: bool
     subwords: int
     width: int
@@ -43,25 +45,28 @@ class FairseqConfig(BaseModel):
     scale_embedding: bool
     decoder_start_token_id: int | None
     norm_first: tuple[str, ...] = ()
-    """Like the next two, the sides that have it."""
+    """The sides, `encoder` or `decoder`, that normalise before each sublayer."""
     embedding_norm: tuple[str, ...] = ("encoder", "decoder")
+    """The sides that normalise their embeddings."""
     final_norm: tuple[str, ...] = ()
+    """The sides that normalise their last states."""
     tables: tuple[str, str, str] = ("shared", "shared", "shared")
-    """The embeddings of the source, of the target and of the output."""
+    """The names of the embedding tables of the source, the target and the output."""
 
 
 class EncoderDecoderConfig(BaseModel):
-    """The file `generator.json`."""
+    """The contents of the file `generator.json`."""
 
     backbone: str | None
     shape: TransformerConfig | None
-    """None for a model of transformers, which `config.json` describes."""
+    """This is None for a network that `config.json` describes."""
     unknown: int
     marks: int
+    """The number of pairs of span marks, which are numbered after the subwords."""
     max_tokens: int
     beam: int
     spacing: Literal["prose", "tokens"] | None = None
-    """For an imported network, the kind of text that it has learned from."""
+    """The kind of text that an imported network has learned from."""
     prefix: str = ""
 
     @classmethod
@@ -70,31 +75,40 @@ class EncoderDecoderConfig(BaseModel):
 
 
 class Decoding(Options):
+    """The settings of the search, which can be changed whenever a checkpoint is loaded."""
+
     beam: int = Field(1, ge=1, le=MAX_BEAM)
-    """1 is greedy decoding."""
+    """The size of the beam. 1 is greedy decoding."""
     batch_size: int | None = Field(default=None, ge=1)
-    """Sentences in a batch. By default, as many as suit the device."""
+    """The number of sentences in a batch. By default, it suits the device."""
     noise: float = Field(default=0, ge=0)
-    """The noisy beam's beta: each step takes up to so much off each hypothesis, at random."""
+    """The beta of noisy beam search: each step lowers each hypothesis's score by a random amount
+    up to this."""
     seed: int = 0
-    """Of that noise."""
+    """The seed of that noise."""
     respell: bool = True
-    """Whether a misspelt word that the decoder is unsure of gets the dictionary's nearest."""
+    """Whether the dictionary's nearest word replaces a misspelt word that the decoder is unsure
+    about."""
 
 
 class Source(NamedTuple):
+    """The input of the encoder."""
+
     ids: tuple[int, ...]
     draft: tuple[int, ...]
-    """The positions whose subwords are the output if nothing needs correcting."""
+    """The positions in `ids` of the subwords that are the output if nothing needs correcting."""
 
     @property
     def unchanged(self) -> list[int]:
+        """The output if nothing needs correcting."""
         return [self.ids[position] for position in self.draft]
 
 
 class Hypothesis(NamedTuple):
+    """One output of the decoder."""
+
     score: float
-    """Its log-probability, less any noise."""
+    """The log-probability of the output, minus any noise."""
     ids: tuple[int, ...]
-    """Up to the end token, unless it reached the limit of length first."""
+    """The subwords up to the end token, unless the output reached its length limit first."""
     log_probs: tuple[float, ...]

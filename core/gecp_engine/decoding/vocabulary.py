@@ -1,39 +1,40 @@
-"""Words to subwords and back."""
+"""Turns words into the subwords of an encoder-decoder, and its output back into words."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 from gecp.system.errors import GecpError
 from gecp.text.alignment import changed_blocks
-from gecp_engine.subwords import forms, framing
+from gecp_engine.subwords import Subwords, spellings
 
-MAX_PIECES = 16  # A longer word is read as unknown, and so is never edited.
 NO_WORD = "\ufffd"
+"""The text that stands for output that is no word."""
 
 
-class Vocabulary:
+class Vocabulary(Subwords):
+    """The subwords of an encoder-decoder, which are also turned back into words."""
+
+    max_pieces = 16  # A longer word is read as unknown, and so is never edited.
+    unknown: int
+
     def __init__(self, tokenizer: Tokenizer, unknown: int | None, spaced: bool) -> None:
-        self.opening, self.closing = framing(tokenizer)
+        super().__init__(tokenizer, unknown)
         if unknown is None or not self.closing:
             raise GecpError(
                 "The backbone's tokenizer lacks an unknown token or an end token. "
                 "Give another --backbone."
             )
-        self.tokenizer = tokenizer
-        self.unknown = unknown
         self._is_wordpiece = isinstance(tokenizer.model, models.WordPiece)
-        if self._is_wordpiece and spaced:  # or `n't` would come back as three words
+        if self._is_wordpiece and spaced:  # Otherwise `n't` would come back as three words.
             tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
         added = tokenizer.get_added_tokens_decoder()
         self._special = {index for index, token in added.items() if token.special}
-        self.pieces = lru_cache(maxsize=200_000)(self._pieces)
 
     @classmethod
     def learn(cls, words: Iterable[str], size: int, spaced: bool) -> "Vocabulary":
-        """Byte-pair encoding over bytes, so that every character can be written."""
+        """Learn a byte-pair encoding over bytes, so that every character can be written."""
         tokenizer = Tokenizer(models.BPE())
         tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
         tokenizer.decoder = decoders.ByteLevel()
@@ -43,7 +44,7 @@ class Vocabulary:
             initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
             show_progress=False,
         )
-        tokenizer.train_from_iterator((f" {next(forms(word))}" for word in words), trainer)
+        tokenizer.train_from_iterator((f" {next(spellings(word))}" for word in words), trainer)
         tokenizer.post_processor = processors.TemplateProcessing(
             single="<s> $A </s>", special_tokens=[("<s>", 1), ("</s>", 2)]
         )
@@ -57,23 +58,18 @@ class Vocabulary:
     def end(self) -> int:
         return self.closing[0]
 
-    def cost(self, word: str) -> int:
-        return len(self.pieces(word))
-
-    def knows(self, word: str) -> bool:
-        return self.unknown not in self.pieces(word)
-
     def encode(self, words: Iterable[str]) -> list[int]:
         return [piece for word in words for piece in self.pieces(word)]
 
-    def prompted(self, prefix: str, words: Sequence[str]) -> tuple[list[int], int]:
-        """The subwords of a prompt and a sentence, and how many are the prompt's."""
+    def encode_prompted(self, prefix: str, words: Sequence[str]) -> tuple[list[int], int]:
+        """Return the subwords of a prompt and a sentence, and how many of them are the prompt's."""
         return self.encode([*prefix.split(), *words]), len(self.encode(prefix.split()))
 
-    def written(self, words: Sequence[str], ids: Sequence[int]) -> Iterator[tuple[str, int]]:
-        """Each word of the output, with the position of its first subword.
+    def decode_words(self, words: Sequence[str], ids: Sequence[int]) -> Iterator[tuple[str, int]]:
+        """Yield each word of the output, with the position of its first subword.
 
-        A word whose subwords were copied is the source's text, whatever the tokenizer made of it.
+        A word whose subwords were copied keeps the source's text, whatever the tokenizer made of
+        it.
         """
         old: list[str] = []
         sizes: dict[int, tuple[str, int]] = {}  # by its first group: a source word, and its groups
@@ -102,12 +98,12 @@ class Vocabulary:
             index += size
 
     def groups(self, ids: Sequence[int]) -> Iterator[tuple[int, int]]:
-        """The range of each word in `ids`."""
+        """Yield the range of each word in `ids`."""
         starts = [i for i, piece in enumerate(ids) if not i or self._starts_word(piece)]
         return pairwise([*starts, len(ids)])
 
     def word(self, ids: Sequence[int]) -> str | None:
-        """The text of one group, or None if it is no word."""
+        """Return the text of one group of subwords, or None if the group is no word."""
         if not all(map(self._is_text, ids)):
             return None
         text: str = self.tokenizer.decode(list(ids)).strip()
@@ -124,9 +120,9 @@ class Vocabulary:
         token = str(self.tokenizer.id_to_token(piece))
         return not token.startswith("##") if self._is_wordpiece else token[0] in "Ġ▁"
 
-    def _pieces(self, word: str) -> tuple[int, ...]:
-        for form in forms(word):
-            ids = self.tokenizer.encode(f" {form}", add_special_tokens=False).ids
-            if 0 < len(ids) <= MAX_PIECES and self._special.isdisjoint(ids):
+    def split_word(self, word: str) -> tuple[int, ...]:
+        for form in spellings(word):
+            ids = self.encode_text(f" {form}")
+            if 0 < len(ids) <= self.max_pieces and self._special.isdisjoint(ids):
                 return tuple(ids)
         return (self.unknown,)

@@ -1,4 +1,5 @@
-"""Networks as ONNX graphs, written straight from their weights."""
+"""Writes networks as ONNX graphs by hand, so that they convert and start in seconds without
+torch."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""BART as transformers saves it, and fairseq's Transformers, of which BART is one."""
+"""The graphs of BART as transformers saves it, and of fairseq's other Transformers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,14 +11,14 @@ from gecp_engine.graphs.builder import Graph
 from gecp_engine.graphs.weights import Weights
 from gecp_engine.sessions import Array
 
-SHORTLIST = 4096  # subwords in the head that screens drafts
+SHORTLIST = 4096  # The head that screens drafts knows only this many common subwords.
 
 
 def convert_bart(
     weights: Weights, config: dict[str, Any], screened: bool, out: Path, int8: bool
 ) -> None:
-    own = {key: value for key, value in config.items() if key != "model_type"}
-    config = FairseqConfig.model_validate(own).model_dump()
+    fields = {key: value for key, value in config.items() if key != "model_type"}
+    config = FairseqConfig.model_validate(fields).model_dump()
     tables = {name: weights(f"model.{name}.weight") for name in set(config["tables"])}
     source, target, output = (tables[name] for name in config["tables"])
     bias = weights("final_logits_bias")[0]

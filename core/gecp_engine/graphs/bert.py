@@ -1,4 +1,4 @@
-"""The encoder of BERT, RoBERTa and their like."""
+"""The graph of the encoder of BERT, RoBERTa and similar models."""
 
 from typing import Any
 
@@ -12,7 +12,18 @@ def bert_graph(
     wanted: str | None = None,
     cached: bool = False,
 ) -> str:
-    """The last states: of all subwords, or only of those that `wanted` indexes."""
+    """Add a BERT-like encoder to a graph, which then takes the feeds of `pack_rows`.
+
+    Args:
+        graph: The graph to add to.
+        config: The backbone's `config.json`.
+        prefix: The name under which the encoder's weights are stored.
+        wanted: A value that indexes the subwords whose states are needed. By default, all are.
+        cached: Whether attention also reads and extends a cache of keys and values.
+
+    Returns:
+        The name of the last layer's states.
+    """
     weights, epsilon = graph.weights, config["layer_norm_eps"]
     count, width = config["num_attention_heads"], config["hidden_size"]
 

@@ -1,4 +1,4 @@
-"""The layers of a Transformer, in float32 or int8. States are packed: a row for each subword."""
+"""The layers of a Transformer, in float32 or int8. States are packed, one row to a subword."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ from gecp_engine.sessions import Array
 # overflow. After a GELU there is room for more, since two neighbours are hardly ever both large.
 _LEVELS, _GELU_LEVELS = 64, 116
 _GELU_MIN, _GELU_ZERO = 0.17, 24  # how far below zero a GELU goes, and the levels for that
-_NARROW = 32  # A layer with so few outputs gains nothing from int8.
+_MIN_INT8_OUTPUTS = 32  # A layer with at most this many outputs gains nothing from int8.
 
 
 class Norm(NamedTuple):
@@ -26,6 +26,21 @@ class Norm(NamedTuple):
 
 
 class Graph(Nodes):
+    """An ONNX graph under construction. Each value is known by its name.
+
+    Args:
+        file: The `.onnx` file that `save` writes.
+        weights: The checkpoint's tensors, which layers take by name.
+        int8: Whether matrix products are quantised.
+
+    Example:
+        ```python
+        graph = Graph(out / "detector.onnx", Weights(folder), int8=True)
+        states = bert_graph(graph, read_config(folder), "encoder")
+        graph.save(logits=graph.linear(states, "head"))
+        ```
+    """
+
     def __init__(self, file: Path, weights: Weights, int8: bool) -> None:
         super().__init__(file)
         self.weights, self._int8 = weights, int8
@@ -33,13 +48,13 @@ class Graph(Nodes):
         self._norms: dict[str, Norm] = {}
 
     def lookup(self, table: Array, indices: str) -> str:
-        """Rows of an embedding table."""
+        """Look up rows of an embedding table."""
         rows = self.op("Gather", table.astype(np.float16) if self._int8 else table, indices)
         return self.op("Cast", rows, to=TensorProto.FLOAT)
 
     def affine(self, x: str, weight: Array, bias: Array, gelu: bool = False) -> str:
-        """`x` times a weight that has a row for each output, plus a bias."""
-        if not self._int8 or len(weight) <= _NARROW:
+        """Compute `x @ weight.T + bias`, and then a GELU if one is asked for."""
+        if not self._int8 or len(weight) <= _MIN_INT8_OUTPUTS:
             product = self.op("MatMul", x, weight.T)
         else:
             if gelu and x in self._norms:
@@ -51,7 +66,7 @@ class Graph(Nodes):
         return result
 
     def linear(self, x: str, *layers: str, gelu: bool = False) -> str:
-        """The outputs of some linear layers, side by side."""
+        """Apply the named linear layers to `x`, and concatenate their outputs."""
         weight, bias = (
             np.concatenate([self.weights(f"{layer}.{part}") for layer in layers])
             for part in ("weight", "bias")
@@ -59,29 +74,32 @@ class Graph(Nodes):
         return self.affine(x, weight, bias, gelu)
 
     def norm(self, x: str, layer: str, epsilon: float = 1e-5) -> str:
-        own = Norm(x, self.weights(f"{layer}.weight"), self.weights(f"{layer}.bias"), epsilon)
-        result = self.op("LayerNormalization", x, own.scale, own.shift, epsilon=epsilon)
-        self._norms[result] = own
+        """Apply the named layer normalisation."""
+        parts = Norm(x, self.weights(f"{layer}.weight"), self.weights(f"{layer}.bias"), epsilon)
+        result = self.op("LayerNormalization", x, parts.scale, parts.shift, epsilon=epsilon)
+        self._norms[result] = parts
         return result
 
     def residual(self, x: str, update: str, linear: str, norm: str, epsilon: float = 1e-5) -> str:
-        """The norm of `x` plus a linear layer's output for `update`."""
+        """Compute `norm(x + linear(update))`."""
         return self.norm(self.op("Add", x, self.linear(update, linear)), norm, epsilon)
 
     def log_sum_exp(self, x: str) -> str:
-        """Of each row. Its softmax is many times faster than the operator for this."""
+        """Compute each row's log-sum-exp through a softmax, which is many times faster than
+        ONNX's own operator."""
         peak, share = (self.op("ReduceMax", each, axes=[1]) for each in (x, self.op("Softmax", x)))
         return self.op("Sub", peak, self.op("Log", share))
 
     def heads(self, x: str, count: int, width: int, parts: int) -> list[str]:
-        """`x` holds `parts` projections side by side. Each comes back by row, head and position."""
+        """Split `x`, which holds `parts` projections side by side, into one tensor for each
+        projection, indexed by row, head and position."""
         flat = self.op("Reshape", x, [-1, width // count])
         first = self.op("Mul", self.indices("spread"), parts * count)
         offsets = np.arange(parts * count).reshape(parts, count, 1)
-        return [self.op("Gather", flat, self.op("Add", first, own)) for own in offsets]
+        return [self.op("Gather", flat, self.op("Add", first, offset)) for offset in offsets]
 
     def attend(self, query: str, keys: Sequence[str], bias: str, count: int, width: int) -> str:
-        """Attention over `keys`, which are keys and values, as packed states."""
+        """Attend to `keys`, which holds the keys and the values, and return packed states."""
         size = width // count
         scores = self.op("FusedMatMul", query, keys[0], transB=1, alpha=size**-0.5)
         mixed = self.op("MatMul", self.op("Softmax", self.op("Add", scores, bias)), keys[1])
@@ -92,24 +110,26 @@ class Graph(Nodes):
         return self.op("Reshape", self.op("Gather", flat, wanted), [-1, width])
 
     def attend_with_past(self, projected: str, layer: int, count: int, width: int) -> str:
-        """Self-attention over a cache too: the inputs `past_*`, which go on as outputs `next_*`."""
+        """Apply self-attention with a cache, which comes in as `past_*` and goes out as
+        `next_*`."""
         query, *new = self.heads(projected, count, width, 3)
         keys = []
-        for part, own in zip("kv", new, strict=True):
-            keys.append(self.op("Concat", self.input(f"past_{layer}_{part}"), own, axis=2))
+        for part, added in zip("kv", new, strict=True):
+            keys.append(self.op("Concat", self.input(f"past_{layer}_{part}"), added, axis=2))
             self._outputs[f"next_{layer}_{part}"] = keys[-1]
         return self.attend(query, keys, self.input("bias"), count, width)
 
     def _smoothed(self, norm: Norm, weight: Array) -> tuple[str, Array]:
-        """The norm before a feed-forward layer has a few large scales, whose outliers would take
-        most of the levels. So they go into that layer's weights."""
+        """Move a norm's few large scales into the weights of the feed-forward layer after it,
+        since their outliers would use up most of the int8 levels."""
         sizes = np.abs(norm.scale)
         moved = np.maximum(sizes / max(float(np.median(sizes)), 1e-6), 1)
         parts = norm.x, norm.scale / moved, norm.shift / moved
         return self.op("LayerNormalization", *parts, epsilon=norm.epsilon), weight * moved
 
     def _product_in_int8(self, x: str, weight: Array) -> str:
-        """Each row of `x` has its own scale, so no sentence depends on its batch."""
+        """Multiply in int8. Each row of `x` has its own scale, so no sentence depends on its
+        batch."""
         if x in self._gelus:  # hardly ever negative, so most levels go to the other side
             levels, zero, unit = _GELU_LEVELS, np.uint8(_GELU_ZERO), 1 / (255 - _GELU_ZERO)
             peak = self.op("Max", self.op("ReduceMax", x, axes=[1]), _GELU_MIN / unit / _GELU_ZERO)

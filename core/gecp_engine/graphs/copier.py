@@ -1,4 +1,4 @@
-"""The copying decoder's own parts. `gecp_torch.generator.copying` has them in torch."""
+"""The graphs of the copying decoder's own layers. `Copier` in `gecp_torch` explains them."""
 
 import numpy as np
 from onnx import TensorProto
@@ -9,7 +9,7 @@ from gecp_engine.sessions import Array
 
 
 def source(graph: Graph, memory: str) -> dict[str, str]:
-    """The encoder's states at the draft, and their keys."""
+    """Return the encoder's states at the draft, and their keys."""
     drafts = graph.indices("drafts")
     return {
         "source_states": graph.op("Gather", memory, drafts),
@@ -27,7 +27,7 @@ def hint(graph: Graph) -> str:
 
 
 def scores(graph: Graph, states: str) -> dict[str, str]:
-    """For each subword that is read, the pointer over the draft, and the gate's own logit."""
+    """Return, for each subword that is read, the pointer over the draft and the gate's logit."""
     keys = graph.op(
         "Gather", graph.input("source_keys"), graph.op("Squeeze", graph.indices("row"), [1])
     )
@@ -47,15 +47,25 @@ def save_head(graph: Graph, table: Array) -> None:
     weights, op = graph.weights, graph.op
     spellings = weights("copier.spellings").astype(np.int32)
     columns = graph.indices("columns")
-    own = op("GatherElements", columns, graph.indices("cursor"), axis=1)
+    current = op("GatherElements", columns, graph.indices("cursor"), axis=1)
     logits = graph.affine(graph.input("states"), table, weights("bias"))
-    alike = op("Cast", op("Equal", op("Gather", spellings, own), spellings), to=TensorProto.FLOAT)
-    mine = op("GatherElements", logits, own, axis=1)
-    rivals = op("Add", logits, op("Mul", alike, weights("copier.alike")))
-    rivals = op("ScatterElements", rivals, own, op("Sub", op("Mul", mine, 0.0), NEVER), axis=1)
-    doubt = op("Mul", op("Sub", graph.log_sum_exp(rivals), mine), weights("copier.doubt"))
-    writes = op("Sigmoid", op("Add", graph.input("gate"), doubt))
+    alike = op(
+        "Cast", op("Equal", op("Gather", spellings, current), spellings), to=TensorProto.FLOAT
+    )
+    current_logit = op("GatherElements", logits, current, axis=1)
+    candidates = op("Add", logits, op("Mul", alike, weights("copier.alike")))
+    candidates = op(
+        "ScatterElements",
+        candidates,
+        current,
+        op("Sub", op("Mul", current_logit, 0.0), NEVER),
+        axis=1,
+    )
+    margin = op(
+        "Mul", op("Sub", graph.log_sum_exp(candidates), current_logit), weights("copier.doubt")
+    )
+    writes = op("Sigmoid", op("Add", graph.input("gate"), margin))
     copies = op("Mul", op("Sub", 1.0, writes), graph.input("pointer"))
-    written = op("Mul", writes, op("Softmax", rivals))
+    written = op("Mul", writes, op("Softmax", candidates))
     mixed = op("ScatterElements", written, columns, copies, axis=1, reduction="add")
     graph.save(log_probs=op("Log", op("Add", mixed, 1e-12)))

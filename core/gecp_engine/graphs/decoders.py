@@ -14,8 +14,8 @@ def source_keys(name: str, keys: list[str]) -> dict[str, str]:
 
 def over_source(graph: Graph, query: str, name: str, count: int, width: int) -> str:
     keys = [graph.input(f"source_{name}_{part}") for part in "kv"]
-    (own,) = graph.heads(query, count, width, 1)
-    return graph.attend(own, keys, graph.input("source_bias"), count, width)
+    (by_head,) = graph.heads(query, count, width, 1)
+    return graph.attend(by_head, keys, graph.input("source_bias"), count, width)
 
 
 def save_head(graph: Graph, table: Array, bias: Array) -> None:

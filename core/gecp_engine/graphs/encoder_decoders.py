@@ -1,4 +1,4 @@
-"""Converts whichever encoder-decoder a folder holds."""
+"""Converts the encoder-decoder in a folder to graphs, whichever kind it is."""
 
 from pathlib import Path
 
@@ -12,10 +12,10 @@ from gecp_engine.graphs.weights import Weights
 
 def convert_encoder_decoder(folder: Path, codec: Codec, out: Path, int8: bool) -> None:
     weights = Weights(folder)
-    if shape := codec.description.shape:
-        convert_transformer(weights, codec.config, shape, out, int8)
+    if shape := codec.config.shape:
+        convert_transformer(weights, codec.backbone_config, shape, out, int8)
     else:
         # The first subwords of BPE are the commonest, unless span marks follow the last.
-        screened = isinstance(codec.vocabulary.tokenizer.model, BPE) and not codec.description.marks
-        convert_bart(weights, codec.config, screened, out, int8)
+        screened = isinstance(codec.vocabulary.tokenizer.model, BPE) and not codec.config.marks
+        convert_bart(weights, codec.backbone_config, screened, out, int8)
     weights.close()

@@ -1,4 +1,4 @@
-"""Writes an ONNX graph, node by node. A value is its name."""
+"""Writes an ONNX graph node by node. Each value is known by its name."""
 
 from pathlib import Path
 from typing import Any
@@ -21,15 +21,18 @@ class Nodes:
         self._outputs: dict[str, str] = {}
 
     def input(self, name: str, kind: type = np.float32) -> str:
+        """Declare an input of the graph."""
         code = helper.np_dtype_to_tensor_dtype(np.dtype(kind))
         self._inputs[name] = helper.make_tensor_value_info(name, code, None)
         return name
 
     def indices(self, name: str) -> str:
+        """Declare an input of integers."""
         return self.input(name, np.int64)
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        """Inputs are values or constants. The same operation is added only once."""
+        """Add an operation on values or constants, and return its output. An identical operation
+        is added only once."""
         names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
         key = kind, tuple(names), repr(attributes)
         if key not in self._nodes:
@@ -39,6 +42,7 @@ class Nodes:
         return str(self._nodes[key].output[0])
 
     def constant(self, value: Any) -> str:
+        """Add a constant. A large one goes into a file beside the graph."""
         array = np.asarray(value)
         array = array.astype(np.float32) if array.dtype == np.float64 else array
         name = f"c{len(self._constants)}"
@@ -58,6 +62,7 @@ class Nodes:
         return name
 
     def save(self, **outputs: str) -> None:
+        """Write the graph, with these values as its named outputs."""
         outputs |= self._outputs
         nodes = [*self._nodes.values()]
         names = {value: name for name, value in outputs.items()}

@@ -1,4 +1,4 @@
-"""gecp's own encoder-decoder. `gecp_torch.generator.transformer` is the same network in torch."""
+"""The graphs of gecp's own encoder-decoder. `gecp_torch` has the same network in torch."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -17,8 +17,8 @@ from gecp_engine.sessions import Array
 def convert_transformer(
     weights: Weights, config: dict[str, Any], shape: TransformerConfig, out: Path, int8: bool
 ) -> None:
-    is_warm = shape.bert == "encoder"
-    table = weights("bert.embeddings.word_embeddings.weight" if is_warm else "embedding.weight")
+    has_bert = shape.bert == "encoder"
+    table = weights("bert.embeddings.word_embeddings.weight" if has_bert else "embedding.weight")
     _encoder(Graph(out / "encoder.onnx", weights, int8), config, shape, table)
     _decoder(Graph(out / "decoder.onnx", weights, int8), shape, table)
     head = Graph(out / "head.onnx", weights, int8)
@@ -37,8 +37,8 @@ def _encoder(graph: Graph, config: dict[str, Any], shape: TransformerConfig, tab
 
     def attend(normed: str, attention: str) -> str:
         (query,) = graph.heads(graph.linear(normed, f"{attention}.query"), *size, 1)
-        own = keys(pretrained if attention.endswith("fused") else normed, attention)
-        return graph.attend(query, own, graph.input("bias"), *size)
+        attended = keys(pretrained if attention.endswith("fused") else normed, attention)
+        return graph.attend(query, attended, graph.input("bias"), *size)
 
     if shape.bert != "encoder":
         memory = _embedded(graph, shape, table)

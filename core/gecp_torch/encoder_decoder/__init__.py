@@ -1,4 +1,4 @@
-"""Encoder-decoders in torch, for the architectures that generate text."""
+"""Encoder-decoders in torch: building, training, importing and loading them."""
 
 import lazy_loader
 

@@ -1,7 +1,7 @@
 from .fairseq import FairseqTransformer
 from .hub import HubNetwork
 from .loading import export_encoder_decoder, load_rewriter
-from .model import EncoderDecoder, SubwordPair, encode_pair
+from .model import EncoderDecoder, SubwordPair
 from .options import EncoderDecoderOptions
 
 __all__ = [
@@ -10,7 +10,6 @@ __all__ = [
     "FairseqTransformer",
     "HubNetwork",
     "SubwordPair",
-    "encode_pair",
     "export_encoder_decoder",
     "load_rewriter",
 ]

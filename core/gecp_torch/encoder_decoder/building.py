@@ -1,4 +1,4 @@
-"""Makes a new network and its vocabulary, from a backbone or from nothing."""
+"""Builds a new network and its vocabulary, from a backbone or from random weights."""
 
 from typing import Any
 
@@ -18,16 +18,16 @@ from gecp_torch.pairs import word_pairs
 
 
 def backbone_name(job: FitJob) -> str | None:
-    """The user's backbone, or else the language's for the kind of network."""
+    """Return the user's backbone, or else the language's default for the kind of network."""
     backbones = job.toolkit.language.backbones
     if job.options.network == "transformer":
         return None
-    has_own = job.options.network == "pretrained" and "encoder-decoder" in backbones
-    return job.backbone or backbones["encoder-decoder" if has_own else "encoder"]
+    has_pretrained = job.options.network == "pretrained" and "encoder-decoder" in backbones
+    return job.backbone or backbones["encoder-decoder" if has_pretrained else "encoder"]
 
 
 def build(job: FitJob, marks: int) -> tuple[Network, Vocabulary]:
-    """The network also reads and writes `marks` pairs of tokens, numbered after the subwords."""
+    """Build a network that also reads and writes `marks` pairs of span marks."""
     network, vocabulary = _build(job, marks)
     if isinstance(network, Transformer) and network.copier:
         words = (vocabulary.word([piece]) for piece in range(vocabulary.size))
@@ -54,7 +54,7 @@ def _build(job: FitJob, marks: int) -> tuple[Network, Vocabulary]:
                 f"{name} has a decoder of its own, so it takes neither bert-fuse nor copying. "
                 "Give --backbone a BERT-like encoder."
             )
-        model, tokenizer, unknown = load_encoder_decoder(name)
+        model, tokenizer, unknown, _ = load_encoder_decoder(name)
         vocabulary = Vocabulary(tokenizer, unknown, spaced)
         _add_marks(model, vocabulary, marks)
         return HubNetwork(model), vocabulary
@@ -86,8 +86,8 @@ def _build(job: FitJob, marks: int) -> tuple[Network, Vocabulary]:
 
 @torch.no_grad()
 def _add_marks(model: Any, vocabulary: Vocabulary, pairs: int) -> None:
-    """Embeddings may stay frozen, so a mark's is made to mean something: a bracket, and a random
-    vector that it shares with its partner."""
+    """Add embeddings for the span marks. Embeddings may stay frozen, so each mark starts with a
+    meaning: a bracket's embedding, plus a random vector that the mark shares with its partner."""
     first, last = vocabulary.size, vocabulary.size + 2 * pairs
     if last > model.get_input_embeddings().num_embeddings:
         model.resize_token_embeddings(last, mean_resizing=False)

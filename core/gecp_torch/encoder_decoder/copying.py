@@ -11,33 +11,20 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from gecp_engine.decoding.cursor import DELETE, INSERT, KEY_WIDTH, NEVER, REACH, REPLACE
+from gecp_engine.decoding.cursor import KEY_WIDTH, NEVER, REACH
 
 
-class Draft(NamedTuple):
+class EncodedDraft(NamedTuple):
+    """The subwords that the decoder copies if nothing needs correcting."""
+
     ids: Tensor
     mask: Tensor
     states: Tensor
-    """The encoder's, at each of its subwords."""
-
-
-def first_costs(draft: Draft) -> Tensor:
-    """For each place in the draft, the cost of the edits that bring an empty output there."""
-    places = torch.arange(draft.ids.shape[1], device=draft.ids.device)
-    return (DELETE * places).expand_as(draft.ids).masked_fill(~draft.mask, NEVER)
-
-
-def next_costs(costs: Tensor, draft: Draft, token: Tensor) -> Tensor:
-    """The costs after one more subword of output."""
-    along = costs[:, :-1] + REPLACE * (draft.ids[:, :-1] != token[:, None])
-    stay = costs + INSERT
-    costs = torch.cat([stay[:, :1], torch.minimum(stay[:, 1:], along)], 1)
-    skips = DELETE * torch.arange(costs.shape[1], device=costs.device)
-    return ((costs - skips).cummin(1).values + skips).masked_fill(~draft.mask, NEVER)
+    """The encoder's state at each of them."""
 
 
 class Copier(nn.Module):
-    """In its methods, `costs` has one row of costs for each subword that the decoder reads."""
+    """The pointer and the gate. In its methods, `costs` comes from `Cursors.advance`."""
 
     spellings: Tensor
     """For each subword, a number that those with the same spelling share."""
@@ -52,7 +39,9 @@ class Copier(nn.Module):
         self.offsets = nn.Linear(width, 2 * REACH + 1)
         self.gate = nn.Linear(width, 1)
         self.slope = nn.Parameter(torch.tensor(6.0))
-        self.doubt = nn.Parameter(torch.tensor(0.2))
+        self.doubt = nn.Parameter(
+            torch.tensor(0.2)
+        )  # The weight of the margin, by its stored name.
         for head in (self.strayed, self.query, self.offsets, self.gate):
             nn.init.normal_(head.weight, std=0.01)
         nn.init.constant_(self.gate.bias, -2.5)
@@ -60,13 +49,15 @@ class Copier(nn.Module):
         self.offsets.bias.data[REACH] = 2.0
 
     def learn_spellings(self, spellings: Sequence[str]) -> None:
-        """Subwords that are typed alike, such as homophones, are the likeliest replacements."""
+        """Note which subwords are typed alike, such as homophones. They are the likeliest
+        replacements."""
         first: dict[str, int] = {}
         numbers = [first.setdefault(text, n) if text else n for n, text in enumerate(spellings)]
         self.spellings[: len(numbers)] = torch.tensor(numbers)
 
-    def hint(self, draft: Draft, costs: Tensor, tokens: Tensor) -> Tensor:
-        """The state at the cursor and, after a subword that is no copy, the one before it."""
+    def hint(self, draft: EncodedDraft, costs: Tensor, tokens: Tensor) -> Tensor:
+        """Return the encoder's state at the cursor, plus the state before it if the last subword
+        was no copy."""
         cursor = costs.argmin(-1)
         before = (cursor - 1).clamp(min=0)
         strayed = (cursor > 0) & (draft.ids.gather(1, before) != tokens)
@@ -75,9 +66,15 @@ class Copier(nn.Module):
         return hint
 
     def forward(
-        self, states: Tensor, logits: Tensor, subset: Tensor | None, draft: Draft, costs: Tensor
+        self,
+        states: Tensor,
+        logits: Tensor,
+        subset: Tensor | None,
+        draft: EncodedDraft,
+        costs: Tensor,
     ) -> Tensor:
-        """Log-probabilities, from the `logits` of writing each subword, or each of `subset`."""
+        """Mix copying with writing, and return log-probabilities. `logits` are those of writing
+        each subword, or each subword of `subset`."""
         columns = draft.ids if subset is None else torch.searchsorted(subset, draft.ids)
         spellings = self.spellings if subset is None else self.spellings[subset]
         least, cursor = costs.min(-1, keepdim=True)
@@ -87,12 +84,14 @@ class Copier(nn.Module):
         pointer = pointer.float() - self.slope * (costs - least).clamp(max=3)
         pointer = pointer.masked_fill(~draft.mask[:, None], -NEVER)
 
-        # A pretrained head prefers a rival to a subword that is out of place, which opens the gate.
-        own = columns.gather(1, cursor[..., 0])[..., None]
-        rivals = (logits + self.alike * (spellings == spellings[own])).scatter(-1, own, -NEVER)
-        margin = rivals.logsumexp(-1, keepdim=True) - logits.gather(-1, own)
+        # The gate also gets the masked-LM margin between the candidates and the current subword.
+        current = columns.gather(1, cursor[..., 0])[..., None]
+        candidates = (logits + self.alike * (spellings == spellings[current])).scatter(
+            -1, current, -NEVER
+        )
+        margin = candidates.logsumexp(-1, keepdim=True) - logits.gather(-1, current)
         writes = (self.gate(states).float() + self.doubt * margin).sigmoid()
-        mixed: Tensor = (writes * rivals.softmax(-1)).scatter_add(
+        mixed: Tensor = (writes * candidates.softmax(-1)).scatter_add(
             -1, columns[:, None].expand_as(pointer), (1 - writes) * pointer.softmax(-1)
         )
         return (mixed + 1e-12).log()

@@ -2,7 +2,6 @@
 transformers, and `gecp_engine.graphs.bart` is the same network as a graph."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from torch.nn import functional
 from gecp_engine.decoding.values import FIRST_POSITION, FairseqConfig, Source
 from gecp_torch.backbone import freeze_lower_layers, set_dropout
 from gecp_torch.batching import length_mask, pad_rows
+from gecp_torch.encoder_decoder.layers import KeyCache, Keys, attend, extend_past, split_keys
 from gecp_torch.encoder_decoder.network import Network, State
 from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
 from gecp_torch.weights import save_tensors
@@ -25,21 +25,6 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 
 
-@dataclass
-class _State:
-    mask: Tensor
-    keys: list[Tensor]
-    past: list[Tensor] = field(default_factory=list)
-
-    def select(self, rows: Tensor, same_sources: bool) -> None:
-        self.past = [keys[rows] for keys in self.past]
-        if not same_sources:
-            self.mask, self.keys = self.mask[rows], [keys[rows] for keys in self.keys]
-
-    def forget(self, count: int) -> None:
-        self.past = [keys[..., :-count, :] for keys in self.past]
-
-
 class _Attention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
@@ -48,16 +33,11 @@ class _Attention(nn.Module):
         self.q_proj, self.k_proj, self.v_proj, self.out_proj = linears
 
     def keys(self, states: Tensor) -> Tensor:
-        return torch.stack([self._split(self.k_proj(states)), self._split(self.v_proj(states))], 1)
+        return split_keys(torch.cat([self.k_proj(states), self.v_proj(states)], -1), self._heads)
 
     def forward(self, states: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
-        query = self._split(self.q_proj(states))
-        mixed = functional.scaled_dot_product_attention(query, keys[:, 0], keys[:, 1], mask)
-        result: Tensor = self.out_proj(mixed.transpose(1, 2).flatten(2))
+        result: Tensor = self.out_proj(attend(self.q_proj(states), keys, mask))
         return result
-
-    def _split(self, states: Tensor) -> Tensor:
-        return states.view(*states.shape[:2], self._heads, -1).transpose(1, 2)
 
 
 class _Layer(nn.Module):
@@ -75,13 +55,13 @@ class _Layer(nn.Module):
         self.final_layer_norm, self.dropout = nn.LayerNorm(width), nn.Dropout(0)
 
     def forward(
-        self, x: Tensor, mask: Tensor, past: Tensor | None, source: tuple[Tensor, Tensor] | None
+        self, x: Tensor, source: Keys | Tensor, past: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """The new states, and the keys so far."""
+        """Return the new states, and the keys so far. An encoder's `source` is only the mask."""
         keys = self.self_attn.keys(self.self_attn_layer_norm(x) if self._norm_first else x)
-        keys = keys if past is None else torch.cat([past, keys], 3)
+        keys, mask = (keys, source) if isinstance(source, Tensor) else extend_past(past, keys)
         x = self._add(x, self.self_attn_layer_norm, lambda y: self.self_attn(y, keys, mask))
-        if source:
+        if not isinstance(source, Tensor):
             x = self._add(x, self.encoder_attn_layer_norm, lambda y: self.encoder_attn(y, *source))
         x = self._add(x, self.final_layer_norm, lambda y: self.fc2(self._activation(self.fc1(y))))
         return x, keys
@@ -114,11 +94,17 @@ class _Side(nn.Module):
 
 
 class FairseqTransformer(Network):
+    """The network of an imported fairseq checkpoint.
+
+    Args:
+        config: Its shape.
+    """
+
     def __init__(self, config: FairseqConfig) -> None:
         super().__init__()
-        self._config, own = config, config.model_dump()
+        self._config, fields = config, config.model_dump()
         table = partial(nn.Embedding, config.vocab_size, config.d_model)
-        sides = {side: _Side(own, side) for side in ("encoder", "decoder")}
+        sides = {side: _Side(fields, side) for side in ("encoder", "decoder")}
         self.model: Any = nn.ModuleDict(
             sides | {name: table() for name in dict.fromkeys(config.tables)}
         )
@@ -145,20 +131,17 @@ class FairseqTransformer(Network):
         mask = length_mask(rows, self.device)[:, None, None]
         x = encoder.embed(self.model[self._config.tables[0]](pad_rows(rows, 0, self.device)), 0)
         for layer in encoder.layers:
-            x, _ = layer(x, mask, None, None)
+            x, _ = layer(x, mask)
         x = encoder.layer_norm(x)
-        return _State(mask, [layer.encoder_attn.keys(x) for layer in self.model.decoder.layers])
+        keys = [layer.encoder_attn.keys(x) for layer in self.model.decoder.layers]
+        return KeyCache(mask, keys, [None] * len(keys))
 
     def step(self, state: State, tokens: Tensor, subset: Tensor | None = None) -> Tensor:
-        assert isinstance(state, _State)
+        assert isinstance(state, KeyCache)
         decoder, (_, inputs, outputs) = self.model.decoder, self._config.tables
-        past, state.past = state.past, []
-        new, old = tokens.shape[1], past[0].shape[3] if past else 0
-        causal = torch.ones(new, old + new, dtype=torch.bool, device=tokens.device).tril(old)
-        x = decoder.embed(self.model[inputs](tokens), old)
+        x = decoder.embed(self.model[inputs](tokens), state.length)
         for n, layer in enumerate(decoder.layers):
-            x, keys = layer(x, causal, past[n] if past else None, (state.keys[n], state.mask))
-            state.past.append(keys)
+            x, state.past[n] = layer(x, (state.source[n], state.mask), state.past[n])
         chosen = slice(None) if subset is None else subset
         logits: Tensor = (decoder.layer_norm(x) @ self.model[outputs].weight[chosen].T).float()
         return (logits + self.final_logits_bias[0, chosen]).log_softmax(-1)

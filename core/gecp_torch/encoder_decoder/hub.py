@@ -1,4 +1,4 @@
-"""Any encoder-decoder of transformers. Its folder stays one that transformers loads."""
+"""Wraps any encoder-decoder of transformers, in a folder that transformers can still load."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from transformers import AutoModelForSeq2SeqLM, DynamicCache, EncoderDecoderCache
 from transformers.modeling_outputs import BaseModelOutput
 
-from gecp.system.errors import GecpError
 from gecp_engine.decoding.values import Source
-from gecp_torch.backbone import freeze_lower_layers, quietly, set_dropout
+from gecp_engine.errors import mismatch_error
+from gecp_torch.backbone import freeze_lower_layers, set_dropout, silence_transformers
 from gecp_torch.batching import length_mask, pad_rows
 from gecp_torch.encoder_decoder.network import Network, State
 from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
@@ -43,7 +43,7 @@ class HubNetwork(Network):
 
     @classmethod
     def read(cls, folder: Path) -> "HubNetwork":
-        quietly()
+        silence_transformers()
         model, report = AutoModelForSeq2SeqLM.from_pretrained(
             folder,
             use_safetensors=True,
@@ -54,10 +54,7 @@ class HubNetwork(Network):
         )
         for kind in ("missing", "unexpected", "mismatched"):
             if names := sorted(map(str, report[f"{kind}_keys"])):
-                raise GecpError(
-                    f"{folder / 'model.safetensors'} does not fit the files beside it: "
-                    f"{names[0]} is {kind}. Restore the checkpoint or train again."
-                )
+                raise mismatch_error(folder / "model.safetensors", f"{names[0]} is {kind}")
         return cls(model)
 
     def write(self, folder: Path) -> None:
@@ -124,9 +121,9 @@ class HubNetwork(Network):
 
     @torch.no_grad()
     def _find_scale(self) -> float | None:
-        """The factor with which `_project` gives the model's own logits, if there is one.
+        """Find the factor with which `_project` gives the model's own logits, if there is one.
 
-        Without it, training computes the logits of the whole vocabulary.
+        Without it, training has to compute the logits of the whole vocabulary.
         """
         self.eval()
         tokens = torch.arange(4, 8, device=self.device)
@@ -135,7 +132,7 @@ class HubNetwork(Network):
         expected, hidden = self._logits(state, tokens[None]), self._decode(state, tokens[None])
         width = self.model.get_output_embeddings().weight.shape[1]
         for scale in (1.0, width**-0.5) if hidden.shape[-1] == width else ():
-            found = self._project(hidden * scale, tokens)
-            if torch.allclose(found, expected[..., tokens], rtol=1e-3, atol=1e-3):
+            logits = self._project(hidden * scale, tokens)
+            if torch.allclose(logits, expected[..., tokens], rtol=1e-3, atol=1e-3):
                 return float(scale)
         return None

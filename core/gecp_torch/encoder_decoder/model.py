@@ -1,15 +1,18 @@
-"""A network with its vocabulary: its files and its loss."""
+"""An encoder-decoder in training: its network, its vocabulary, its files and its loss."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor
 
-from gecp.plugin import FitJob
+from gecp.plugin import FitJob, Toolkit
 from gecp_engine.decoding.codec import Codec
+from gecp_engine.decoding.text_vocabulary import TextVocabulary
 from gecp_engine.decoding.values import (
     EncoderDecoderConfig,
     FairseqConfig,
@@ -29,11 +32,7 @@ from gecp_torch.pairs import Pair
 from gecp_torch.weights import load_strictly
 
 SubwordPair = tuple[Source, Sequence[int]]
-"""A source, and the subwords to write for it up to the end token."""
-
-
-def encode_pair(codec: Codec, pair: Pair) -> SubwordPair:
-    return codec.sentence(pair.words), codec.target(pair.target)
+"""A source, and the subwords that the decoder should write for it, up to the end token."""
 
 
 def read_network(folder: Path, shape: TransformerConfig | None) -> Network:
@@ -50,52 +49,101 @@ def read_network(folder: Path, shape: TransformerConfig | None) -> Network:
 
 @dataclass(frozen=True)
 class EncoderDecoder:
+    """A network with its codec.
+
+    Example:
+        ```python
+        model = EncoderDecoder.for_job(job, job.start)
+        loss = model.prepare_loss(job.options, (pair.target for pair in pairs))
+        loss([model.encode(pair) for pair in pairs[:8]]).backward()
+        ```
+    """
+
     codec: Codec
     network: Network
 
     @classmethod
     def for_job(cls, job: FitJob, start: Path | None, marks: int = 0) -> "EncoderDecoder":
-        """The generator in the folder `start`, or else a new one."""
+        """Read the model that a stage goes on from, or build a new one.
+
+        Args:
+            job: The stage. Its options must inherit `EncoderDecoderOptions`.
+            start: The folder of the model to go on from, if there is one.
+            marks: The number of pairs of span marks that a new model gets.
+
+        Returns:
+            The model.
+        """
         chosen = {"max_tokens": job.options.max_tokens, "beam": job.options.beam}
         if start:
             old = Codec.read(start, job.toolkit)
-            codec = replace(old, description=old.description.model_copy(update=chosen))
-            return cls(codec, read_network(start, old.description.shape))
+            codec = replace(old, config=old.config.model_copy(update=chosen))
+            return cls(codec, read_network(start, old.config.shape))
         network, vocabulary = build(job, marks)
-        description = EncoderDecoderConfig(
+        config = EncoderDecoderConfig(
             backbone=backbone_name(job),
             shape=network.shape if isinstance(network, Transformer) else None,
             unknown=vocabulary.unknown,
             marks=marks,
             **chosen,
         )
-        return cls(Codec(description, vocabulary, network.config()), network)
+        return cls(Codec(config, vocabulary, network.config()), network)
+
+    @classmethod
+    def imported(
+        cls, network: Network, tokenizer: Tokenizer, toolkit: Toolkit, **fields: Any
+    ) -> "EncoderDecoder":
+        """Wrap a network that another toolkit has trained.
+
+        Args:
+            network: The network, with its weights.
+            tokenizer: Its tokenizer.
+            toolkit: The toolkit of the import.
+            **fields: The `backbone`, `unknown`, `spacing`, `max_tokens` and any `prefix` for
+                `generator.json`.
+
+        Returns:
+            The model, which `write` saves as a `seq2seq` checkpoint.
+        """
+        vocabulary = TextVocabulary(tokenizer, fields["unknown"], toolkit, fields["spacing"])
+        config = EncoderDecoderConfig(shape=None, marks=0, beam=1, **fields)
+        return cls(Codec(config, vocabulary, network.config()), network)
+
+    def encode(self, pair: Pair) -> SubwordPair:
+        """Encode a whole sentence and its correction, for the loss."""
+        return self.codec.encode_source(pair.words), self.codec.encode_target(pair.target)
 
     def write(self, folder: Path) -> None:
+        """Write the model's files into a folder."""
         self.codec.write(folder)
         self.network.write(folder)
 
-    def teacher(
+    def prepare_loss(
         self, options: EncoderDecoderOptions, targets: Iterable[Sequence[str]]
     ) -> Callable[[Sequence[SubwordPair]], Tensor]:
-        """Make the network ready to learn, and return the loss of a batch, per subword."""
+        """Freeze what is not trained, and choose the subwords of the sampled softmax.
+
+        Args:
+            options: The settings of the stage.
+            targets: The words of every training target.
+
+        Returns:
+            A function that gives the mean loss per subword of a batch, with teacher forcing.
+        """
         common = None
         if not self.network.prepare(options) and options.sampled_subwords:
-            counts = Counter(
-                piece for words in targets for piece in self.codec.vocabulary.encode(words)
-            )
+            vocabulary = self.codec.vocabulary
+            counts = Counter(piece for words in targets for piece in vocabulary.encode(words))
             common = {piece for piece, _ in counts.most_common(options.sampled_subwords)}
-            common.update(
-                self.codec.vocabulary.size + n for n in range(2 * self.codec.description.marks)
-            )
-        return lambda lessons: self._loss(lessons, common, options.label_smoothing)
+            common.update(vocabulary.size + n for n in range(2 * self.codec.config.marks))
+        return lambda batch: self._loss(batch, common, options.label_smoothing)
 
     def _loss(
-        self, lessons: Sequence[SubwordPair], common: set[int] | None, smoothing: float
+        self, batch: Sequence[SubwordPair], common: set[int] | None, smoothing: float
     ) -> Tensor:
         network, device, end = self.network, self.network.device, self.codec.vocabulary.end
-        first = self.codec.first
-        sources, targets = zip(*lessons, strict=True)
+        first = self.codec.decoder_start
+        sources, targets = zip(*batch, strict=True)
         wanted, subset = pad_rows(targets, end, device), None
         if common is not None:
             used = common.union(*targets, *(source.ids for source in sources))

@@ -12,41 +12,48 @@ from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
 
 
 class State(Protocol):
-    """A batch in the middle of decoding, with one row for each hypothesis."""
+    """A batch during decoding, with one row for each hypothesis."""
 
     def select(self, rows: Tensor, same_sources: bool) -> None:
-        """Keep these rows. With `same_sources`, each has the source of the row it replaces."""
+        """Keep these rows. With `same_sources`, each has the same source as the row that it
+        replaces."""
 
     def forget(self, count: int) -> None:
         """Take back the latest `count` tokens of every row."""
 
 
 class Network(nn.Module):
+    """The base of the encoder-decoders in torch."""
+
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
     def start(self, sources: Sequence[Source]) -> State:
+        """Encode the sources, and return the state from which decoding starts."""
         raise NotImplementedError
 
     def step(self, state: State, tokens: Tensor, subset: Tensor | None = None) -> Tensor:
-        """Read `tokens`, and give the log-probabilities of what follows each.
+        """Read `tokens`, and return the log-probabilities of what follows each.
 
-        `subset` limits the choice to some subwords. It is sorted, and holds those of the sources.
+        `subset` limits the choice to some subwords. It is sorted, and holds the subwords of the
+        sources.
         """
         raise NotImplementedError
 
     def config(self) -> dict[str, Any]:
-        """The backbone's, as transformers writes it."""
+        """Return the backbone's `config.json`, or `{}` if there is no backbone."""
         raise NotImplementedError
 
     def prepare(self, options: EncoderDecoderOptions) -> bool:
-        """Choose what learns. Return whether the output embeddings do."""
+        """Freeze what is not trained, and return whether the output embeddings are trained."""
         raise NotImplementedError
 
     def is_new(self, parameter: str) -> bool:
-        """Whether a parameter, by its name, starts from nothing rather than from a backbone."""
+        """Return whether the named parameter starts from random values rather than from a
+        backbone."""
         return False
 
     def write(self, folder: Path) -> None:
+        """Write the weights and any `config.json` into a folder."""
         raise NotImplementedError

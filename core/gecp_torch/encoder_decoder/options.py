@@ -9,26 +9,35 @@ from gecp_torch.options import LoopOptions
 
 
 class EncoderDecoderOptions(LoopOptions):
+    """The settings of an encoder-decoder, in addition to those of the training loop."""
+
     learning_rate: float = Field(1e-4, gt=0)
+    """The peak learning rate of the backbone's parameters."""
     head_rate: float = Field(5, gt=0)
+    """The factor on the learning rate for parameters that do not come from a backbone."""
     post_rate: float = Field(1, gt=0)
-    """The CSA authors' seq2seq scripts keep the rate, with a fresh optimizer."""
+    """The factor on the learning rate in post-training. It is 1 because the CSA authors' seq2seq
+    scripts keep the rate, with a fresh optimizer."""
     network: Literal["pretrained", "transformer", "bert-fuse"] = "pretrained"
-    """pretrained takes an encoder-decoder as it is, and gives an encoder a shallow decoder."""
+    """`pretrained` takes an encoder-decoder as it is, or gives an encoder a shallow decoder.
+    `transformer` starts from random weights, and `bert-fuse` also attends to a frozen BERT."""
     size: Literal["tiny", "small", "base", "big"] = "small"
-    """Of a transformer or of bert-fuse."""
+    """The size of a `transformer` or `bert-fuse` network."""
     subwords: int = Field(8000, ge=300)
-    """The size of a transformer's own vocabulary."""
+    """The size of the vocabulary that a `transformer` learns."""
     decoder_layers: int = Field(2, ge=1)
-    """Of the decoder that a pretrained encoder is given."""
+    """The number of layers in the decoder that a pretrained encoder is given."""
     copying: bool | None = None
-    """Whether a new decoder can point at the source. By default, only an encoder's can."""
+    """Whether a new decoder can point at the source. By default, only the decoder that a
+    pretrained encoder is given can."""
     train_embeddings: bool = False
-    """Whether a backbone's embeddings learn."""
+    """Whether a backbone's embeddings are trained."""
     sampled_subwords: int = Field(3000, ge=0)
-    """With frozen embeddings, the loss is over the batch's subwords and so many common ones."""
+    """With frozen embeddings, the softmax in the loss covers only the batch's subwords and this
+    many common ones. 0 covers the whole vocabulary."""
     label_smoothing: float = Field(0, ge=0, lt=1)
+    """The label smoothing of the loss."""
     max_tokens: int = Field(128, ge=24)
-    """A sentence with more subwords is read in parts."""
+    """A sentence with more subwords than this is read in chunks."""
     beam: int = Field(1, ge=1, le=MAX_BEAM)
-    """The beam on dev data, and the checkpoint's default."""
+    """The size of the beam on dev data, which is also the checkpoint's default."""

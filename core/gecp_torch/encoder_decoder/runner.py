@@ -1,4 +1,4 @@
-"""An encoder-decoder at work in torch: on a GPU, as the reference, or where it has no graph."""
+"""Runs an encoder-decoder in torch: on a GPU, as the reference, or where it has no graph."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ class TorchRunner:
         self.batching = self.inference.batching(3072, 32_768)
 
     def lookahead(self, rows: int) -> int:
-        """Rows that drift apart are read again, which only a GPU can afford."""
+        """Rows that drift apart have to be read again, which only a GPU can afford."""
         if self.inference.is_reference:
             return 0
         return 16 if rows == 1 or self.network.device.type != "cpu" else 1
@@ -30,14 +30,14 @@ class TorchRunner:
 
 
 class _Batch:
-    """The cache is as long as the shortest row. What the others have beyond it is read again."""
+    """The cache is as long as the shortest row. The other rows' further tokens are read again."""
 
     def __init__(self, runner: TorchRunner, sources: Sequence[Source]) -> None:
         self._network, self._running = runner.network, runner.inference.running
         with self._running():
             self._state = self._network.start(sources)
         self._owners = list(range(len(sources)))
-        self._beyond: Rows = [[]] * len(sources)
+        self._uncached: Rows = [[]] * len(sources)
         self._latest: Rows = []
 
     def best(self, tokens: Rows, count: int) -> list[list[Choice]]:
@@ -48,12 +48,12 @@ class _Batch:
     def check(self, tokens: Rows, expected: Rows) -> list[list[Choice]]:
         log_probs, ends = self._read(tokens)
         rows = zip(_choices(*log_probs.max(-1)), ends, expected, strict=True)
-        return [until_mismatch(row[end - len(own) : end], own) for row, end, own in rows]
+        return [until_mismatch(row[end - len(wanted) : end], wanted) for row, end, wanted in rows]
 
     def keep(self, rows: Sequence[int], accepted: Sequence[int]) -> None:
-        fed = max(len(a) + len(b) for a, b in zip(self._beyond, self._latest, strict=True))
+        fed = max(len(a) + len(b) for a, b in zip(self._uncached, self._latest, strict=True))
         pairs = zip(rows, accepted, strict=True)
-        kept = [[*self._beyond[row], *self._latest[row][:count]] for row, count in pairs]
+        kept = [[*self._uncached[row], *self._latest[row][:count]] for row, count in pairs]
         shortest, owners = min(map(len, kept)), [self._owners[row] for row in rows]
         with self._running():
             if list(rows) != list(range(len(self._owners))):
@@ -61,11 +61,11 @@ class _Batch:
                 self._state.select(chosen, owners == self._owners)
             if fed > shortest:
                 self._state.forget(fed - shortest)
-        self._owners, self._beyond = owners, [row[shortest:] for row in kept]
+        self._owners, self._uncached = owners, [row[shortest:] for row in kept]
 
     def _read(self, tokens: Rows) -> tuple[Tensor, list[int]]:
         self._latest = tokens
-        rows = [[*old, *new] for old, new in zip(self._beyond, tokens, strict=True)]
+        rows = [[*old, *new] for old, new in zip(self._uncached, tokens, strict=True)]
         with self._running():
             log_probs = self._network.step(self._state, pad_rows(rows, 0, self._network.device))
         return log_probs, [*map(len, rows)]

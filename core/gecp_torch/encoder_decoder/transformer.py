@@ -1,13 +1,14 @@
 """gecp's own encoder-decoder: from scratch, fused with BERT, or with BERT as its encoder."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from gecp_engine.decoding.cursor import Cursors
 from gecp_engine.decoding.values import Source, TransformerConfig
 from gecp_torch.backbone import (
     MaskedLanguageModel,
@@ -16,8 +17,8 @@ from gecp_torch.backbone import (
     set_dropout,
 )
 from gecp_torch.batching import length_mask, pad_rows
-from gecp_torch.encoder_decoder.copying import Copier, Draft, first_costs, next_costs
-from gecp_torch.encoder_decoder.layers import DecoderLayer, Keys, Layer, sinusoids
+from gecp_torch.encoder_decoder.copying import Copier, EncodedDraft
+from gecp_torch.encoder_decoder.layers import DecoderLayer, KeyCache, Keys, Layer, sinusoids
 from gecp_torch.encoder_decoder.network import Network, State
 from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
 from gecp_torch.weights import save_tensors
@@ -31,24 +32,19 @@ SIZES = {  # base and big are those of Vaswani et al. (2017)
 
 
 @dataclass
-class _State:
-    mask: Tensor
-    keys: list[Tensor]
-    """For each decoder layer, those of the source."""
-    fused: list[Tensor]
-    draft: Draft
-    costs: Tensor
-    """After each token of the latest step."""
-    past: list[Tensor] = field(default_factory=list)
+class _CopyingState(KeyCache):
+    draft: EncodedDraft
+    cursors: Cursors
 
     def select(self, rows: Tensor, same_sources: bool) -> None:
-        self.costs, self.past = self.costs[rows], [keys[rows] for keys in self.past]
+        super().select(rows, same_sources)
+        self.cursors.select(rows.cpu().numpy())
         if not same_sources:
-            self.mask, self.draft = self.mask[rows], Draft(*(part[rows] for part in self.draft))
-            self.keys, self.fused = ([k[rows] for k in own] for own in (self.keys, self.fused))
+            self.draft = EncodedDraft(*(part[rows] for part in self.draft))
 
     def forget(self, count: int) -> None:
-        self.costs, self.past = self.costs[:, :-count], [k[..., :-count, :] for k in self.past]
+        super().forget(count)
+        self.cursors.rewind(-1 - count)
 
 
 class Transformer(Network):
@@ -73,14 +69,14 @@ class Transformer(Network):
             self.head = nn.Sequential(nn.LayerNorm(width))
 
     def start_from(self, backbone: MaskedLanguageModel) -> None:
-        """Make the decoder begin as the backbone's masked-word head, applied at the cursor."""
+        """Make the decoder begin as the backbone's masked-LM head, applied at the cursor."""
         backbone.copy_head(self.head[0], self.head[2])
         if backbone.bias is not None:
             self.bias.data[: len(backbone.bias)] = backbone.bias
         nn.init.constant_(self.reader.get_parameter("0.weight"), 0.1)
         for layer in self.decoders:
             assert isinstance(layer, DecoderLayer)
-            layer.silence()
+            layer.init_as_identity()
 
     def write(self, folder: Path) -> None:
         if self.bert is not None:
@@ -121,62 +117,53 @@ class Transformer(Network):
                 memory = layer(memory, (keys, mask), fused(layer))
             memory = self.encoder_norm(memory)
 
-        drafts = [source.draft for source in sources]
-        places = pad_rows(drafts, 0, self.device)
-        states = memory.take_along_dim(places[..., None], 1)
-        draft = Draft(ids.gather(1, places), length_mask(drafts, self.device), states)
         crossing: list[Any] = [layer.rest for layer in self.decoders]
-        return _State(
-            mask=mask,
-            keys=[layer.attention.keys(memory) for layer in crossing],
-            fused=[found[0] for found in map(fused, crossing) if found],
-            draft=draft,
-            costs=first_costs(draft)[:, None],
-        )
+        draft = self._encode_draft(sources, ids, memory) if self.copier else None
+        source = [layer.attention.keys(memory) for layer in crossing]
+        source += [bert_keys[0] for bert_keys in map(fused, crossing) if bert_keys]
+        past: list[Tensor | None] = [None] * len(crossing)
+        if draft is None:
+            return KeyCache(mask, source, past)
+        return _CopyingState(mask, source, past, draft, Cursors([s.unchanged for s in sources]))
 
     def step(self, state: State, tokens: Tensor, subset: Tensor | None = None) -> Tensor:
-        assert isinstance(state, _State)
-        states = self._embed(tokens, state.past[0].shape[3] if state.past else 0)
-        if self.copier:
-            state.costs = costs = _follow(state, tokens)
-            states = states + self.copier.hint(state.draft, costs, tokens)
-        past, state.past = state.past, []
+        assert isinstance(state, KeyCache)
+        states = self._embed(tokens, state.length)
+        if self.copier and isinstance(state, _CopyingState):
+            draft = state.draft
+            costs = torch.from_numpy(state.cursors.advance(tokens.cpu().numpy())).to(self.device)
+            states = states + self.copier.hint(draft, costs, tokens)
+        bert_keys = state.source[len(self.decoders) :]
         for n, layer in enumerate(self.decoders):
-            fused = (state.fused[n], state.mask) if state.fused else None
-            states, own = layer(
-                states, past[n] if past else None, (state.keys[n], state.mask), fused
-            )
-            state.past.append(own)
+            keys = state.source[n], state.mask
+            fused = (bert_keys[n], state.mask) if bert_keys else None
+            states, state.past[n] = layer(states, state.past[n], keys, fused)
 
         chosen = slice(None) if subset is None else subset
         logits: Tensor = (self.head(states) @ self._table[chosen].T).float() + self.bias[chosen]
         if not self.copier:
             return logits.log_softmax(-1)
-        mixed: Tensor = self.copier(states, logits, subset, state.draft, costs)
+        mixed: Tensor = self.copier(states, logits, subset, draft, costs)
         return mixed
+
+    def _encode_draft(self, sources: Sequence[Source], ids: Tensor, memory: Tensor) -> EncodedDraft:
+        drafts = [source.draft for source in sources]
+        places = pad_rows(drafts, 0, self.device)
+        states = memory.take_along_dim(places[..., None], 1)
+        return EncodedDraft(ids.gather(1, places), length_mask(drafts, self.device), states)
 
     @property
     def _table(self) -> Tensor:
-        is_warm = self.shape.bert == "encoder"
-        table: Tensor = (self.bert.get_input_embeddings() if is_warm else self.embedding).weight
+        has_bert = self.shape.bert == "encoder"
+        table: Tensor = (self.bert.get_input_embeddings() if has_bert else self.embedding).weight
         return table
 
     def _embed(self, tokens: Tensor, position: int) -> Tensor:
         width, states = self.shape.width, nn.functional.embedding(tokens, self._table)
         places = sinusoids(position, tokens.shape[1], width, tokens.device)
-        if self.shape.bert == "encoder":  # faintly, so that the state at the cursor dominates
+        if self.shape.bert == "encoder":  # Positions are faint, so that the cursor dominates.
             states = self.reader(states) + 0.1 * places
         else:
             states = states * width**0.5 + places
         result: Tensor = self.dropout(states)
         return result
-
-
-def _follow(state: _State, tokens: Tensor) -> Tensor:
-    """The costs after each token. The decoder's first token is no output, and costs nothing."""
-    rows, costs = [], state.costs[:, -1]
-    for index, token in enumerate(tokens.unbind(1)):
-        if index or state.past:
-            costs = next_costs(costs, state.draft, token)
-        rows.append(costs)
-    return torch.stack(rows, 1)
