@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 import gecp
@@ -176,17 +177,9 @@ def backbone(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def taggers(dictionary_plugin, backbone, pairs, tmp_path_factory):
+def taggers(trained):
     """For each language, the folder of a tiny tagger that has learned the pairs by heart."""
-    options = {"steps": 200, "tagger.learning_rate": 3e-3, "tagger.clean_share": 1}
-    folders = {}
-    for lang, path in pairs.items():
-        # It cannot generalise, so it must also see that the targets need no further round.
-        clean = tmp_path_factory.mktemp("clean") / "clean.tsv"
-        clean.write_text("".join(f"{target}\t{target}\n" for _, target in PAIRS[lang]), "utf-8")
-        run = gecp.train(lang, backbone=backbone, train=[path, clean], dev=path, settings=options)
-        folders[lang] = run.path
-    return folders
+    return {lang: trained("tagger", lang) for lang in PAIRS}
 
 
 @pytest.fixture(scope="session")
@@ -220,35 +213,44 @@ def encoder_decoders(backbone, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def train_to_keep(dictionary_plugin, tmp_path_factory):
-    """Trains for a session's cache, outside the home of the test that happens to ask first."""
-    home = tmp_path_factory.mktemp("kept")
+def train_once(dictionary_plugin, tmp_path_factory):
+    """Trains a named model once for all of pytest's workers, outside the asking test's home."""
+    root = tmp_path_factory.getbasetemp()
+    root = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / "trained"
+    root.mkdir(exist_ok=True)
 
-    def train(*arguments, **named):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("GECP_HOME", str(home))
+    def train(key, *arguments, **named):
+        with FileLock(root / f"{key}.lock"), pytest.MonkeyPatch.context() as patch:
+            patch.setenv("GECP_HOME", str(root / key))
             patch.delenv("GECP_DATABASE_URL", raising=False)
-            return gecp.train(*arguments, **named).path
+            if not (link := root / f"{key}.link").exists():
+                link.symlink_to(gecp.train(*arguments, **named).path)
+            return link.resolve()
 
     return train
 
 
 @pytest.fixture(scope="session")
-def trained(train_to_keep, taggers, backbone, pairs):
+def trained(train_once, backbone, pairs, tmp_path_factory):
     """Gives the folder of a tiny model of any architecture that has learned the pairs by heart."""
 
     @cache
     def folder(model, lang):
-        if model == "tagger":
-            return taggers[lang]
         data = {"train": pairs[lang], "dev": pairs[lang], "backbone": backbone}
-        return train_to_keep(lang, model=model, settings=by_heart(model), **data)
+        settings = by_heart(model)
+        if model == "tagger":
+            # It cannot generalise, so it must also see that the targets need no further round.
+            clean = tmp_path_factory.mktemp("clean") / "clean.tsv"
+            clean.write_text("".join(f"{right}\t{right}\n" for _, right in PAIRS[lang]), "utf-8")
+            data["train"] = [pairs[lang], clean]
+            settings = {"steps": 200, "tagger.learning_rate": 3e-3, "tagger.clean_share": 1}
+        return train_once(f"{model}-{lang}", lang, model=model, settings=settings, **data)
 
     return folder
 
 
 @pytest.fixture(scope="session")
-def seq2seqs(train_to_keep, backbone, encoder_decoders, pairs):
+def seq2seqs(train_once, backbone, encoder_decoders, pairs):
     """Gives the folder of a tiny English seq2seq, for each name in `NETWORKS`."""
 
     @cache
@@ -256,7 +258,7 @@ def seq2seqs(train_to_keep, backbone, encoder_decoders, pairs):
         data = {"train": pairs["en"], "dev": pairs["en"]}
         settings = by_heart("seq2seq", 200, **NETWORKS[name])
         own = encoder_decoders.get(name, backbone)
-        return train_to_keep("en", model="seq2seq", backbone=own, settings=settings, **data)
+        return train_once(name, "en", model="seq2seq", backbone=own, settings=settings, **data)
 
     return train
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from gecp.plugin import Sentence, TokenEdit, Toolkit
+from gecp.plugin import Sentence, TokenEdit, Toolkit, changed_blocks
 from gecp_engine.chunking import ChunkTagger, Words
 from gecp_engine.rounds import Draft, run_rounds
 from gecp_torch.inference import Inference
@@ -52,9 +52,10 @@ class LabelPredictor:
 
         def propose(words: Words, labels: list[_Label]) -> list[TokenEdit]:
             return [
-                TokenEdit(i, i + 1, new, confidence=probability)
+                TokenEdit(i + block.start, i + block.end, block.words, confidence=probability)
                 for i, (word, (label, probability)) in enumerate(zip(words, labels, strict=True))
-                if probability >= threshold and (new := self._apply_label(word, label)) != (word,)
+                if probability >= threshold
+                for block in changed_blocks([word], self._apply_label(word, label))
             ]
 
         def tag(active: dict[int, Words]) -> list[list[TokenEdit]]:

@@ -46,7 +46,7 @@ def main():
     spans = gecp.load(options.esdesc, decoding={"respell": False})
     benchmark = Benchmark(gecp.read_corpus(options.gold), spans.toolkit)
     sample = benchmark.sample(options.sample).annotated
-    detector, decoder = Probe(SpanPredictor, "_tag"), Probe(Rewriter, "_search")
+    detector, decoder = Probe(SpanPredictor, "_detect_batch"), Probe(Rewriter, "_search")
 
     def timed(checkpoint, size):
         corrector = gecp.load(

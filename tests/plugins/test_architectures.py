@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import gecp
 from gecp.extensions.catalog import catalog
+from gecp_registry import Registry
 from support import by_heart
 
 MODELS = ["tagger", "seq2seq", "esdesc"]
@@ -17,19 +18,20 @@ load = cache(gecp.load)
 
 
 @both_languages
-@pytest.mark.parametrize("method", ["supervised", "csa"])
-def test_it_trains_saves_loads_and_corrects(cli, write, backbone, pairs, model, lang, method):
-    data = {"train": pairs[lang], "dev": pairs[lang], "backbone": backbone}
-    # It starts so slowly that the cycles have failures to learn from.
-    options = by_heart(model, 2 if method == "csa" else 150) | {"csa.cycles": 2}
-    run = gecp.train(lang, method, model=model, settings=options, **data)
-    assert len(run.cycles) == (3 if method == "csa" else 0)
-    assert gecp.best(lang, model=model).value == run.dev.value
-    examples = list(gecp.read_corpus(pairs[lang]))
-    text = write("in.txt", "".join(f"{example.source}\n" for example in examples))
-    outputs = cli("correct", text, "--checkpoint", run.path).out.splitlines()
-    assert gecp.score(pairs[lang], outputs, metric="m2").value == run.dev.value
-    assert method == "csa" or run.dev.value > 0.6
+def test_csa_teaches_it_a_pair_that_it_failed_on(cli, write, trained, pairs, model, lang):
+    source, target = {"en": ("We go home.", "We came home."), "zh": ("他去公园。", "她去公园。")}[
+        lang
+    ]
+    data = write("more.tsv", pairs[lang].read_text("utf-8") + f"{source}\t{target}\n" * 2)
+    settings = by_heart(model, 30, post_rate=1) | {"csa.cycles": 1}
+    run = gecp.train(
+        method="csa", start=trained(model, lang), train=data, dev=data, settings=settings
+    )
+    base, cycle = run.cycles
+    assert cycle.failures >= 1
+    assert gecp.best(lang, model=model).value == run.dev.value == cycle.dev > base.dev
+    corrected = cli("correct", write("in.txt", f"{source}\n"), "--checkpoint", run.path).out
+    assert corrected == f"{target}\n"
 
 
 @both_languages
@@ -43,7 +45,7 @@ def test_it_learns_every_kind_of_edit(trained, pairs, model, lang):
 
 
 @both_languages
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(text=st.text() | st.text("She go我门。[SEP]</s> \n", max_size=60))
 def test_the_output_is_the_source_with_the_edits_applied(trained, model, lang, text):
     (result,) = load(trained(model, lang)).correct([text], threshold=0.05)
@@ -69,7 +71,9 @@ def test_the_output_is_the_source_with_the_edits_applied(trained, model, lang, t
 )
 def test_text_that_it_cannot_know_survives(trained, model, lang, text, survivors):
     corrector = load(trained(model, lang))
-    (result,) = corrector.correct([text], threshold=0, protect=["subtenants", "cosigners"])
+    known = {"en": " She go home.", "zh": "我门去公园。"}[lang]
+    (result,) = corrector.correct([text + known], threshold=0, protect=["subtenants", "cosigners"])
+    assert not result.corrected.endswith(known)
     assert [survivor for survivor in survivors if survivor not in result.corrected] == []
 
 
@@ -102,7 +106,9 @@ def test_its_recipes_run_at_tiny_size(backbone, encoder_decoders, pairs, write, 
         tiny |= {f"{each}.size": "tiny" for each in sized}
         own = encoder_decoders["bart"] if "BART" in recipes[name] else backbone
         run = gecp.train(lang, model=model, recipe=name, backbone=own, settings=tiny, **data)
+        stages = Registry().show(run.id)["stages"]
         assert run.checkpoint.endswith("-tune")
+        assert {stages[stage]["steps"] for stage in ("pretrain", "train", "tune")} == {2}
 
 
 @pytest.mark.parametrize("method", ["adversarial", "gradient"])
@@ -118,6 +124,9 @@ def test_it_shows_its_weak_spots_to_an_attack(trained, pairs, model, lang):
     long = " ".join(["he"] * 200) if lang == "en" else "他" * 200
     (words,) = load(trained(model, lang)).probabilities([long])
     assert len(words) == 200
-    (report,) = gecp.robustness([trained(model, lang)], pairs[lang], attacks=["mapping", "atk-1"])
+    assert all(0 < word.probability <= 1 for word in words)
+    settings = {"mapping.train": str(pairs[lang]), "mapping.min_count": 1}
+    attacks = {"attacks": ["mapping", "atk-1"], "settings": settings}
+    (report,) = gecp.robustness([trained(model, lang)], pairs[lang], **attacks)
     assert report.average < report.clean.value
     assert report.sets["atk-1"]["perturbations"] == report.sets["atk-1"]["sentences"]

@@ -7,7 +7,7 @@ import gecp
 from gecp.plugin import TokenEdit, Toolkit
 from gecp_attacks.backtranslation import is_plausible
 from gecp_attacks.lexical import read_table
-from gecp_torch.perturbation import perturbed, watched, word_embeddings
+from gecp_torch.perturbation import perturbed, with_gradients, word_embeddings
 from support import by_heart
 from support.dictionary import read_state
 
@@ -165,7 +165,7 @@ def test_embeddings_move_by_tau_up_the_loss_and_come_back(frozen):
     model = torch.nn.ModuleDict({name: torch.nn.Embedding(5, 3) for name in ("words", "positions")})
     (table,) = tables = word_embeddings(model.requires_grad_(not frozen))
     before, loss = table.clone(), lambda: model["words"](torch.tensor([1, 2])).square().sum()
-    with watched(tables):
+    with with_gradients(tables):
         (plain := loss()).backward()
     with perturbed(tables, 0.25):
         assert (table - before).norm().item() == pytest.approx(0.25)

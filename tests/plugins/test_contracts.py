@@ -1,12 +1,18 @@
 """The built-in plugins pass the contracts that outside ones do. Those of the importers and the
 language models are beside their other tests."""
 
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
 import gecp
 from gecp import testing
 from gecp.extensions.catalog import catalog
+from gecp.testing.memoriser import Memoriser, Recall
 from support import by_heart
+from support.dictionary import Dictionary
 
 NEEDS_A_DOWNLOAD = {"errant", "detection", "pkuseg"}
 CHINESE = (
@@ -67,7 +73,31 @@ class TestModels(testing.ModelContract):
 
     @pytest.fixture
     def arguments(self, backbone):
-        return {"backbone": backbone, "settings": by_heart(self.name, 3)}
+        return {"backbone": backbone, "settings": by_heart(self.name, 80)}
+
+
+class Idle(Memoriser):
+    def load(self, path, toolkit, engine):
+        return Recall({}, toolkit)
+
+
+class Forgetful(Dictionary):
+    def fit(self, job):
+        return super().fit(replace(job, start=None))
+
+
+@pytest.mark.parametrize(
+    ("model", "complaint"), [(Idle, "its F0.5 on them is 0.00"), (Forgetful, "Go on from")]
+)
+def test_the_model_contract_fails_a_model_that_never_edits_or_ignores_its_start(
+    pairs, tmp_path, monkeypatch, model, complaint
+):
+    monkeypatch.setattr("support.dictionary.Dictionary", model)
+    contract = testing.ModelContract()
+    contract.name, data = "dictionary", Path(shutil.copy(pairs["en"], tmp_path))
+    contract.pairs = [("I have cat.", "I have a cat.")]
+    with pytest.raises(AssertionError, match=complaint):
+        contract.test_it_learns_the_pairs_and_its_checkpoint_stands_alone({}, data, tmp_path)
 
 
 class TestTrainers(testing.TrainerContract):
@@ -76,7 +106,11 @@ class TestTrainers(testing.TrainerContract):
     @pytest.fixture
     def arguments(self, backbone, memoriser):
         if self.name == "gradient":
-            return {"model": "tagger", "backbone": backbone, "settings": by_heart("tagger", 3)}
+            return {
+                "model": "tagger",
+                "backbone": backbone,
+                "settings": by_heart("tagger", 12, head_rate=30),
+            }
         return {"model": memoriser}
 
 

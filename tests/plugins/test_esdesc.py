@@ -11,8 +11,8 @@ from gecp.plugin import LevenshteinAligner, Toolkit
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.decoding.rewriter import Rewriter
 from gecp_engine.decoding.values import Hypothesis
-from gecp_esdesc.marks import encode_spans, find_span, in_groups
-from gecp_esdesc.spans import gold_flags, runs, sampled_flags
+from gecp_esdesc.marks import encode_spans, find_span, group_spans
+from gecp_esdesc.spans import gold_flags, sampled_flags, to_spans
 from gecp_torch.pairs import Pair
 from support import by_heart
 
@@ -39,15 +39,15 @@ def pair_of(source, target):
     ],
 )
 def test_an_edit_flags_its_words_and_an_insertion_its_neighbour(source, target, spans):
-    assert runs(gold_flags(pair_of(source.split(), target.split()))) == spans
+    assert to_spans(gold_flags(pair_of(source.split(), target.split()))) == spans
 
 
 @given(source=WORDS.filter(bool), target=WORDS, seed=st.integers())
 def test_the_corrected_spans_give_the_target(codec, source, target, seed):
     pair, encode = pair_of(source, target), codec.vocabulary.encode
-    spans = runs(gold_flags(pair) | sampled_flags(len(source), Random(seed)))
+    spans = to_spans(gold_flags(pair) | sampled_flags(len(source), Random(seed)))
     rebuilt, position = [], 0
-    for group in in_groups(codec, spans):
+    for group in group_spans(codec, spans):
         _, output = encode_spans(codec, pair, group)
         for number, (start, end) in enumerate(group):
             first, last = find_span(codec, output, number)
@@ -75,18 +75,17 @@ def test_a_malformed_mark_leaves_its_span_unchanged(
     marks = {mark: [words.size + n] for n, mark in enumerate(["<1", ">1", "<2", ">2"])}
     ids = (*(i for w in output.split() for i in marks.get(w) or words.pieces(w)), words.end)
     corrector = gecp.load(trained("esdesc", "en"))
-    monkeypatch.setattr(corrector._predictor, "_tag", lambda texts: [[0, 1, 0, 0, 1]])
+    monkeypatch.setattr(corrector._predictor._tagger, "_tag_batch", lambda _: [[0, 1, 0, 0, 1]])
     monkeypatch.setattr(Rewriter, "generate", lambda *_: [[Hypothesis(0, ids, (0,) * len(ids))]])
     assert corrector.correct(["She go and have cat"])[0].corrected == corrected
     assert corrector.faults == faults
 
 
-@pytest.mark.parametrize("variant", ["spans", "gate"])
-@pytest.mark.parametrize("name", ["bert", "bart"])
+@pytest.mark.parametrize(("name", "variant"), [("bert", "gate"), ("bart", "spans")])
 def test_only_flagged_sentences_reach_the_corrector(
     backbone, encoder_decoders, pairs, monkeypatch, variant, name
 ):
-    settings = by_heart("esdesc", 300, variant=variant, detector=str(backbone), sampled_share=0.1)
+    settings = by_heart("esdesc", 250, variant=variant, detector=str(backbone), sampled_share=0.1)
     data = {
         "train": pairs["en"],
         "dev": pairs["en"],

@@ -185,7 +185,7 @@ def test_an_import_is_the_same_network_as_a_graph_and_can_be_exported(fairseq, t
 def test_the_network_reads_the_prompt_and_prose_as_its_tokenizer_would(encoder_decoders):
     folder = encoder_decoders["t5"]
     imported = gecp.import_checkpoint("transformers", folder, "en", settings={"prefix": "a cat: "})
-    source = Codec.read(imported.path, KIT).sentence(KIT.words("She go home."))
+    source = Codec.read(imported.path, KIT).encode_source(KIT.words("She go home."))
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     assert list(source.ids) == tokenizer("a cat: She go home.").input_ids
     assert source.unchanged == tokenizer("She go home.").input_ids[1:]

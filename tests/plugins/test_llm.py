@@ -250,6 +250,7 @@ class TestCritic(CriticContract):
 class TestModel(ModelContract):
     name = "llm"
     learns = False
+    pairs = (("She go home.", "She goes home."), ("He is a teacher.", "He is a teacher."))
 
     @pytest.fixture
     def arguments(self, server):

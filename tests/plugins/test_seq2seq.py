@@ -24,15 +24,13 @@ from support import EXACT_ENGINES, NETWORKS
 every_network = pytest.mark.parametrize("name", NETWORKS)
 
 
-def read_generator(path):
+def read_encoder_decoder(path):
     codec = Codec.read(path, Toolkit.create("en"))
-    return EncoderDecoder(codec, read_network(path, codec.description.shape).eval())
+    return EncoderDecoder(codec, read_network(path, codec.config.shape).eval())
 
 
-def sources_of(generator, *texts):
-    return [
-        generator.codec.source(generator.codec.vocabulary.encode(text.split())) for text in texts
-    ]
+def sources_of(encoder_decoder, *texts):
+    return [encoder_decoder.codec.encode_source(text.split()) for text in texts]
 
 
 @every_network
@@ -44,13 +42,13 @@ def test_every_network_learns_the_pairs(seq2seqs, pairs, name, beam):
 @pytest.mark.parametrize(("name", "engine"), EXACT_ENGINES)
 def test_search_gives_the_probabilities_of_teacher_forcing(seq2seqs, name, engine):
     """So the cache, its reordering and the padding change nothing."""
-    generator = read_generator(seq2seqs(name))
-    sources = sources_of(generator, "I go to school .", "We like three cat very much", "He")
+    encoder_decoder = read_encoder_decoder(seq2seqs(name))
+    sources = sources_of(encoder_decoder, "I go to school .", "We like three cat very much", "He")
     rewriter = load_rewriter(seq2seqs(name), Toolkit.create("en"), engine)
     rewriter.decoding = Decoding(beam=4)
     found = rewriter.generate(sources, count=3)
-    loss = generator.teacher(EncoderDecoderOptions(sampled_subwords=0), [])
-    generator.network.eval()
+    loss = encoder_decoder.prepare_loss(EncoderDecoderOptions(sampled_subwords=0), [])
+    encoder_decoder.network.eval()
     for source, hypotheses in zip(sources, found, strict=True):
         assert len({hypothesis.ids for hypothesis in hypotheses}) == 3
         assert hypotheses == sorted(hypotheses, reverse=True)
@@ -61,23 +59,23 @@ def test_search_gives_the_probabilities_of_teacher_forcing(seq2seqs, name, engin
 
 @pytest.mark.parametrize("name", ["bert", "bart", "t5"])
 def test_a_sampled_vocabulary_of_every_subword_gives_the_full_loss(seq2seqs, name):
-    generator = read_generator(seq2seqs(name))
-    network, sources = generator.network, sources_of(generator, "She go home .")
+    encoder_decoder = read_encoder_decoder(seq2seqs(name))
+    network, sources = encoder_decoder.network, sources_of(encoder_decoder, "She go home .")
     network.prepare(EncoderDecoderOptions())
     assert name == "bert" or network._scale is not None
     network.eval()
-    tokens, subset = torch.tensor([[2, 7, 9]]), torch.arange(generator.codec.vocabulary.size)
+    tokens, subset = torch.tensor([[2, 7, 9]]), torch.arange(encoder_decoder.codec.vocabulary.size)
     full, sampled = (network.step(network.start(sources), tokens, own) for own in (None, subset))
     assert torch.allclose(full, sampled, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["bart", "t5"])
 def test_greedy_decoding_equals_that_of_transformers(seq2seqs, name):
-    generator = read_generator(seq2seqs(name))
+    encoder_decoder = read_encoder_decoder(seq2seqs(name))
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(seq2seqs(name))
-    first = generator.codec.first
+    first = encoder_decoder.codec.decoder_start
     rewriter = load_rewriter(seq2seqs(name), Toolkit.create("en"), "reference")
-    for source in sources_of(generator, "She go home .", "They like a tree in school ."):
+    for source in sources_of(encoder_decoder, "She go home .", "They like a tree in school ."):
         ((ours,),) = rewriter.generate([source])
         theirs = model.generate(
             torch.tensor([source.ids]),

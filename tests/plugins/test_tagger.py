@@ -4,13 +4,13 @@ import json
 import shutil
 
 import pytest
-from gecp_tagger.parts import Parts
-from gecp_tagger.rereading import Rereader
 
 import gecp
 from gecp.checkpoints.checkpoint import checksums
 from gecp.plugin import Checkpoint, Toolkit
+from gecp_tagger.codec import TaggerCodec
 from gecp_tagger.heads import GraphHeads
+from gecp_tagger.incremental import IncrementalTagger
 
 
 @pytest.mark.parametrize(("rounds", "output"), [(1, "他很高。"), (4, "他很高兴。")])
@@ -26,7 +26,7 @@ def test_a_longer_insertion_takes_a_round_for_each_word(backbone, write, rounds,
 
 
 def test_special_tokens_in_text_are_text(taggers):
-    subwords = Parts.read(taggers["en"], Toolkit.create("en")).subwords
+    subwords = TaggerCodec.read(taggers["en"], Toolkit.create("en")).subwords
     assert subwords.tokenizer.token_to_id("[SEP]") not in subwords.pieces("[SEP]")
 
 
@@ -35,9 +35,8 @@ def test_special_tokens_in_text_are_text(taggers):
 def test_a_changed_file_is_refused_in_one_line(
     taggers, tmp_path, cli, write, monkeypatch, name, block
 ):
-    monkeypatch.setattr(
-        "gecp.checkpoints.checkpoint._BLOCK", block
-    )  # a larger file is checked while it loads
+    # A file that is larger than a block is checked while it loads.
+    monkeypatch.setattr("gecp.checkpoints.checkpoint._BLOCK", block)
     copy = shutil.copytree(taggers["en"], tmp_path / "copy")
     (copy / name).write_bytes((copy / name).read_bytes()[:-9] + b"\0" * 8)
     result = cli("correct", write("in.txt", "Hi.\n"), "--checkpoint", copy)
@@ -77,8 +76,8 @@ def test_rereading_every_word_is_reading_the_sentence(taggers, monkeypatch):
     """So the cache and its mask are right, and only the words left out make a difference."""
     texts = ["She go to to school and have cat in Monday.", "I have cat.", "We planted three tree."]
     whole, rereading = (gecp.load(taggers["en"], engine="float32") for _ in range(2))
-    rereading._predictor._rereading = rereading._predictor._heads
-    monkeypatch.setattr("gecp_tagger.rereading.NEAR", 99)
+    rereading._predictor._incremental = rereading._predictor._heads
+    monkeypatch.setattr("gecp_tagger.incremental.NEAR", 99)
     ours, theirs = (
         [edit for result in own.correct(texts, threshold=0.1) for edit in result.edits]
         for own in (rereading, whole)
@@ -91,12 +90,12 @@ def test_a_word_that_is_reread_sees_the_rest_of_its_sentence(taggers, monkeypatc
     predictor = gecp.load(taggers["en"], engine="float32")._predictor
     reads, read = [], GraphHeads.read
     monkeypatch.setattr(GraphHeads, "read", lambda *a: reads.append(read(*a)) or reads[-1])
-    rereader = Rereader(predictor._parts, predictor._heads, threshold=9)
+    tagger = IncrementalTagger(predictor._codec, predictor._heads, threshold=9)
     other, words = ("He", "is"), tuple("I like very it much in Monday .".split())
-    rereader({0: other, 1: words})
-    rereader._lines[1].cells[3].column = None
-    rereader({1: words})
+    tagger({0: other, 1: words})
+    tagger._lines[1].cells[3].column = None
+    tagger({1: words})
     first, again = (slots.operations for slots, _ in reads)
     assert again == pytest.approx(first[[1 + len(other) + 3]], abs=1e-5)
-    rereader({1: (*words[:6], "on", "Monday", ".")})
+    tagger({1: (*words[:6], "on", "Monday", ".")})
     assert len(reads[-1][0].operations) == 5

@@ -1,7 +1,7 @@
 """Runs the command line, and signals itself on a given call of a given function.
 
 Usage: python -m support.dying SIGNAL[@RANK] module:Class.function CALL ARGUMENTS...
-With a rank, only that one does, and only in torchrun's first attempt.
+With a rank, only that rank dies, and only in torchrun's first attempt.
 """
 
 import os
@@ -11,8 +11,8 @@ from pkgutil import resolve_name
 
 from gecp.cli import main
 
-if __name__ == "__main__":
-    name, target, fatal_call, *arguments = sys.argv[1:]
+
+def run(name, target, fatal_call, *arguments):
     name, _, rank = name.partition("@")
     if rank and (rank, "0") != (os.environ["RANK"], os.environ["TORCHELASTIC_RESTART_COUNT"]):
         fatal_call = "0"
@@ -27,5 +27,9 @@ if __name__ == "__main__":
         return original(*args, **kwargs)
 
     setattr(owner, attribute, dying)
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
-    main(arguments)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
+    main(list(arguments))
+
+
+if __name__ == "__main__":
+    run(*sys.argv[1:])

@@ -16,13 +16,15 @@ _SECTION = re.compile(r"^#### (.+)\n", re.MULTILINE)
 
 
 def kinds() -> list[str]:
-    return sorted(path.stem for path in _TEMPLATES.glob("*.txt") if path.stem in KINDS)
+    """List the scaffolds. Each is named after its kind of component, except `neural-model`."""
+    return sorted(path.stem for path in _TEMPLATES.glob("*.txt") if path.stem != "package")
 
 
-def write_plugin(name: str, kind: str, out: Path | None) -> Path:
-    """Return its folder, by default `gecp-NAME`."""
-    if kind not in kinds():
-        raise unknown_name_error("kind", kind, kinds())
+def write_plugin(name: str, template: str, out: Path | None) -> Path:
+    """Write the package, and return its folder, which is `gecp-NAME` by default."""
+    if template not in kinds():
+        raise unknown_name_error("kind", template, kinds())
+    kind = template.removeprefix("neural-")
     name = re.sub(r"^gecp[-_]", "", name)
     if not re.fullmatch(r"[a-z](-?[a-z0-9]|_[a-z0-9]){0,39}", name):
         raise GecpError(
@@ -40,14 +42,14 @@ def write_plugin(name: str, kind: str, out: Path | None) -> Path:
     values |= {"Kind": kind.title(), "version": version("gecp")}
     folder.parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(folder) as draft:
-        for file, text in (_files("package", values) | _files(kind, values)).items():
+        for file, text in (_files("package", values) | _files(template, values)).items():
             (draft / file).parent.mkdir(parents=True, exist_ok=True)
             (draft / file).write_text(text, "utf-8")
     return folder
 
 
 def _files(template: str, values: dict[str, str]) -> dict[str, str]:
-    """A template is several files, each under a line with its path."""
+    """Fill in a template, which holds several files, each under a line with its path."""
     text = Template((_TEMPLATES / f"{template}.txt").read_text("utf-8")).substitute(values)
     parts = _SECTION.split(text)
     return dict(zip(parts[1::2], parts[2::2], strict=True))

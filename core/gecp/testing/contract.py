@@ -30,8 +30,9 @@ AWKWARD = (
 class Contract:
     kind: str
     name: str
-    """Of the component under test."""
+    """The name of the component under test."""
     lang = "en"
+    """The language in which the component is tested."""
     pairs: Sequence[tuple[str, str]] = (
         ("She go home.", "She goes home."),
         ("We planted three tree.", "We planted three trees."),
@@ -40,7 +41,7 @@ class Contract:
         ("They came to to school.", "They came to school."),
         ("We meet in Monday.", "We meet on Monday."),
     )
-    """Sentences in that language, with their corrections."""
+    """Erroneous sentences in that language, each with its correction."""
 
     @pytest.fixture(autouse=True)
     def _isolated(self, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
@@ -67,7 +68,7 @@ class Contract:
 
     @pytest.fixture
     def memoriser(self, monkeypatch: pytest.MonkeyPatch) -> str:
-        """The name of a model that learns by heart, at once."""
+        """Register a model that memorises sentences without training, and return its name."""
         spec = Spec("memoriser", "gecp.testing.memoriser:Memoriser")
         monkeypatch.setitem(catalog().specs("model"), spec.name, spec)
         return spec.name

@@ -1,7 +1,6 @@
 """The contracts of attackers, metrics and critics."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Any
 
 import pytest
@@ -16,32 +15,50 @@ from gecp.text.toolkit import Toolkit
 
 
 class AttackerContract(Contract):
+    """Checks that an attacker leaves the gold edits alone, and repeats with the same seed.
+
+    Example:
+        ```python
+        class TestMine(AttackerContract):
+            name = "mine"
+        ```
+    """
+
     kind = "attacker"
 
     @pytest.fixture
     def settings(self) -> Mapping[str, Any]:
-        """Override this with the attacker's own, without its name."""
-        return MappingProxyType({})
+        """Override this with the attacker's settings, without its name as a prefix."""
+        return {}
 
     @pytest.mark.parametrize("count", [None, 1])
     def test_it_spares_the_gold_and_one_seed_gives_one_set(
         self, corpus: Corpus, toolkit: Toolkit, settings: Mapping[str, Any], count: int | None
     ) -> None:
-        own = {f"{self.name}.{key}": value for key, value in settings.items()}
+        named = {f"{self.name}.{key}": value for key, value in settings.items()}
         first, second = (
-            gecp.attack(self.name, corpus, lang=self.lang, random=True, count=count, settings=own)
+            gecp.attack(self.name, corpus, lang=self.lang, random=True, count=count, settings=named)
             for _ in range(2)
         )
         assert first.perturbations == second.perturbations
         examples = list(add_gold_edits(list(corpus), toolkit))
         for number, edits in first.perturbations.items():
             check_edits(examples[number].source.split(), edits)
-            gold = [edit for own_edits in examples[number].gold or () for edit in own_edits]
+            gold = [edit for annotation in examples[number].gold or () for edit in annotation]
             hits = [e for e in edits for other in gold if collide(e, other.start, other.end)]
             assert not hits, "Ask `target.allows` about each edit."
 
 
 class MetricContract(Contract):
+    """Checks that a metric prefers the references to the sources, and can be resampled.
+
+    Example:
+        ```python
+        class TestMine(MetricContract):
+            name = "mine"
+        ```
+    """
+
     kind = "metric"
 
     def test_the_references_beat_the_sources(self, corpus: Corpus) -> None:
@@ -61,6 +78,15 @@ class MetricContract(Contract):
 
 
 class CriticContract(Contract):
+    """Checks that a critic's verdict does not depend on the batch. Override the fixture `model`.
+
+    Example:
+        ```python
+        class TestMine(CriticContract):
+            name = "mine"
+        ```
+    """
+
     kind = "critic"
 
     @pytest.fixture

@@ -8,6 +8,7 @@ import pytest
 
 import gecp
 from gecp.checkpoints.checkpoint import Checkpoint
+from gecp.correction.protocols import GivesProbabilities
 from gecp.extensions.catalog import catalog
 from gecp.testing.contract import AWKWARD, Contract
 from gecp.testing.text import check_edits
@@ -15,37 +16,63 @@ from gecp.text.edits import Sentence
 from gecp.text.toolkit import Toolkit
 from gecp.training.protocols import FitJob, Fitted
 
+_LEARNED = 0.5  # A model must reach this F0.5 on the pairs that it was trained on.
 _PICKLES = (".pt", ".pth", ".pkl", ".pickle", ".th", ".ckpt")
 
 
 class ModelContract(Contract):
+    """Checks that a model learns `pairs`, goes on from a checkpoint, repeats with the same seed,
+    and loads from a moved folder to correct awkward text.
+
+    Example:
+        ```python
+        class TestMine(ModelContract):
+            name = "mine"
+        ```
+    """
+
     kind = "model"
     learns = True
-    """Whether a checkpoint of it can be trained further."""
+    """Whether a checkpoint of the model can be trained further. A model that cannot must still
+    correct `pairs`."""
 
     @pytest.fixture
     def arguments(self) -> dict[str, Any]:
-        """Override this with what `gecp.train` needs to be quick, such as a tiny `backbone`."""
+        """Override this with the arguments of `gecp.train` that make the model learn `pairs`
+        quickly, such as a tiny `backbone` and a number of steps."""
         return {}
 
-    def test_its_checkpoint_stands_alone_and_keeps_the_promises(
+    def test_it_learns_the_pairs_and_its_checkpoint_stands_alone(
         self, arguments: dict[str, Any], pairs_file: Path, tmp_path: Path
     ) -> None:
         run = gecp.train(self.lang, model=self.name, train=pairs_file, dev=pairs_file, **arguments)
+        assert run.dev.value >= _LEARNED, (
+            f"After training on `pairs`, its F0.5 on them is {run.dev.value:.2f}. Correct the "
+            "model, or give `arguments` with which it learns them, such as more steps."
+        )
         assert gecp.evaluate(run.checkpoint, pairs_file, metric="m2").value == run.dev.value
+        if self.learns:
+            check_post_training(self, run.path, arguments.get("settings", {}), pairs_file)
         check_checkpoint(self, Path(shutil.move(run.path, tmp_path / "moved")))
 
-    def test_one_seed_gives_one_model_and_csa_goes_on_from_it(
-        self, arguments: dict[str, Any], pairs_file: Path
-    ) -> None:
+    def test_one_seed_gives_one_model(self, arguments: dict[str, Any], pairs_file: Path) -> None:
         given: dict[str, Any] = arguments | {"train": pairs_file, "dev": pairs_file}
+        given["settings"] = arguments.get("settings", {}) | {"steps": 3}
         first, second = (gecp.train(self.lang, model=self.name, **given) for _ in range(2))
         assert Checkpoint.open(first.path).digest == Checkpoint.open(second.path).digest
-        if self.learns:
-            check_post_training(first.path, given | {"backbone": None})
 
 
 class TrainerContract(Contract):
+    """Checks that a trainer returns a model that has learned, with its true dev score, and that an
+    interrupted run resumes to the same weights.
+
+    Example:
+        ```python
+        class TestMine(TrainerContract):
+            name = "mine"
+        ```
+    """
+
     kind = "trainer"
 
     @pytest.fixture
@@ -58,6 +85,7 @@ class TrainerContract(Contract):
     ) -> None:
         given: dict[str, Any] = arguments | {"train": pairs_file, "dev": pairs_file}
         run = gecp.train(self.lang, self.name, **given)
+        assert run.dev.value > 0, "The model that it returns has learned none of `pairs`."
         assert gecp.evaluate(run.checkpoint, pairs_file, metric="m2").value == run.dev.value
         given["backbone"] = None
         later = gecp.train(self.lang, self.name, start=run.path, **given)
@@ -69,11 +97,11 @@ class TrainerContract(Contract):
         model = catalog().load("model", arguments["model"])
         fit, stages, fatal = model.fit, list[str](), None
 
-        def watched(own: Any, job: FitJob) -> Fitted:
+        def watched(instance: Any, job: FitJob) -> Fitted:
             stages.append(job.name)
             if job.name == fatal:
                 raise KeyboardInterrupt
-            fitted: Fitted = fit(own, job)
+            fitted: Fitted = fit(instance, job)
             return fitted
 
         monkeypatch.setattr(model, "fit", watched)
@@ -90,6 +118,16 @@ class TrainerContract(Contract):
 
 
 class ImporterContract(Contract):
+    """Checks that an importer gives an ordinary checkpoint, and refuses a wrong file. Override the
+    fixture `source`.
+
+    Example:
+        ```python
+        class TestMine(ImporterContract):
+            name = "mine"
+        ```
+    """
+
     kind = "importer"
 
     @pytest.fixture
@@ -104,8 +142,7 @@ class ImporterContract(Contract):
         imported = gecp.import_checkpoint(self.name, path, self.lang, settings=settings)
         assert 0 <= gecp.evaluate(imported.id, pairs_file).value <= 1
         check_checkpoint(self, Path(shutil.copytree(imported.path, tmp_path / "copy")))
-        given = {"train": pairs_file, "dev": pairs_file, "settings": {"steps": 2}}
-        check_post_training(imported.path, given)
+        check_post_training(self, imported.path, {}, pairs_file)
 
     def test_another_file_is_refused(
         self, source: tuple[Path, dict[str, Any]], pairs_file: Path
@@ -116,6 +153,7 @@ class ImporterContract(Contract):
 
 
 def check_checkpoint(contract: Contract, folder: Path) -> None:
+    """Check that a checkpoint holds no pickle, and that its predictor gives well-formed edits."""
     manifest = Checkpoint.open(folder).manifest
     assert not [name for name in manifest.files if name.endswith(_PICKLES)], "Use no pickle."
     texts = [*(wrong for wrong, _ in contract.pairs), *AWKWARD]
@@ -130,15 +168,25 @@ def check_checkpoint(contract: Contract, folder: Path) -> None:
         for sentence, edits in zip(sentences, predictor.predict(sentences, threshold), strict=True):
             check_edits(sentence.words, edits)
             assert all(edit.confidence >= threshold for edit in edits)
-    if hasattr(predictor, "probabilities"):
-        for sentence, chances in zip(sentences, predictor.probabilities(sentences), strict=True):
-            assert len(chances) == len(sentence.words)
-            assert all(0 <= chance <= 1 for chance in chances)
+    if isinstance(predictor, GivesProbabilities):
+        for sentence, probabilities in zip(
+            sentences, predictor.probabilities(sentences), strict=True
+        ):
+            assert len(probabilities) == len(sentence.words)
+            assert all(0 <= probability <= 1 for probability in probabilities)
 
 
-def check_post_training(start: Path, arguments: dict[str, Any]) -> None:
-    before = Checkpoint.open(start)
-    settings = arguments.get("settings", {}) | {"csa.cycles": 1}
-    run = gecp.train(method="csa", start=start, **arguments | {"settings": settings})
+def check_post_training(
+    contract: Contract, start: Path, settings: dict[str, Any], pairs_file: Path
+) -> None:
+    """Two steps on one pair must keep most of what the start knows, and CSA must run from it."""
+    before, settings = Checkpoint.open(start), settings | {"steps": 2}
+    given: dict[str, Any] = {"start": start, "dev": pairs_file}
+    run = gecp.train(method="csa", train=pairs_file, settings=settings | {"csa.cycles": 1}, **given)
     assert run.cycles[0].checkpoint == before.id
+
+    one_pair = pairs_file.with_name("one.tsv")
+    one_pair.write_text("\t".join(contract.pairs[0]) + "\n", "utf-8")
+    later = gecp.train(train=one_pair, settings=settings, **given)
+    assert later.dev.value > 0.7 * run.cycles[0].dev - 0.05, "Go on from `job.start`."
     before.verify()

@@ -13,6 +13,15 @@ from gecp.training.setup import resolve_settings
 
 
 class DatasetContract(Contract):
+    """Checks that a data set states its address, files, licence and citation.
+
+    Example:
+        ```python
+        class TestMine(DatasetContract):
+            name = "mine"
+        ```
+    """
+
     kind = "dataset"
 
     def test_it_says_where_it_is_and_on_what_terms(self, target: Any) -> None:
@@ -24,6 +33,15 @@ class DatasetContract(Contract):
 
 
 class RecipeContract(Contract):
+    """Checks that a recipe's settings are valid.
+
+    Example:
+        ```python
+        class TestMine(RecipeContract):
+            name = "mine"
+        ```
+    """
+
     kind = "recipe"
 
     def test_its_settings_are_valid(self, pairs_file: Path) -> None:
@@ -37,6 +55,15 @@ class RecipeContract(Contract):
 
 
 class CommandContract(Contract):
+    """Checks that a command has a help text.
+
+    Example:
+        ```python
+        class TestMine(CommandContract):
+            name = "mine"
+        ```
+    """
+
     kind = "command"
 
     def test_it_has_help(self, capsys: pytest.CaptureFixture[str]) -> None:

@@ -18,6 +18,15 @@ from gecp.text.toolkit import Toolkit
 
 
 class TokenizerContract(Contract):
+    """Checks that a tokenizer's tokens hold all of a text but its white space, in order.
+
+    Example:
+        ```python
+        class TestMine(TokenizerContract):
+            name = "mine"
+        ```
+    """
+
     kind = "tokenizer"
 
     def test_tokens_hold_everything_but_white_space_in_order(self, target: Any) -> None:
@@ -25,6 +34,15 @@ class TokenizerContract(Contract):
 
 
 class AlignerContract(Contract):
+    """Checks that an aligner's edits turn the source into the target.
+
+    Example:
+        ```python
+        class TestMine(AlignerContract):
+            name = "mine"
+        ```
+    """
+
     kind = "aligner"
 
     def test_the_edits_give_the_target(self, target: Any, toolkit: Toolkit) -> None:
@@ -41,7 +59,15 @@ class AlignerContract(Contract):
 
 
 class LanguageContract(Contract):
-    """Set `pairs` too."""
+    """Checks every part of a language pack, and runs CSA with it. Set `pairs` too.
+
+    Example:
+        ```python
+        class TestMine(LanguageContract):
+            name = "de"
+            pairs = (("Er gehen heim.", "Er geht heim."), ("Ich bin hier.", "Ich bin hier."))
+        ```
+    """
 
     kind = "language"
 

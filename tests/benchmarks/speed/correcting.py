@@ -15,7 +15,7 @@ from gecp_engine.decoding.codec import Codec
 from gecp_engine.engines import read_config
 from gecp_engine.sessions import Session, cores
 from gecp_tagger.heads import GraphHeads
-from gecp_tagger.vocabulary import RIVALS
+from gecp_tagger.vocabulary import COMMON_WORDS
 
 WARM_UP = [gecp.Example("", "This are only a warm - up , and it take no part .", (), True)]
 SINGLES = 200  # sentences, evenly spread, are corrected one at a time
@@ -73,10 +73,10 @@ def operations(checkpoint, counts):
     """In the products with weights. The last layer finishes only the slots."""
     config = read_config(checkpoint)
     width, inner = config["hidden_size"], config["intermediate_size"]
-    size = len(gecp.load(checkpoint)._predictor._parts.vocabulary.words)
+    size = len(gecp.load(checkpoint)._predictor._codec.vocabulary.words)
     rest = width + 2 * inner
     per_subword = config["num_hidden_layers"] * (3 * width + rest) - rest
-    columns = {"subwords": per_subword, "slots": rest + width + RIVALS, "words": width + size}
+    columns = {"subwords": per_subword, "slots": rest + width + COMMON_WORDS, "words": width + size}
     return 2 * width * sum(counts[kind] * each for kind, each in columns.items())
 
 
@@ -155,7 +155,7 @@ class Peer:
             self.codec,
             [Passage.split(e.source, True, self.toolkit) for e in examples],
         )
-        ids = (codec.source(codec.vocabulary.encode(s.words)).ids for s in sentences_of(passages))
+        ids = (codec.encode_source(s.words).ids for s in sentences_of(passages))
         return [[*map(codec.vocabulary.tokenizer.id_to_token, own)] for own in ids]
 
     def whole_file(self, benchmark):

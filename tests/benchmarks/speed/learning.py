@@ -13,7 +13,7 @@ LADDER = (20, 30, 45, 65, 100, 150)  # the steps that gecp gets, until it reache
 
 
 def against_trainer(options):
-    from gecp_torch import loop
+    from gecp_torch import WordEncoder, loop
 
     data = {name: sample(options, name) for name in ("train", "dev")}
 
@@ -27,20 +27,19 @@ def against_trainer(options):
             seconds.append(time.perf_counter() - began)
             return fitted
 
-        with mock.patch.object(loop, "train", timed):
+        with mock.patch.object(loop, "_optimize", timed):
             value = gecp.train("en", model="tagger", settings=settings, **data).dev.value
         return seconds[0], value
 
     baseline, epochs = Baseline(options.scratch), []
     # Trainer's defaults have no frozen layers and leave the backbone's dropout and the data alone.
-    stock = {"train_top_layers": mock.DEFAULT, "set_dropout": mock.DEFAULT}
-    with mock.patch.multiple("gecp_tagger.training", **stock):
+    with mock.patch.object(WordEncoder, "prepare"):
         for number in (1, 2, 3):
             _, value = run(baseline.after(number), **{"tagger.clean_share": 1})
             epochs.append((f"Trainer, epoch {number}", baseline.epochs[number - 1][0], value))
     _, needed, goal = max(epochs, key=lambda epoch: epoch[2])
     rows = [(name, f"{seconds:.0f}", f"{100 * value:.2f}", "") for name, seconds, value in epochs]
-    own = loop.train
+    own = loop._optimize
     for steps in LADDER:
         seconds, value = run(own, steps=steps)
         lead = f"{needed / seconds:.1f}" if value >= goal else ""
@@ -67,7 +66,7 @@ class Baseline:
         def train(task, job):
             if not self.epochs:
                 self.train(task)
-            task.model.load_state_dict(self.epochs[epoch - 1][1])
+            task.network.load_state_dict(self.epochs[epoch - 1][1])
             return Fitted(1, 1)
 
         return train
@@ -81,10 +80,10 @@ class Baseline:
         class Model(torch.nn.Module):
             def __init__(self):
                 super().__init__()
-                self.network = task.model
+                self.network = task.network
 
             def forward(self, items):
-                return {"loss": task.loss(items.tolist())}
+                return {"loss": task.loss([task.items[index] for index in items])}
 
         class Clock(transformers.TrainerCallback):
             def on_epoch_begin(self, *_, **__):
@@ -92,12 +91,12 @@ class Baseline:
 
             def on_epoch_end(self, *_, **__):
                 seconds = time.perf_counter() - self.began + (epochs[-1][0] if epochs else 0)
-                epochs.append((seconds, copy.deepcopy(task.model.state_dict())))
+                epochs.append((seconds, copy.deepcopy(task.network.state_dict())))
 
         arguments = transformers.TrainingArguments(
             str(self.scratch / "trainer"), save_strategy="no", report_to="none", disable_tqdm=True
         )
-        items = [{"items": index} for index in range(len(task.lengths))]
+        items = [{"items": index} for index in range(len(task.items))]
         trainer = transformers.Trainer(Model(), arguments, train_dataset=items, callbacks=[Clock()])
         trainer.remove_callback(transformers.PrinterCallback)
         trainer.train()

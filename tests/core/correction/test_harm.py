@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import gecp
 from gecp.plugin import TokenEdit, Toolkit
 from gecp.text.linking import linked_groups, tie_confidences
-from gecp_tagger.proposals import Proposal, confident
+from gecp_tagger.proposals import select_confident
 from support.dictionary import corrector
 
 
@@ -186,10 +186,10 @@ def test_the_halves_of_a_move_or_of_a_pair_of_marks_share_one_confidence():
 
 @pytest.mark.parametrize(("second", "applied"), [(0.3, 0), (0.45, 2)])
 def test_a_tagger_applies_both_tags_of_a_move_or_of_a_split_or_neither(second, applied):
-    move = [Proposal(0, 1, (), 0.6), Proposal(3, 3, ("only",), second)]
-    split = [Proposal(2, 3, ("a",), 0.6), Proposal(3, 3, ("lot",), second)]
+    move = [TokenEdit(0, 1, (), "", 0.6), TokenEdit(3, 3, ("only",), "", second)]
+    split = [TokenEdit(2, 3, ("a",), "", 0.6), TokenEdit(3, 3, ("lot",), "", second)]
     for proposals in (move, split):
-        assert len(confident(("only", "thanks", "alot"), proposals, 0.5, True)) == applied
+        assert len(select_confident(("only", "thanks", "alot"), proposals, 0.5, True)) == applied
 
 
 WORDS = st.sampled_from(["dont", "I", "Im", "go", "a", "its", '"', ",", ".", "not", "n't"])

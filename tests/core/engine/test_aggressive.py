@@ -42,7 +42,7 @@ def test_in_float32_it_equals_greedy_decoding(seq2seqs, monkeypatch, name, engin
     plain, drafting = (rewriter(seq2seqs(name), each) for each in ("reference", engine))
     if engine == "torch":  # as on a GPU, where the rows of a batch drift apart
         monkeypatch.setattr(drafting._runner, "lookahead", lambda rows: 5)
-    sources = [plain.codec.source(plain.codec.vocabulary.encode(words)) for words in sentences]
+    sources = [plain.codec.encode_source(words) for words in sentences]
     for (ours,), (greedy,) in zip(drafting.generate(sources), plain.generate(sources), strict=True):
         assert ours.ids == greedy.ids
         assert ours.log_probs == pytest.approx(greedy.log_probs, abs=2e-3)

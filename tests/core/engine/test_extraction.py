@@ -2,8 +2,8 @@
 
 import math
 
+import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
@@ -11,9 +11,9 @@ from tokenizers import Tokenizer
 from gecp.plugin import Toolkit
 from gecp.text.edits import apply_to_words
 from gecp_engine.chunking import split_into_chunks
+from gecp_engine.decoding.cursor import Cursors
 from gecp_engine.decoding.extraction import extract_edits, find_fault
 from gecp_engine.decoding.vocabulary import Vocabulary
-from gecp_torch.encoder_decoder.copying import Draft, first_costs, next_costs
 from gecp_torch.pairs import Pair
 
 KIT = Toolkit.create(None)
@@ -93,7 +93,7 @@ def test_faults(output, unchanged, expected):
 def test_the_parts_of_a_pair_add_up_to_it(source, target, limit):
     pair = Pair(source, KIT.aligner.align(source, target))
     inside = {i for edit in pair.edits for i in range(edit.start + 1, edit.end)}
-    found = [pair.part(*span) for span in split_into_chunks(source, len, limit, inside)]
+    found = [pair.chunk(*span) for span in split_into_chunks(source, len, limit, inside)]
     assert [word for part in found for word in part.words] == source
     assert [word for part in found for word in part.target] == target
     assert all(len("".join(source[a:b])) <= limit for a, b in split_into_chunks(source, len, limit))
@@ -104,10 +104,6 @@ def test_the_parts_of_a_pair_add_up_to_it(source, target, limit):
     [("abcd", "bcde"), ("axcd", "bcde"), ("acde", "bdef"), ("axbc", "bccd"), ("acbd", "bdce")],
 )
 def test_the_cursor_finds_its_place_again_after_an_edit(output, cursors):
-    ids = torch.tensor([list(b"abcdef")])
-    draft = Draft(ids, ids > 0, ids)
-    costs, found = first_costs(draft), ""
-    for token in output.encode():
-        costs = next_costs(costs, draft, torch.tensor([token]))
-        found += "abcdef"[costs.argmin()]
+    (costs,) = Cursors([list(b"abcdef")]).advance(np.array([[0, *output.encode()]]))
+    found = "".join("abcdef"[row.argmin()] for row in costs[1:])
     assert (found[:2], found[-1]) == (cursors[:2], cursors[-1])

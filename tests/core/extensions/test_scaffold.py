@@ -1,38 +1,30 @@
 """`gecp plugins new` writes packages that pass their tests. tests/real installs one with pip."""
 
-import os
 import tomllib
 
 import pytest
 
 from gecp.extensions.hooks import KINDS
 from gecp.extensions.scaffold import kinds
-from support import install_plugin, python
+from support import install_plugin
+from support.forking import Child
 
 
-def test_a_package_of_each_kind_passes_its_own_tests(cli, tmp_path):
+def test_a_package_of_each_kind_passes_its_own_tests(cli, tmp_path, monkeypatch):
     assert set(KINDS) - set(kinds()) == {"store", "transport"}
-    folders = [tmp_path / kind for kind in kinds()]
-    for folder in folders:
-        assert (
-            cli(
-                "plugins", "new", f"my-{folder.name}", "--kind", folder.name, "--out", folder
-            ).status
-            == 0
-        )
+    for kind in kinds():
+        folder = tmp_path / kind
+        written = cli("plugins", "new", f"my-{kind}", "--kind", kind, "--out", folder)
+        assert written.out == f"{folder}\n"
         project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
         install_plugin(folder, *next(iter(project["entry-points"]["gecp"].items())))
-    path = {"PYTHONPATH": os.pathsep.join(map(str, folders))}
-    tested = python(
-        "-m",
-        "pytest",
-        "-q",
-        "--import-mode=importlib",
-        *folders,
-        cwd=tmp_path,
-        env=os.environ | path,
-    )
+        monkeypatch.syspath_prepend(folder)
+    monkeypatch.chdir(tmp_path)
+    tested = Child("pytest", "-v", "--import-mode=importlib", *kinds()).wait()
     assert tested.returncode == 0, tested.stdout[-4000:]
+    assert {line.split("/")[0] for line in tested.stdout.splitlines() if "PASSED" in line} == {
+        *kinds()
+    }
 
 
 @pytest.mark.parametrize(

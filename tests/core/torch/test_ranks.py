@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 
@@ -12,45 +11,14 @@ import gecp
 from gecp_registry import Registry
 from support import by_heart
 from support.dictionary import read_state
-
-LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1", "OMP_NUM_THREADS": "1"}
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return str(server.getsockname()[1])
-
-
-def launch(*commands):
-    """Start each rank's module with the variables that a launcher sets, and wait for all."""
-    shared = os.environ | LOOPBACK | {"MASTER_PORT": free_port(), "WORLD_SIZE": str(len(commands))}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    processes = [
-        subprocess.Popen(
-            [sys.executable, "-m", *map(str, own)], env=shared | {"RANK": str(n)}, **pipes
-        )
-        for n, own in enumerate(commands)
-    ]
-    try:
-        return [(*process.communicate(timeout=240), process.returncode) for process in processes]
-    finally:
-        for process in processes:
-            process.kill()
+from support.forking import LOOPBACK, free_port, launch
 
 
 def torchrun(*arguments):
-    command = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node",
-        2,
-        "--max-restarts",
-        1,
-    ]
-    command += ["--master-addr", "127.0.0.1", "--master-port", free_port(), "-m", *arguments]
-    own = {"env": os.environ | LOOPBACK, "timeout": 240}
-    done = subprocess.run([*map(str, command)], capture_output=True, text=True, **own)
+    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", 2]
+    command += ["--max-restarts", 1, "--master-addr", "127.0.0.1", "--master-port", free_port()]
+    options = {"env": os.environ | LOOPBACK, "timeout": 240, "capture_output": True, "text": True}
+    done = subprocess.run([*map(str, [*command, "-m", *arguments])], **options)
     assert done.returncode == 0, done.stderr[-3000:]
     return json.loads(done.stdout), done.stderr
 
@@ -80,7 +48,7 @@ def test_two_ranks_find_one_ranks_failures_and_resume_after_one_is_killed(
     alone = gecp.train(
         method="csa", start=taggers["en"], train=data, dev=pairs["en"], settings=settings
     )
-    together, _ = torchrun("gecp", *train)
+    together = json.loads(launch(*[["gecp", *train]] * 2)[0][0])
     outputs = [
         json.loads((home / "runs" / run / "cycle-1/predict/outputs.json").read_bytes())
         for run in (alone.id, together["run"])
@@ -118,18 +86,9 @@ def test_the_others_stop_when_a_rank_is_lost_and_one_process_can_finish(
 def test_a_step_of_two_ranks_learns_from_both_batches_and_a_budget_ends_for_both(backbone, write):
     rows = [("She go home.", "She goes home."), ("I have cat.", "I have a cat.")]
     data = write("train.tsv", rows)
-    train = [
-        "gecp",
-        "train",
-        "--lang",
-        "en",
-        "--model",
-        "seq2seq",
-        "--backbone",
-        backbone,
-        "--json",
-    ]
-    train += ["--train", data, "--dev", data, "--budget", "40s", "--set", "seq2seq.batch_tokens=1"]
+    train = ["gecp", "train", "--lang", "en", "--model", "seq2seq", "--backbone", backbone]
+    train += ["--train", data, "--dev", data, "--budget", "40s", "--json"]
+    train += ["--set", "seq2seq.batch_tokens=1"]
     settings = by_heart("seq2seq", epochs=60)
     del settings["steps"]
     (out, errors, status), follower = launch(*[train + flags(settings)] * 2)

@@ -1,7 +1,6 @@
 """The training loop: budgets, interruptions and failures, with a tiny tagger."""
 
 import os
-import resource
 import signal
 import socket
 import tomllib
@@ -19,6 +18,7 @@ from gecp_torch.batching import shuffled_batches
 from gecp_torch.pairs import subsample_clean
 from gecp_torch.schedule import Schedule
 from support import python
+from support.forking import Child
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_a_run_killed_again_and_again_ends_with_the_same_weights(cli, command):
         ("SIGINT", "gecp.training.fitting.tune_threshold", 1),
     ]
     for name, target, call in deaths:
-        result = python("-m", "support.dying", name, target, call, *command)
+        result = Child("support.dying", name, target, call, *command).wait()
         assert result.returncode == {"SIGKILL": -signal.SIGKILL, "SIGINT": 130}[name], result.stderr
         assert "Traceback" not in result.stderr
         stopped = cli("registry", "runs", "--json").json[-1]
@@ -67,7 +67,7 @@ def test_a_killed_decoder_ends_with_the_same_weights(cli, backbone, pairs, model
     command += [part for setting in settings for part in ("--set", f"{model}.{setting}")]
     whole = cli(*command, "--json").json
     death = "SIGKILL", "gecp_torch.snapshots:Snapshots.save", 4
-    assert python("-m", "support.dying", *death, *command).returncode == -signal.SIGKILL
+    assert Child("support.dying", *death, *command).wait().returncode == -signal.SIGKILL
     resumed = cli("resume", cli("registry", "runs", "--json").json[-1]["run"], "--json").json
     assert resumed["run"] != whole["run"]
     assert digests(cli, resumed["run"]) == digests(cli, whole["run"])
@@ -96,7 +96,7 @@ def test_without_early_decay_only_the_last_stage_lowers_its_rate(
 
 
 def test_a_run_under_a_budget_can_be_repeated_exactly(cli, command, home):
-    first = cli(*command, "--budget", "16s", "--set", "tagger.epochs=100000", "--json").json
+    first = cli(*command, "--budget", "8s", "--set", "tagger.epochs=100000", "--json").json
     recipe = home / "runs" / first["run"] / "repeat.toml"
     assert 0 < tomllib.loads(recipe.read_text())["plan"]["train.steps"] < 100_000
     second = cli("train", "--recipe", recipe, "--json").json
@@ -143,10 +143,8 @@ def test_weights_that_cannot_be_written_give_a_clear_error(cli, taggers, pairs):
     before = Checkpoint.open(taggers["en"])
     cli("registry", "runs")
     limit = (before.path / "model.safetensors").stat().st_size - 1
-    result = python(
-        *("-m", "gecp", "train", "--from", before.path, "--train", pairs["en"], "--set", "steps=1"),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
-    )
+    train = "train", "--from", before.path, "--train", pairs["en"], "--set", "steps=1"
+    result = Child("gecp", *train, max_file_size=limit).wait()
     assert result.returncode == 2
     assert "Could not save under" in result.stderr
     assert "Traceback" not in result.stderr
