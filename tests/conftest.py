@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 import gecp
 from gecp.cli import main
 from gecp.extensions.catalog import catalog
+from gecp_engine.engines import announce_torch
 from support import NETWORKS, ROOT, by_heart, install_plugin
 
 settings.register_profile(
@@ -62,6 +63,7 @@ def dictionary_plugin(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("GECP_HOME", str(tmp_path / "home"))
+    announce_torch.cache_clear()
     return tmp_path / "home"
 
 

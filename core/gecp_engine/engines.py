@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
@@ -46,7 +47,7 @@ def resolve_engine(name: str, obstacle: str | None) -> Engine:
         if _has_gpu():
             return "torch"
         if obstacle:
-            log.info(f"There is no int8 engine for {obstacle}, so it runs in torch.")
+            announce_torch(obstacle)
         return "torch" if obstacle else "int8"
     if obstacle and is_graph(name):
         raise GecpError(
@@ -54,6 +55,11 @@ def resolve_engine(name: str, obstacle: str | None) -> Engine:
             "with --engine torch, or train a built-in model on a BERT, RoBERTa or BART backbone."
         )
     return cast(Engine, name)
+
+
+@cache  # A run loads many checkpoints of one network, and one notice is enough.
+def announce_torch(obstacle: str) -> None:
+    log.info(f"There is no int8 engine for {obstacle}, so it runs in torch.")
 
 
 def is_graph(engine: str) -> bool:

@@ -34,7 +34,8 @@ class Inference:
     """
 
     def __init__(self, network: nn.Module, engine: str, name: str | None = None) -> None:
-        engine = resolve_engine(engine, name or f"the network {type(network).__name__}")
+        package = type(network).__module__.partition(".")[0]
+        engine = resolve_engine(engine, name or f"the network of {package}")
         self.is_reference = engine == "reference"
         self._device = devices.device().type
         self._half = None if self.is_reference else _half_precision()

@@ -22,14 +22,14 @@ class LoopOptions(Options):
     epochs: int | None = Field(None, ge=1)
     """The number of passes over a stage's data. The default is 3, or up to 10 under a budget."""
     learning_rate: float = Field(1.5e-4, gt=0)
-    """The peak learning rate of the backbone's parameters."""
+    """AdamW's peak learning rate for the backbone's parameters."""
     head_rate: float = Field(10, gt=0)
     """The factor on the learning rate for parameters that do not come from a backbone."""
     warmup_steps: int = Field(30, ge=0)
     """The number of steps over which the learning rate rises to its peak."""
     schedule: Literal["trapezoid", "inverse_sqrt"] = "trapezoid"
     """`trapezoid` holds the rate for half of a stage and then lowers it to zero. `inverse_sqrt`
-    is the papers' schedule."""
+    is the CSA paper's schedule."""
     early_decay: bool = True
     """Whether the rate also falls in the `pretrain` and `train` stages when another stage
     follows."""
@@ -38,9 +38,10 @@ class LoopOptions(Options):
     dropout: float = Field(0, ge=0, lt=1)
     """The dropout probability."""
     clean_share: float = Field(0.2, ge=0, le=1)
-    """The largest share of error-free sentences in the training data. 1 keeps them all."""
+    """The largest share of error-free sentences in the training data, except in post-training. 1
+    keeps them all."""
     batch_tokens: int = Field(450, ge=1)
-    """The number of subwords in a batch, padding included."""
+    """The number of subwords in a batch, padding included. Raise it on a GPU."""
     weight_decay: float = Field(0.01, ge=0)
     """AdamW's weight decay, which applies to matrices only."""
     post_epochs: int = Field(1, ge=1)
@@ -48,11 +49,13 @@ class LoopOptions(Options):
     post_rate: float = Field(0.1, gt=0)
     """The factor on the learning rate and on the warm-up in a post-training stage."""
     perturbation: float = Field(0, ge=0)
-    """The norm by which the word embeddings are moved along their gradient, for a second loss. 0
-    turns this defence off."""
+    """The tau of the gradient defence: the norm by which the word embeddings are moved along
+    their gradient, for a second loss. 0 turns the defence off."""
     perturbed_share: float = Field(0.5, gt=0, le=1)
-    """The weight of that second loss. The plain loss gets the rest."""
+    """The gamma of the gradient defence: the weight of the second loss. The plain loss gets the
+    rest."""
     precision: Precision = "auto"
-    """The precision of training. `auto` takes bf16 where it is measured to be faster."""
+    """The precision of training. `auto` takes bf16 if a trial matrix product is 1.3 times as
+    fast in it."""
     snapshot_seconds: float = Field(90, ge=0)
     """The seconds between snapshots, which is the most work that an interruption loses."""

@@ -9,6 +9,7 @@ import regex
 
 _HAN = regex.compile(r"\p{Han}+")
 _VARIANTS = "s2tw", "s2hk", "s2t"  # Taiwan's forms, Hong Kong's and OpenCC's standard
+_HONG_KONG = "着兑卧囱媪悦愠户氲温税脱腽葱蜕"  # Big5 lacks these, but Hong Kong writes them.
 
 
 class Scripts:
@@ -47,7 +48,8 @@ def _count_simplified(text: str) -> int:
 
 @cache
 def _is_simplified(character: str) -> bool:
-    return bool(character.encode("gb2312", "ignore")) and not character.encode("big5", "ignore")
+    is_traditional = character in _HONG_KONG or character.encode("big5", "ignore")
+    return bool(character.encode("gb2312", "ignore")) and not is_traditional
 
 
 def _converted(conversion: str, text: str) -> str:

@@ -34,18 +34,21 @@ class GectorImportOptions(Options):
     """The encoder that the checkpoint was trained from. Only its configuration and tokenizer are
     read."""
     dictionary: str | None = None
-    """The path of `labels.txt`. By default, it is looked for beside the checkpoint."""
+    """The path of `labels.txt`. By default, it is looked for beside the checkpoint and in
+    `vocabulary/`."""
     verbs: str | None = None
-    """The path of `verb-form-vocab.txt`. By default, it is looked for beside the checkpoint."""
+    """The path of `verb-form-vocab.txt`. By default, it is looked for in the same places."""
     keep_bias: float | None = Field(None, ge=-1, le=1)
-    """The bias that is added to the probability of `$KEEP`. The default is the published one for
-    the backbone."""
+    """The bias that is added to the probability of `$KEEP`. The default is the published one:
+    0.1 for BERT, and otherwise 0.2."""
     threshold: float | None = Field(None, ge=0, le=1)
-    """The minimum error probability. The default is the published one for the backbone."""
+    """The minimum error probability, which becomes the checkpoint's threshold. The default is
+    the published one: 0.41 for BERT, and otherwise 0.5."""
     rounds: int = Field(5, ge=1)
     """The most rounds of correction."""
     leading_space: bool = True
-    """Whether RoBERTa saw each word with the space before it."""
+    """Whether RoBERTa saw each word with the space before it. Set it to false for a model of
+    GECToR's first release, which split each word alone."""
 
 
 class GectorImporter:

@@ -29,7 +29,7 @@ def test_csa_teaches_it_a_pair_that_it_failed_on(cli, write, trained, pairs, mod
     )
     base, cycle = run.cycles
     assert cycle.failures >= 1
-    assert gecp.best(lang, model=model).value == run.dev.value == cycle.dev > base.dev
+    assert gecp.best(lang, model=model).value == run.dev.value == cycle.value > base.value
     corrected = cli("correct", write("in.txt", f"{source}\n"), "--checkpoint", run.path).out
     assert corrected == f"{target}\n"
 
@@ -71,7 +71,7 @@ def test_the_output_is_the_source_with_the_edits_applied(trained, model, lang, t
 )
 def test_text_that_it_cannot_know_survives(trained, model, lang, text, survivors):
     corrector = load(trained(model, lang))
-    known = {"en": " She go home.", "zh": "我门去公园。"}[lang]
+    known = {"en": "\nShe go home.", "zh": "\n我门去公园。"}[lang]
     (result,) = corrector.correct([text + known], threshold=0, protect=["subtenants", "cosigners"])
     assert not result.corrected.endswith(known)
     assert [survivor for survivor in survivors if survivor not in result.corrected] == []

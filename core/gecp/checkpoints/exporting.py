@@ -10,7 +10,7 @@ from gecp.checkpoints.lookup import find_checkpoint
 from gecp.checkpoints.overlap import SEEN
 from gecp.checkpoints.protocols import Exports
 from gecp.extensions.catalog import catalog
-from gecp.system.atomic import atomic_write
+from gecp.system.atomic import atomic_write, require_new_folder
 from gecp.system.errors import GecpError
 from gecp.text.toolkit import Toolkit
 
@@ -41,8 +41,7 @@ def export(ref: str | Path, out: str | Path, lang: str | None = None) -> Checkpo
     manifest = checkpoint.manifest
     if manifest.exported:
         raise GecpError(f"{checkpoint.path} is an export already. Copy the folder instead.")
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise GecpError(f"{out} exists and is not an empty folder. Give --out a new one.")
+    require_new_folder(target)
     model = catalog().load("model", manifest.model)()
     if not isinstance(model, Exports):
         raise GecpError(

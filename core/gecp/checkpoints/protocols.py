@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
+from gecp.system.abilities import Ability
 from gecp.text.toolkit import Toolkit
 
 
 @runtime_checkable
-class Exports(Protocol):
+class Exports(Protocol, metaclass=Ability):
     """A model that can write a copy of a checkpoint that corrects without torch."""
 
     def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:

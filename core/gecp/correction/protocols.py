@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from gecp.correction.nbest import NBest
+from gecp.system.abilities import Ability
 from gecp.text.edits import Sentence, TokenEdit
 from gecp.text.toolkit import Toolkit
 
@@ -41,7 +42,7 @@ class Predictor(Protocol):
 
 
 @runtime_checkable
-class HasDecoding(Protocol):
+class HasDecoding(Protocol, metaclass=Ability):
     """A predictor whose decoding settings, such as the beam size, users can override."""
 
     decoding: Any
@@ -49,7 +50,7 @@ class HasDecoding(Protocol):
 
 
 @runtime_checkable
-class CountsFaults(Protocol):
+class CountsFaults(Protocol, metaclass=Ability):
     """A predictor that keeps the source when its output is unusable, and counts those cases."""
 
     @property
@@ -58,7 +59,7 @@ class CountsFaults(Protocol):
 
 
 @runtime_checkable
-class GivesAlternatives(Protocol):
+class GivesAlternatives(Protocol, metaclass=Ability):
     """A predictor that gives n-best lists, which `Corrector.alternatives` needs."""
 
     def alternatives(self, sentences: Sequence[Sentence], count: int) -> list[NBest[TokenEdit]]:
@@ -74,7 +75,7 @@ class GivesAlternatives(Protocol):
 
 
 @runtime_checkable
-class GivesProbabilities(Protocol):
+class GivesProbabilities(Protocol, metaclass=Ability):
     """A predictor that tells how sure it is of each word. Guided attacks need this ability."""
 
     def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
@@ -89,7 +90,7 @@ class GivesProbabilities(Protocol):
 
 
 @runtime_checkable
-class Detects(Protocol):
+class Detects(Protocol, metaclass=Ability):
     """A predictor with an error detector, which `gecp detect` needs."""
 
     def detect(self, sentences: Sequence[Sentence]) -> list[list[float]]:
@@ -104,7 +105,7 @@ class Detects(Protocol):
 
 
 @runtime_checkable
-class FindsMisses(Protocol):
+class FindsMisses(Protocol, metaclass=Ability):
     """A predictor that can tell that it will miss a target without decoding to the end.
 
     This ability makes the search for a model's failures faster, and changes no result.
@@ -124,7 +125,7 @@ class FindsMisses(Protocol):
 
 
 @runtime_checkable
-class Caches(Protocol):
+class Caches(Protocol, metaclass=Ability):
     """A predictor that caches its results for the sentences that it has seen."""
 
     def forget(self) -> None:
@@ -132,7 +133,7 @@ class Caches(Protocol):
 
 
 @runtime_checkable
-class IsRemote(Protocol):
+class IsRemote(Protocol, metaclass=Ability):
     """A predictor that sends text to another machine. It is never given another run's dev set."""
 
     @property

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from gecp.corpora.corpus import Example
 from gecp.corpora.scores import Score, Verdict
+from gecp.system.abilities import Ability
 from gecp.text.edits import ScoredWord, TokenEdit
 from gecp.text.toolkit import Toolkit
 
@@ -93,7 +94,7 @@ class Metric(Protocol[Statistics]):
 
 
 @runtime_checkable
-class Explains(Protocol):
+class Explains(Protocol, metaclass=Ability):
     """A metric that counts edits, and so can break its score down by error type and sentence."""
 
     def explain(self, statistics: Sequence[Any]) -> Sequence[Sequence[Verdict]]:
@@ -108,7 +109,7 @@ class Explains(Protocol):
 
 
 @runtime_checkable
-class MeasuresFlags(Protocol):
+class MeasuresFlags(Protocol, metaclass=Ability):
     """A metric that can score a detector, which flags words without correcting them."""
 
     def measure_flags(self, flags: Sequence[Sequence[ScoredWord]]) -> Sequence[Any]:

@@ -8,7 +8,7 @@ from string import Template
 
 from gecp.extensions.catalog import catalog
 from gecp.extensions.hooks import KINDS
-from gecp.system.atomic import atomic_write
+from gecp.system.atomic import atomic_write, require_new_folder
 from gecp.system.errors import GecpError, unknown_name_error
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -35,8 +35,7 @@ def write_plugin(name: str, template: str, out: Path | None) -> Path:
     if name in catalog().specs(kind) or find_spec(module):
         raise GecpError(f"An installed plugin already has the name {name!r}. Choose another.")
     folder = (out or Path(f"gecp-{name}")).absolute()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise GecpError(f"{folder} exists and is not an empty folder. Give --out a new one.")
+    require_new_folder(folder)
     title = re.sub(r"[-_]", "", name.title()) + kind.title()
     values = {"name": name, "module": module, "Class": title, "kind": kind, "hook": KINDS[kind]}
     values |= {"Kind": kind.title(), "version": version("gecp")}

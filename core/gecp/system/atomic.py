@@ -96,3 +96,9 @@ def _remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def require_new_folder(path: Path) -> None:
+    """Refuse a path that holds anything, since writing a folder there would replace it."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise GecpError(f"{path} exists and is not an empty folder. Give --out a new one.")

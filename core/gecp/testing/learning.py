@@ -188,5 +188,5 @@ def check_post_training(
     one_pair = pairs_file.with_name("one.tsv")
     one_pair.write_text("\t".join(contract.pairs[0]) + "\n", "utf-8")
     later = gecp.train(train=one_pair, settings=settings, **given)
-    assert later.dev.value > 0.7 * run.cycles[0].dev - 0.05, "Go on from `job.start`."
+    assert later.dev.value > 0.7 * run.cycles[0].value - 0.05, "Go on from `job.start`."
     before.verify()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
+from gecp.system.abilities import Ability
 from gecp.text.edits import Token, TokenEdit
 
 Pairs = Sequence[tuple[Sequence[str], Sequence[str]]]
@@ -58,7 +59,7 @@ class Aligner(Protocol):
 
 
 @runtime_checkable
-class SignedAligner(Protocol):
+class SignedAligner(Protocol, metaclass=Ability):
     """An aligner whose results depend on more than its name, such as a parser's version."""
 
     signature: str
@@ -66,7 +67,7 @@ class SignedAligner(Protocol):
 
 
 @runtime_checkable
-class BatchAligner(Protocol):
+class BatchAligner(Protocol, metaclass=Ability):
     """An aligner that is faster on many pairs at once."""
 
     def align_all(self, pairs: Pairs) -> list[list[TokenEdit]]:
@@ -81,7 +82,7 @@ class BatchAligner(Protocol):
 
 
 @runtime_checkable
-class MultiAligner(Protocol):
+class MultiAligner(Protocol, metaclass=Ability):
     """An aligner that can list all equally cheap alignments, which ChERRANT pools."""
 
     def alternatives(self, source: Sequence[str], target: Sequence[str]) -> list[list[TokenEdit]]:

@@ -6,6 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from gecp.corpora.corpus import Corpus
 from gecp.correction.protocols import Predictor
+from gecp.system.abilities import Ability
 from gecp.system.options import Options
 from gecp.system.ranks import Ranks
 from gecp.text.toolkit import Toolkit
@@ -96,7 +97,7 @@ class Model(Protocol):
 
 
 @runtime_checkable
-class DataParallel(Protocol):
+class DataParallel(Protocol, metaclass=Ability):
     """A model that can train in several processes at once."""
 
     @property

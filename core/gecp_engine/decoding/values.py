@@ -78,7 +78,8 @@ class Decoding(Options):
     """The settings of the search, which can be changed whenever a checkpoint is loaded."""
 
     beam: int = Field(1, ge=1, le=MAX_BEAM)
-    """The size of the beam. 1 is greedy decoding."""
+    """The size of the beam, which by default is the checkpoint's. 1 is greedy decoding. There is
+    no length penalty."""
     batch_size: int | None = Field(default=None, ge=1)
     """The number of sentences in a batch. By default, it suits the device."""
     noise: float = Field(default=0, ge=0)
@@ -88,7 +89,7 @@ class Decoding(Options):
     """The seed of that noise."""
     respell: bool = True
     """Whether the dictionary's nearest word replaces a misspelt word that the decoder is unsure
-    about."""
+    about. It is off by default for an imported network."""
 
 
 class Source(NamedTuple):

@@ -38,6 +38,8 @@ class EncoderDecoderOptions(LoopOptions):
     label_smoothing: float = Field(0, ge=0, lt=1)
     """The label smoothing of the loss."""
     max_tokens: int = Field(128, ge=24)
-    """A sentence with more subwords than this is read in chunks."""
+    """A sentence with more subwords than this is read in chunks. The limit is at most two thirds
+    of the backbone's."""
     beam: int = Field(1, ge=1, le=MAX_BEAM)
-    """The size of the beam on dev data, which is also the checkpoint's default."""
+    """The size of the beam on dev data and in CSA's cycles, which is also the checkpoint's
+    default."""

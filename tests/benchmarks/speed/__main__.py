@@ -1,4 +1,4 @@
-"""Prints every table of docs/speed.md.
+"""Prints every table of docs/reference/speed.md.
 
     python tests/benchmarks/speed TAGGER SEQ2SEQ DATA [--only NAME]...
 

@@ -4,7 +4,7 @@ import json
 from functools import cache
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 from opencc import OpenCC
 
@@ -96,12 +96,10 @@ def test_a_model_reads_the_same_in_either_style_of_marks(words):
     )
 )
 def test_a_model_reads_the_same_in_either_script(variant, words):
-    assume(variant != "s2hk" or words.count("看着") < 2)  # The next test holds that case.
     simplified = "学习" + "".join(words)
     assert read("zh", converter(variant).convert(simplified)) == read("zh", simplified)
 
 
-@pytest.mark.xfail(strict=True, reason="Hong Kong writes 着, which counts as simplified.")
 def test_hong_kong_text_with_many_shared_characters_is_still_simplified():
     assert read("zh", "學習衞生看着看着") == read("zh", "学习卫生看着看着")
 

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gecp
-from gecp.plugin import IsRemote, TokenEdit, Toolkit
+from gecp.plugin import Detects, GivesProbabilities, IsRemote, TokenEdit, Toolkit
+from gecp.testing.memoriser import Recall
 from support.dictionary import corrector
 
 ENGLISH = {"tree": "trees", "go": "goes", "sell": "sells", "subtenants": "tenants"}
@@ -215,3 +216,12 @@ def test_a_bad_line_is_refused_before_any_output(cli, write, train_dictionary):
     train_dictionary()
     result = cli("correct", write("in.txt", "She go.\n" * 5000 + "a\0b\n"))
     assert (result.status, result.out, "line 5001" in result.err) == (2, "", True)
+
+
+def test_a_wrapper_has_the_abilities_that_it_passes_on():
+    class Wrapper:
+        def __getattr__(self, name):
+            return getattr(Recall({}, Toolkit.create("en")), name)
+
+    assert isinstance(Wrapper(), GivesProbabilities)
+    assert not isinstance(Wrapper(), Detects)

@@ -88,7 +88,7 @@ def test_a_checkpoint_is_converted_once_and_only_a_few_are_kept(
 ):
     saved, save = [], Graph.save
     monkeypatch.setattr(Graph, "save", lambda g, **out: saved.append(g) or save(g, **out))
-    monkeypatch.setattr(graphs, "KEPT", 2)
+    monkeypatch.setattr(graphs, "MAX_CACHED", 2)
     copies = [shutil.copytree(taggers["en"], tmp_path / name) for name in "abc"]
     counts = []
     for index in (0, 0, 1, 0, 2, 0, 1):

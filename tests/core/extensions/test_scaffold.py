@@ -22,9 +22,10 @@ def test_a_package_of_each_kind_passes_its_own_tests(cli, tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     tested = Child("pytest", "-v", "--import-mode=importlib", *kinds()).wait()
     assert tested.returncode == 0, tested.stdout[-4000:]
-    assert {line.split("/")[0] for line in tested.stdout.splitlines() if "PASSED" in line} == {
-        *kinds()
-    }
+    passed = "".join(line for line in tested.stdout.splitlines() if "PASSED" in line)
+    assert [
+        kind for kind in kinds() if f"TestMy{kind.title().replace('-', '')}" not in passed
+    ] == []
 
 
 @pytest.mark.parametrize(
