@@ -8,7 +8,7 @@ from typing import Annotated, TypeVar
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 import gecp
-from gecp.plugin import Context, Cycle, Options, Outcome, Scored, derive_seed, train_supervised
+from gecp.plugin import Context, Cycle, Options, Outcome, Scored, derive_seed, prepare_base
 from gecp.plugin.attacks import apply_perturbations, perturb
 from gecp_attacks.mapping import Mapping, MappingOptions
 
@@ -47,7 +47,8 @@ class Adversarial:
     options = AdversarialOptions
 
     def run(self, context: Context) -> Outcome:
-        base, sample, toolkit = _base(context), _sample(context), context.toolkit
+        base = prepare_base(context, context.options.base_share)
+        sample, toolkit = _sample(context), context.toolkit
         attacker = cache(lambda: Mapping(MappingOptions(), toolkit, context.data.train))
 
         def pairs(count: int) -> list[gecp.Example]:
@@ -71,7 +72,8 @@ class Gradient:
     def run(self, context: Context) -> Outcome:
         options: GradientOptions = context.options
         context.require_model_setting("perturbation")
-        base, corpus = _base(context), gecp.Corpus.of("ordinary pairs", _sample(context))
+        base = prepare_base(context, options.base_share)
+        corpus = gecp.Corpus.of("ordinary pairs", _sample(context))
 
         def fit(name: str, size: float, seconds: float | None) -> Scored:
             settings = {"perturbation": size, "perturbed_share": options.mix}
@@ -80,12 +82,6 @@ class Gradient:
             )
 
         return _search_sizes(context, base, options.sizes, fit)
-
-
-def _base(context: Context) -> Scored:
-    if context.start:
-        return context.score("base", context.start)
-    return train_supervised(context, context.options.base_share)
 
 
 def _sample(context: Context) -> list[gecp.Example]:
@@ -101,7 +97,6 @@ def _search_sizes(
     fit: Callable[[str, Size, float | None], Scored],
 ) -> Outcome:
     """Post-train the base once for each size, and return the model with the best dev score."""
-    context.record(Cycle(0, "base", None, None, base.score.value, base.checkpoint.id))
     distinct, models = list(dict.fromkeys(sizes)), dict[Size, Scored]()
     for n, size in enumerate(distinct, 1):
         seconds = context.time_left(1 / (len(distinct) - n + 1))

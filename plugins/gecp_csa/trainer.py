@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from gecp import Corpus, Example
-from gecp.plugin import Context, Cycle, Outcome, Scored, derive_seed, log, train_supervised
+from gecp.plugin import Context, Cycle, Outcome, Scored, derive_seed, log, prepare_base
 from gecp_csa.cycle_data import Control, CycleData, FailureMiner
 from gecp_csa.options import CsaOptions
 
@@ -27,11 +27,7 @@ class CycleSelfAugmenting:
         training = list(context.data.train)
         Random(derive_seed(context.seed, "pool")).shuffle(training)
         selector = (Control if options.control else FailureMiner)(context, training)
-        if context.start:
-            base = context.score("base", context.start)
-        else:
-            base = train_supervised(context, options.base_share)
-        context.record(Cycle(0, "base", None, None, base.score.value, base.checkpoint.id))
+        base = prepare_base(context, options.base_share)
         if context.data.tune is None:
             size = min(options.tune_size, len(training))
             log.info(f"No --tune: each cycle tunes on a sample of {size:,} ordinary pairs.")

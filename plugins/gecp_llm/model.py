@@ -14,7 +14,7 @@ from gecp.plugin.text import changes_negation, linked_groups, sort_edits
 from gecp_engine import SentenceCache
 from gecp_llm.answers import extract_correction
 from gecp_llm.endpoint import ask_endpoint
-from gecp_llm.options import Chat, LlmOptions, Requests
+from gecp_llm.options import Chat, LlmOptions, RequestOptions
 
 _POOL_SIZE = 10_000
 """The examples are drawn from the first N training pairs."""
@@ -60,7 +60,9 @@ class LlmPredictor:
 
     def __init__(self, config: LlmConfig, toolkit: Toolkit, engine: str) -> None:
         self._config, self._toolkit = config, toolkit
-        self.decoding = Requests(**config.options.model_dump(include={*Requests.model_fields}))
+        self.decoding = RequestOptions(
+            **config.options.model_dump(include={*RequestOptions.model_fields})
+        )
         self.faults: Counter[str] = Counter()
         self._cache: SentenceCache[str, str] = SentenceCache()
         self._local = None

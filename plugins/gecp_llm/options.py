@@ -17,7 +17,7 @@ PROMPT = (
 )
 
 
-class Requests(Options):
+class RequestOptions(Options):
     """The settings of the `llm` model that can also be changed when it corrects."""
 
     timeout: float = Field(default=60, gt=0)
@@ -29,7 +29,7 @@ class Requests(Options):
     """This many requests are sent at a time. For a local model, this is the batch size."""
 
 
-class LlmOptions(Requests):
+class LlmOptions(RequestOptions):
     """The settings of the `llm` model."""
 
     endpoint: str | None = None

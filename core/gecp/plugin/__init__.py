@@ -46,7 +46,7 @@ from gecp.training.protocols import (
     ImportJob,
     Model,
 )
-from gecp.training.supervised import train_supervised
+from gecp.training.supervised import prepare_base, train_supervised
 
 __all__ = [
     "Aligner",
@@ -106,6 +106,7 @@ __all__ = [
     "home_folder",
     "hookimpl",
     "log",
+    "prepare_base",
     "train_supervised",
     "unknown_name_error",
 ]

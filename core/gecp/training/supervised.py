@@ -1,5 +1,6 @@
 """Supervised training: on synthetic pairs, then on real pairs, then on the small tuning set."""
 
+from gecp.checkpoints.store import Cycle
 from gecp.corpora.corpus import Corpus
 from gecp.system.options import Options
 from gecp.training.backtranslation import back_translate
@@ -56,3 +57,25 @@ def train_supervised(context: Context, share: float) -> Scored:
         weight -= shares[name]
     name, corpus = last
     return context.fit_and_score(name, checkpoint, corpus, seconds(1), post_training=name == "tune")
+
+
+def prepare_base(context: Context, share: float) -> Scored:
+    """Provide the model that a post-training method starts from, and record it as cycle 0.
+
+    Args:
+        context: The run's context.
+        share: The share of the remaining budget for training a base, from 0 to 1.
+
+    Returns:
+        The checkpoint of `--from`, or else a new one from `train_supervised`, with its dev score.
+
+    Example:
+        ```python
+        base = prepare_base(context, share=0.7)
+        tuned = context.fit_and_score("tune", base.checkpoint, corpus, context.time_left())
+        ```
+    """
+    start = context.start
+    base = context.score("base", start) if start else train_supervised(context, share)
+    context.record(Cycle(0, "base", None, None, base.score.value, base.checkpoint.id))
+    return base
