@@ -4,6 +4,7 @@ import re
 import runpy
 import shlex
 import tomllib
+from importlib import import_module
 
 import pytest
 
@@ -159,3 +160,23 @@ def test_links_lead_to_files_and_headings_in_the_repository(page):
         if anchor and target.name not in GENERATED:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_page_of_the_kit_lists_exactly_its_public_names():
+    page = read("docs/reference/neural-kit.md")
+    listed = {
+        (module, name)
+        for names, modules in re.findall(r"^\| (`.*`) \| (`gecp_.*?`) \|", page, re.MULTILINE)
+        for name in re.findall(r"\w+", names)
+        for module in re.findall(r"[\w.]+", modules)
+        if name in import_module(module).__all__
+    }
+    assert listed == {(m, name) for m, _ in listed for name in import_module(m).__all__}
+    assert len({module for module, _ in listed}) == 5
+
+
+def test_the_files_that_the_architecture_names_exist():
+    roots = "core/gecp", "core", "plugins", "registry", "tests/releases"
+    named = re.findall(r"`([\w/]+\.py)`", read("docs/architecture.md"))
+    assert len(named) > 30
+    assert [f for f in named if not any((ROOT / root / f).exists() for root in roots)] == []

@@ -8,6 +8,7 @@ from gecp.extensions.hooks import KINDS
 from gecp.extensions.scaffold import kinds
 from support import install_plugin
 from support.forking import Child
+from support.manual import blocks
 
 
 def test_a_package_of_each_kind_passes_its_own_tests(cli, tmp_path, monkeypatch):
@@ -44,3 +45,11 @@ def test_a_name_that_would_not_work_is_refused(cli, tmp_path, monkeypatch, name,
     (tmp_path / "gecp-used" / "mine").touch()
     assert message in cli("plugins", "new", name, "--kind", kind).err
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["gecp-used", "mine"]
+
+
+def test_the_manual_shows_all_of_the_neural_scaffold_which_is_short(cli, tmp_path):
+    cli("plugins", "new", "labeller", "--kind", "neural-model", "--out", tmp_path / "new")
+    _, *code = (tmp_path / "new/gecp_labeller/model.py").read_text().splitlines()
+    shown = "".join(blocks("docs/how-to/neural-model.md", "python")).splitlines()
+    assert [*filter(None, shown)] == [*filter(None, code)]
+    assert sum(file.read_text().count("\n") for file in (tmp_path / "new").rglob("*.py")) < 150
