@@ -87,6 +87,7 @@ def test_every_named_setting_exists(settings):
     groups = "|".join({key.split(".")[0] for key in settings if "." in key})
     patterns = rf"[`' ]((?:{groups})\.[a-z_]+)[`=]", r"--(?:set|sweep) '?([a-z][\w.]*)="
     named = {(page, key) for page in PAGES for p in patterns for key in re.findall(p, read(page))}
+    named -= {("docs/how-to/neural-model.md", "labeller.labels")}  # That page adds the setting.
     files = ".json", ".py"
     unknown = {(p, key) for p, key in named if key not in settings and not key.endswith(files)}
     assert named and unknown == set()

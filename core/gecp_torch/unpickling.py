@@ -49,6 +49,12 @@ def load_pickle(path: Path) -> Any:
             with torch.serialization.safe_globals(allowed):
                 return torch.load(path, map_location="cpu", weights_only=True)
         except pickle.UnpicklingError as error:
+            if "not in the zipfile format" in str(error) and _has_legacy_magic(path):
+                raise GecpError(
+                    f"{path} is in the format from before torch 1.6, which torch "
+                    f"{torch.__version__} no longer reads safely. Import it where torch 2.13 is "
+                    "installed. The resulting checkpoint loads with any version."
+                ) from error
             named = re.search(r"GLOBAL (\S+)", str(error))
             if not named:
                 raise _unreadable(path) from error
@@ -74,6 +80,11 @@ def plain_settings(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: plain_settings(item) for key, item in value.items()}
     return value
+
+
+def _has_legacy_magic(path: Path) -> bool:
+    with path.open("rb") as file:
+        return torch.serialization.MAGIC_NUMBER.to_bytes(10, "little") in file.read(32)
 
 
 def _unreadable(path: Path) -> GecpError:

@@ -1,3 +1,5 @@
+from importlib.util import find_spec
+
 import pytest
 
 import gecp
@@ -97,7 +99,8 @@ def test_without_the_spacy_model_types_are_coarse_and_that_is_said_once(
     results = untyped.correct(["He have it.", "She have it."])
     assert [result.edits[0].type for result in results] == ["R:VERB:FORM"] * 2
     assert capsys.readouterr().err.count("coarse types") == 1
-    with pytest.raises(gecp.GecpError, match="GECP_SPACY_MODEL"):
+    advice = "GECP_SPACY_MODEL" if find_spec("errant") else "Install gecp's `errant` extra"
+    with pytest.raises(gecp.GecpError, match=advice):
         gecp.align("a", "b", "en", aligner="errant")
 
 

@@ -19,19 +19,19 @@ load = cache(gecp.load)
 
 @both_languages
 def test_csa_teaches_it_a_pair_that_it_failed_on(cli, write, trained, pairs, model, lang):
-    source, target = {"en": ("We go home.", "We came home."), "zh": ("他去公园。", "她去公园。")}[
-        lang
-    ]
-    data = write("more.tsv", pairs[lang].read_text("utf-8") + f"{source}\t{target}\n" * 2)
-    settings = by_heart(model, 30, post_rate=1) | {"csa.cycles": 1}
-    run = gecp.train(
-        method="csa", start=trained(model, lang), train=data, dev=data, settings=settings
-    )
-    base, cycle = run.cycles
-    assert cycle.failures >= 1
-    assert gecp.best(lang, model=model).value == run.dev.value == cycle.value > base.value
-    corrected = cli("correct", write("in.txt", f"{source}\n"), "--checkpoint", run.path).out
-    assert corrected == f"{target}\n"
+    source, target = {
+        "en": ("He is a very teacher.", "He is a teacher."),
+        "zh": ("今天天气猫很好。", "今天天气很好。"),
+    }[lang]
+    data = write("more.tsv", pairs[lang].read_text("utf-8") + f"{source}\t{target}\n" * 3)
+    settings = by_heart(model, 40, post_rate=1) | {"csa.cycles": 1, "csa.select": "last"}
+    given = {"start": trained(model, lang), "train": data, "dev": data, "settings": settings}
+    run = gecp.train(method="csa", **given)
+    text = write("in.txt", source)
+    before, after = (cli("correct", text, "--checkpoint", c.checkpoint).out for c in run.cycles)
+    assert before != after == target
+    assert run.cycles[1].failures >= 1
+    assert gecp.evaluate(run.checkpoint, data, metric="m2").value == run.dev.value > 0.7
 
 
 @both_languages

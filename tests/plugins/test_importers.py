@@ -65,8 +65,20 @@ def fairseq_state(width=8):
 @pytest.fixture
 def fairseq(tmp_path, write):
     write("dict.txt", "".join(f"{word} 1\n" for word in WORDS))
-    torch.save(fairseq_state(), tmp_path / "model.pt", _use_new_zipfile_serialization=False)
+    torch.save(fairseq_state(), tmp_path / "model.pt")
     return tmp_path / "model.pt"
+
+
+def test_torchs_old_format_gives_the_same_checkpoint_or_names_a_version_that_reads_it(fairseq):
+    new = gecp.import_checkpoint("fairseq", fairseq, "en")
+    torch.save(
+        torch.load(fairseq, weights_only=False), fairseq, _use_new_zipfile_serialization=False
+    )
+    if torch.__version__ < "2.16":
+        assert gecp.import_checkpoint("fairseq", fairseq, "en").digest == new.digest
+    else:
+        with pytest.raises(gecp.GecpError, match=r"before torch 1\.6.*where torch 2\.13"):
+            gecp.import_checkpoint("fairseq", fairseq, "en")
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ def test_the_neural_model_of_the_manual_gets_every_feature(run, tmp_path, backbo
     assert "model labeller" in run(*install, cwd=package).stdout
     assert "3 passed" in run(*test, cwd=package).stdout
 
-    data = write("test.tsv", pairs["en"].read_text("utf-8") + "They was late.\tThey were late.\n")
+    data = write("test.tsv", pairs["en"].read_text("utf-8") + "He have a cat.\tHe has a cat.\n")
     tiny = ["--backbone", backbone, "--train", data, "--dev", data, "--json"]
     for setting in "epochs=60", "learning_rate=3e-3", "clean_share=1", "snapshot_seconds=0":
         tiny += ["--set", f"labeller.{setting}"]
@@ -79,7 +79,7 @@ def test_the_neural_model_of_the_manual_gets_every_feature(run, tmp_path, backbo
     assert "train: going on from step 19." in resumed.stderr
     assert json.loads(resumed.stdout)["cycles"][0]["value"] > 0.8
 
-    corrected = run(*correct, stdin="They was late.\n")
+    corrected = run(*correct, stdin="He have a cat.\n")
     assert corrected.stdout == page[6].output
     assert "no int8 engine for the network of gecp_labeller" in corrected.stderr
 
@@ -97,10 +97,10 @@ def test_the_neural_model_of_the_manual_gets_every_feature(run, tmp_path, backbo
             waiting = httpx.HTTPTransport(retries=7)
             with httpx.Client(transport=waiting, trust_env=False, timeout=60) as client:
                 url = f"http://127.0.0.1:{port}/v1/correct"
-                answer = client.post(url, json={"text": "They was late."}).json()
+                answer = client.post(url, json={"text": "He have a cat."}).json()
         finally:
             server.terminate()
-    assert answer["corrected"] == "They were late."
+    assert answer["corrected"] == "He has a cat."
 
 
 def test_a_package_that_cannot_be_installed_gives_a_clear_error(run):
