@@ -93,7 +93,7 @@ def _revision(connection: Connection, database: Database) -> str:
         return ""
     revision = str(connection.scalar(text("SELECT version_num FROM alembic_version")) or "")
     if revision and not (len(revision) == len(SCHEMA) and revision.isdecimal()):
-        raise GecpError(f"{database.name} belongs to another program. Give gecp its ours database.")
+        raise GecpError(f"{database.name} belongs to another program. Give gecp its own database.")
     if revision > SCHEMA:
         raise GecpError(
             f"The registry at {database.name} has schema {revision}, and this gecp knows up to "

@@ -25,12 +25,11 @@ CASES = {
         ("zh", "tagger", None),
         ("en", "seq2seq", None),
         ("en", "seq2seq", "google/flan-t5-small"),
-        ("zh", "seq2seq", None),
-        ("zh", "esdesc", None),
+        ("zh", "esdesc", None),  # Its corrector is the network of a Chinese seq2seq.
     ],
 )
 def test_a_real_backbone_learns_and_keeps_foreign_text(pairs, lang, model, backbone):
-    settings = {"steps": 25, f"{model}.warmup_steps": 2, f"{model}.trained_layers": 2}
+    settings = {"steps": 18, f"{model}.warmup_steps": 2, f"{model}.trained_layers": 2}
     settings |= {f"{model}.learning_rate": 5e-4} if backbone else {}
     data = {"train": pairs[lang], "dev": pairs[lang]}
     run = gecp.train(lang, model=model, backbone=backbone, settings=settings, **data)

@@ -47,7 +47,8 @@ def test_the_examples_install_pass_their_tests_and_work_together(run, tmp_path, 
         run("pytest", "-q", cwd=tmp_path / name)
     train = "gecp", "train", "--lang", "uk", "--method", "csa", "--json"
     assert json.loads(run(*train, "--backbone", backbone, "--recipe", "smoke").stdout)["cycles"]
-    folder = json.loads(run(*train, "--model", "rules").stdout)["path"]
+    short = "--set", "noise.pairs=10", "--set", "csa.cycles=1"
+    folder = json.loads(run(*train, "--model", "rules", *short).stdout)["path"]
     (tmp_path / "in.txt").write_text("Я знаю що ти прийдеш.", "utf-8")
     assert run("gecp", "correct", "in.txt").stdout == "Я знаю, що ти прийдеш."
 
@@ -72,6 +73,7 @@ def test_the_neural_model_of_the_manual_gets_every_feature(run, tmp_path, backbo
     rows = [line.split("\t") for line in pairs["en"].read_text("utf-8").splitlines()]
     rows.append(["He have a cat.", "He has a cat."])
     data = write("test.tsv", [*rows, *([right, right] for _, right in rows)])
+    shutil.copy(data, tmp_path / "train.tsv")
     tiny = ["--backbone", backbone, "--train", data, "--dev", data, "--json"]
     for setting in "epochs=60", "learning_rate=3e-3", "clean_share=1", "snapshot_seconds=0":
         tiny += ["--set", f"labeller.{setting}"]
@@ -91,7 +93,7 @@ def test_the_neural_model_of_the_manual_gets_every_feature(run, tmp_path, backbo
     assert Registry().show(together["run"])["stages"]["train"]["steps"] == 30  # Each rank has half.
 
     (report,) = json.loads(run(*attack, "--json").stdout)
-    assert report["average"] < report["clean"]["value"]
+    assert report["average"] < report["clean"]
 
     port = free_port()
     with subprocess.Popen([run.python, "-m", *serve, "--port", port]) as server:

@@ -34,7 +34,7 @@ def test_the_main_job_runs_from_an_installed_copy(tmp_path, backbone, source):
     assert python("-c", "import gecp; print(gecp.__file__)", **outside).stdout.startswith(str(site))
 
     command = [site / "bin" / "gecp", "train", "--lang", "zh", "--method", "csa", "--json"]
-    command += ["--backbone", backbone, "--recipe", "smoke"]
+    command += ["--backbone", backbone, "--recipe", "smoke", "--set", "noise.sentences=200"]
     result = subprocess.run(command, capture_output=True, text=True, **outside)
     assert result.returncode == 0, result.stderr
     assert len(json.loads(result.stdout)["cycles"]) >= 3

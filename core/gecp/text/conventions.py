@@ -140,9 +140,8 @@ def restyle_edits(
     text: str, normalized: str, edits: Sequence[Edit], styles: Sequence[Style]
 ) -> Iterator[Edit]:
     """Convert edits of the normalised text to edits of the original text, in the given styles."""
-    styled = apply(
-        normalized, edits
-    )  # The whole text, since a character's form depends on its word.
+    # The whole text is styled, since a character's form depends on its word.
+    styled = apply(normalized, edits)
     for style in styles:
         styled = style(styled)
     shift = 0

@@ -61,10 +61,10 @@ def save_head(graph: Graph, table: Array) -> None:
         op("Sub", op("Mul", current_logit, 0.0), NEVER),
         axis=1,
     )
-    margin = op(
-        "Mul", op("Sub", graph.log_sum_exp(candidates), current_logit), weights("copier.doubt")
+    margin = op("Sub", graph.log_sum_exp(candidates), current_logit)
+    writes = op(
+        "Sigmoid", op("Add", graph.input("gate"), op("Mul", margin, weights("copier.doubt")))
     )
-    writes = op("Sigmoid", op("Add", graph.input("gate"), margin))
     copies = op("Mul", op("Sub", 1.0, writes), graph.input("pointer"))
     written = op("Mul", writes, op("Softmax", candidates))
     mixed = op("ScatterElements", written, columns, copies, axis=1, reduction="add")

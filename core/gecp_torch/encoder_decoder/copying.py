@@ -39,9 +39,8 @@ class Copier(nn.Module):
         self.offsets = nn.Linear(width, 2 * REACH + 1)
         self.gate = nn.Linear(width, 1)
         self.slope = nn.Parameter(torch.tensor(6.0))
-        self.doubt = nn.Parameter(
-            torch.tensor(0.2)
-        )  # The weight of the margin, by its stored name.
+        # Checkpoints store the weight of the masked-LM margin under the name `doubt`.
+        self.doubt = nn.Parameter(torch.tensor(0.2))
         for head in (self.strayed, self.query, self.offsets, self.gate):
             nn.init.normal_(head.weight, std=0.01)
         nn.init.constant_(self.gate.bias, -2.5)

@@ -48,12 +48,14 @@ def read_nucle(file: TextFile) -> Iterator[Example]:
             ends = [
                 end
                 for end in _Essays().sentence_ends(text)
-                if not any(edit.start < end < edit.end for teacher in edits for edit in teacher)
+                if not any(
+                    edit.start < end < edit.end for annotation in edits for edit in annotation
+                )
             ]
             for start, end in pairwise([0, *ends, len(text) + 1]):
                 references = []
-                for teacher in edits:
-                    inside = [edit for edit in teacher if start <= edit.start < end]
+                for annotation in edits:
+                    inside = [edit for edit in annotation if start <= edit.start < end]
                     references.append(" ".join(apply(text[:end], inside)[start:].split()))
                 count += 1
                 if source := " ".join(text[start:end].split()):
