@@ -45,6 +45,10 @@ def shift_edits(edits: Iterable[TokenEdit], by: int) -> list[TokenEdit]:
 
     Returns:
         The moved edits.
+
+    Example:
+        >>> [(edit.start, edit.end) for edit in shift_edits([TokenEdit(1, 2, ("goes",))], 10)]
+        [(11, 12)]
     """
     return [replace(edit, start=edit.start + by, end=edit.end + by) for edit in edits]
 

@@ -1,4 +1,5 @@
-"""Chooses the engine that runs a network."""
+"""Chooses the engine that runs a network, and words the errors about weights that every engine
+gives alike."""
 
 import json
 import shutil
@@ -29,6 +30,12 @@ def choose_engine(name: str, folder: Path) -> Engine:
 
     Raises:
         GecpError: The engine is unknown, or cannot run this network.
+
+    Example:
+        ```python
+        if is_graph(choose_engine("auto", checkpoint.path)):
+            print("This network runs without torch.")
+        ```
     """
     if not (folder / EXPORTED).is_dir():
         return resolve_engine(name, _obstacle(read_config(folder)))
@@ -63,25 +70,69 @@ def announce_torch(obstacle: str) -> None:
 
 
 def is_graph(engine: str) -> bool:
-    """Return whether an engine runs ONNX graphs rather than torch."""
+    """Tell whether an engine runs ONNX graphs rather than torch.
+
+    Args:
+        engine: The engine's name, as `choose_engine` returns it.
+
+    Returns:
+        True for `int8` and `float32`.
+
+    Example:
+        >>> is_graph("int8"), is_graph("torch")
+        (True, False)
+    """
     return engine in ("int8", "float32")
 
 
 def slowdown(config: dict[str, Any]) -> float:
-    """Estimate how many times longer `auto` takes than int8, for the backbone that `config`
-    describes."""
+    """Estimate how many times longer the `auto` engine takes than int8.
+
+    Args:
+        config: The backbone's `config.json`.
+
+    Returns:
+        1 for a backbone that has a graph, and more for one that must run in torch.
+
+    Example:
+        ```python
+        scoring_passes = 1.1 * slowdown(read_config(folder))
+        ```
+    """
     return 2.5 if _obstacle(config) else 1.0
 
 
 def read_config(folder: Path) -> dict[str, Any]:
-    """Return the backbone's `config.json` from a folder, or `{}` if the network has no backbone."""
+    """Read a backbone's `config.json`.
+
+    Args:
+        folder: The folder of the network's files.
+
+    Returns:
+        The configuration, or `{}` if the network has no backbone.
+
+    Example:
+        ```python
+        width = read_config(checkpoint.path)["hidden_size"]
+        ```
+    """
     file = folder / "config.json"
     return dict(json.loads(file.read_bytes())) if file.is_file() else {}
 
 
 def encoder_positions(config: dict[str, Any]) -> int:
-    """Return the length of the longest input to the encoder that `config` describes. RoBERTa
-    counts two positions that it never uses."""
+    """Find the length of the longest input to an encoder.
+
+    Args:
+        config: The backbone's `config.json`.
+
+    Returns:
+        The number of positions, at most 512, less the two that RoBERTa counts but never uses.
+
+    Example:
+        >>> encoder_positions({"max_position_embeddings": 514})
+        510
+    """
     return int(min(config.get("max_position_embeddings", 512), 512)) - 2
 
 
@@ -111,3 +162,14 @@ def _has_gpu() -> bool:
     except ImportError:
         return False
     return torch.cuda.is_available()
+
+
+def unreadable_error(path: Path, cause: Exception) -> GecpError:
+    return GecpError(f"{path} cannot be read ({cause}). Restore it or train again.")
+
+
+def mismatch_error(path: Path, problem: str) -> GecpError:
+    return GecpError(
+        f"{path} does not fit the files beside it: {problem}. "
+        "Restore the checkpoint or train again."
+    )

@@ -71,6 +71,12 @@ def export_graphs(folder: Path, out: Path, convert: Convert) -> None:
         folder: The folder of the network's files.
         out: The folder of the export.
         convert: As for `cached_graphs`.
+
+    Example:
+        ```python
+        def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
+            export_graphs(path, out, partial(convert, path))
+        ```
     """
     engine = choose_engine("int8", folder)
     out.mkdir(exist_ok=True)

@@ -92,7 +92,18 @@ def workers() -> int:
 
 
 def graph_batching(tokens: int) -> Batching:
-    """Return the batching that suits graphs, with at most `tokens` subwords in a batch."""
+    """Choose the batching that suits graphs.
+
+    Args:
+        tokens: The most subwords in a batch.
+
+    Returns:
+        A batching by length, with as many workers as suit this machine.
+
+    Example:
+        >>> graph_batching(512).tokens
+        512
+    """
     return Batching(tokens, workers(), halving=True)
 
 
@@ -104,6 +115,11 @@ def pack_rows(rows: Sequence[Sequence[int]]) -> dict[str, Array]:
 
     Returns:
         The feeds of a graph that `bert_graph` has built.
+
+    Example:
+        >>> feeds = pack_rows([[5, 6, 7], [8, 9]])
+        >>> feeds["ids"].tolist(), feeds["positions"].tolist()
+        ([5, 6, 7, 8, 9], [0, 1, 2, 0, 1])
     """
     lengths = np.array([len(row) for row in rows])
     filled = np.arange(lengths.max()) < lengths[:, None]

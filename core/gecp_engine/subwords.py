@@ -107,6 +107,11 @@ def read_tokenizer(folder: Path) -> Tokenizer:
 
     Returns:
         The tokenizer.
+
+    Example:
+        ```python
+        subwords = Subwords(read_tokenizer(folder), config.unknown)
+        ```
     """
     return Tokenizer.from_file(str(folder / "tokenizer.json"))
 

@@ -101,8 +101,22 @@ def load_masked_model(name: str) -> MaskedLanguageModel:
 
 
 def load_encoder_decoder(name: str, finished: bool = False) -> Pretrained:
-    """Load an encoder-decoder. A `finished` one may lack no weight, and may be in torch's
-    format, of which transformers reads only the tensors."""
+    """Load a pretrained encoder-decoder, and download it if it is not cached.
+
+    Args:
+        name: A folder, or a name on the Hugging Face Hub.
+        finished: Whether the model is to be used without further training. It must then have every
+            weight, and may be in torch's format, of which transformers reads only the tensors.
+
+    Returns:
+        The model with its tokenizer.
+
+    Example:
+        ```python
+        bart = load_encoder_decoder("facebook/bart-base")
+        print(bart.model.config.d_model, bart.tokenizer.get_vocab_size())
+        ```
+    """
     loaded = _load(name, transformers.AutoModelForSeq2SeqLM, "an encoder-decoder", finished)
     _warn_of_missing(name, loaded.missing)
     return loaded
@@ -117,12 +131,21 @@ def _warn_of_missing(name: str, weights: set[str]) -> None:
 
 
 def is_encoder_decoder(name: str) -> bool:
-    """Return whether the backbone of this name or folder is an encoder-decoder."""
-    config = load_pretrained(
-        name,
-        "a model",
-        lambda arguments: transformers.AutoConfig.from_pretrained(name, **arguments),
-    )
+    """Tell whether a backbone is an encoder-decoder, from its configuration alone.
+
+    Args:
+        name: A folder, or a name on the Hugging Face Hub.
+
+    Returns:
+        True for a model such as BART or T5, and False for one such as BERT.
+
+    Example:
+        ```python
+        assert is_encoder_decoder("facebook/bart-base")
+        ```
+    """
+    read = transformers.AutoConfig.from_pretrained
+    config = load_pretrained(name, "a model", lambda arguments: read(name, **arguments))
     return bool(config.is_encoder_decoder)
 
 
@@ -133,13 +156,24 @@ def silence_transformers() -> None:
 
 def empty_encoder(folder: Path) -> Any:
     """Build the encoder that a saved `config.json` describes, without initialising its weights."""
-    return encoder_from_config(
-        transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    )
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    return encoder_from_config(config)
 
 
 def encoder_from_config(config: Any) -> Any:
-    """Build the encoder for a configuration of transformers, without initialising its weights."""
+    """Build an encoder without initialising its weights.
+
+    Args:
+        config: A configuration object of transformers.
+
+    Returns:
+        The encoder, without a pooler. Load its weights before using it.
+
+    Example:
+        ```python
+        encoder = encoder_from_config(transformers.AutoConfig.from_pretrained(folder))
+        ```
+    """
     with no_init_weights():
         encoder = transformers.AutoModel.from_config(config, trust_remote_code=False)
     encoder.pooler = None  # BERT's sentence vector is of no use here.
@@ -195,6 +229,11 @@ def load_tokenizer(name: str, arguments: dict[str, Any]) -> tuple[Tokenizer, int
 
     Returns:
         The tokenizer, and the id of its unknown subword.
+
+    Example:
+        ```python
+        tokenizer, unknown = load_pretrained(name, "an encoder", partial(load_tokenizer, name))
+        ```
     """
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, **arguments)
     if len(tokenizer) <= len(tokenizer.all_special_ids):

@@ -48,9 +48,8 @@ def has_fast_bf16() -> bool:
     float32."""
     if device().type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device().type == "cpu" and _MIN_SPEEDUP * _seconds(torch.bfloat16) < _seconds(
-        torch.float32
-    )
+    is_cpu = device().type == "cpu"
+    return is_cpu and _MIN_SPEEDUP * _seconds(torch.bfloat16) < _seconds(torch.float32)
 
 
 def _seconds(kind: torch.dtype) -> float:

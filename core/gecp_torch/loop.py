@@ -115,9 +115,8 @@ def _optimize(task: Task[Item], job: FitJob) -> Fitted:
             seed = derive_seed(job.seed, "step", step * ranks.size + ranks.rank)
             share = options.perturbed_share if tables else 0.0
             with with_gradients(tables):
-                value, seconds = _accumulate_gradient(
-                    task, job, batch, seed, max(1 - share, _MIN_PLAIN_WEIGHT)
-                )
+                plain_weight = max(1 - share, _MIN_PLAIN_WEIGHT)
+                value, seconds = _accumulate_gradient(task, job, batch, seed, plain_weight)
             if tables:
                 with perturbed(tables, options.perturbation):
                     _accumulate_gradient(task, job, batch, seed, share)

@@ -37,7 +37,19 @@ class Pair(NamedTuple):
 
 
 def word_pairs(job: FitJob) -> Iterator[tuple[list[str], list[str]]]:
-    """Yield the words of each of a job's sources, with those of each of its distinct references."""
+    """Tokenize a job's training corpus into pairs.
+
+    Args:
+        job: The stage, which gives the corpus and the toolkit.
+
+    Yields:
+        The words of a source and the words of a reference, once for each distinct reference.
+
+    Example:
+        ```python
+        edits = [job.toolkit.aligner.align(source, target) for source, target in word_pairs(job)]
+        ```
+    """
     words = job.toolkit.words
     for example in job.train:
         source = [*map(sys.intern, words(example.source, example.tokenized))]
@@ -60,6 +72,11 @@ def subsample_clean(
 
     Returns:
         The items to train on.
+
+    Example:
+        ```python
+        pairs = subsample_clean(list(word_pairs(job)), lambda pair: pair[0] != pair[1], job)
+        ```
     """
     share = job.options.clean_share
     clean = [item for item in items if not has_edits(item)]

@@ -40,6 +40,11 @@ def load_pickle(path: Path) -> Any:
 
     Raises:
         GecpError: The file is damaged, or would run code.
+
+    Example:
+        ```python
+        weights = load_pickle(Path("checkpoint_best.pt"))["model"]
+        ```
     """
     if not path.is_file():
         raise GecpError(f"{path} is no file. Give the checkpoint's path.")
@@ -71,7 +76,18 @@ def load_pickle(path: Path) -> Any:
 
 
 def plain_settings(value: Any) -> Any:
-    """Turn the Namespace and OmegaConf objects from `load_pickle` into plain dictionaries."""
+    """Turn the Namespace and OmegaConf objects from `load_pickle` into plain dictionaries.
+
+    Args:
+        value: The part of a loaded pickle that holds settings.
+
+    Returns:
+        The settings as nested dictionaries. Any other value is returned as it is.
+
+    Example:
+        >>> plain_settings({"model": argparse.Namespace(layers=6)})
+        {'model': {'layers': 6}}
+    """
     if isinstance(value, argparse.Namespace):
         value = vars(value)
     if isinstance(value, _StandIn):

@@ -7,7 +7,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from gecp_engine.errors import mismatch_error, unreadable_error
+from gecp_engine.engines import mismatch_error, unreadable_error
 
 
 def save_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:
@@ -16,6 +16,11 @@ def save_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:
     Args:
         tensors: The tensors by name, such as a module's `state_dict()`.
         path: The file to write.
+
+    Example:
+        ```python
+        save_tensors(network.state_dict(), folder / "model.safetensors")
+        ```
     """
     try:
         save_file({name: t.detach().cpu().contiguous() for name, t in tensors.items()}, path)
@@ -33,6 +38,11 @@ def load_strictly(module: nn.Module, path: Path) -> None:
 
     Raises:
         GecpError: The file cannot be read, or does not fit the module.
+
+    Example:
+        ```python
+        load_strictly(network, folder / "model.safetensors")
+        ```
     """
     try:
         tensors = load_file(path)
@@ -44,8 +54,19 @@ def load_strictly(module: nn.Module, path: Path) -> None:
 
 
 def find_mismatch(module: nn.Module, tensors: Mapping[str, Tensor]) -> str | None:
-    """Describe the first way in which `tensors` does not fit `module`, or return None if it
-    fits."""
+    """Check whether tensors fit a module, by their names and shapes.
+
+    Args:
+        module: The module that is to load the tensors.
+        tensors: The tensors by name.
+
+    Returns:
+        A description of the first mismatch, or None if they fit.
+
+    Example:
+        >>> find_mismatch(nn.Linear(2, 3), nn.Linear(2, 3, bias=False).state_dict())
+        'bias is missing'
+    """
     expected = {name: list(tensor.shape) for name, tensor in module.state_dict().items()}
     found = {name: list(tensor.shape) for name, tensor in tensors.items()}
     for name in sorted(expected.keys() | found.keys()):

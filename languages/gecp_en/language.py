@@ -9,12 +9,39 @@ from types import MappingProxyType
 from gecp.plugin import Language, NoiseRule, TokenEdit
 from gecp_en import contractions, damage, inflection, noise, spelling, substitutes
 from gecp_en.errant_aligner import local_errant
-from gecp_en.explanations import EDIT_TYPES
 from gecp_en.guessing import is_question
 from gecp_en.tokenizer import ABBREVIATIONS, CLITIC
 
 _BACKBONES = {"encoder": "distilbert/distilroberta-base", "encoder-decoder": "facebook/bart-base"}
 _ATTACKS = "mapping", "synonym", "antonym", "backtranslation", "embedding"
+EDIT_TYPES = {
+    "ADJ": "Choice of adjective",
+    "ADJ:FORM": "Comparative or superlative form",
+    "ADV": "Choice of adverb",
+    "CONJ": "Linking word",
+    "CONTR": "Contraction",
+    "DET": "Article or determiner",
+    "MORPH": "Form of the word",
+    "NOUN": "Choice of noun",
+    "NOUN:INFL": "Plural form",
+    "NOUN:NUM": "Singular or plural",
+    "NOUN:POSS": "Possessive",
+    "ORTH": "Capitals or spacing",
+    "OTHER": "Wording",
+    "PART": "Particle of the verb",
+    "PREP": "Preposition",
+    "PRON": "Pronoun",
+    "PUNCT": "Punctuation",
+    "SPELL": "Spelling",
+    "VERB": "Choice of verb",
+    "VERB:FORM": "Form of the verb",
+    "VERB:INFL": "Irregular verb",
+    "VERB:SVA": "The verb must agree with its subject",
+    "VERB:TENSE": "Tense",
+    "WO": "Word order",
+    "": "Grammar",
+}
+"""Plain names for ERRANT's error types and for the aligner's coarse types."""
 
 
 class English(Language):

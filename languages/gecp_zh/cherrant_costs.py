@@ -7,8 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from gecp.plugin import TextFile
-from gecp_zh.lexicon import is_han, readings
-from gecp_zh.thesaurus import groups
+from gecp_zh.lexicon import is_han, readings, thesaurus
 
 # As ChERRANT has it: the full stop 。 and the marks 《 and ’ are not among them.
 PUNCTUATION = frozenset(
@@ -45,4 +44,4 @@ class Costs:
 @cache
 def _classes() -> dict[str, tuple[str, str, str]]:
     """Return each word's three levels in the Cilin thesaurus."""
-    return {word: (code[0], code[1], code[2:4]) for code, words in groups() for word in words}
+    return {word: (code[0], code[1], code[2:4]) for code, words in thesaurus() for word in words}

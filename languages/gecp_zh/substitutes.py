@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gecp_zh import lexicon, thesaurus
+from gecp_zh import lexicon
 
 MAX_SUBSTITUTES = 5  # Only a word's N likeliest synonyms or homophones are used.
 
@@ -10,7 +10,7 @@ MAX_SUBSTITUTES = 5  # Only a word's N likeliest synonyms or homophones are used
 def related(relation: str, tokens: Sequence[str], start: int, end: int) -> list[str]:
     word = "".join(tokens[start:end])
     if relation == "synonym":
-        return [*filter(lexicon.is_common, thesaurus.synonyms(word))][:MAX_SUBSTITUTES]
+        return [*filter(lexicon.is_common, lexicon.synonyms(word))][:MAX_SUBSTITUTES]
     if not lexicon.is_han(word):
         return []
     # The relation `slip` also gives homophones: of the whole word, or else of one character.

@@ -52,9 +52,8 @@ def is_plausible(edit: TokenEdit, words: Sequence[str], toolkit: Toolkit) -> boo
         return (is_typo or is_known) and not (is_stray_capital and word not in words)
 
     tokens = [token for word in edit.words for token in toolkit.words(word)]
-    return all(map(fits, tokens)) and (
-        not toolkit.language.spaced or len(tokens) == len(edit.words)
-    )
+    keeps_words = not toolkit.language.spaced or len(tokens) == len(edit.words)
+    return all(map(fits, tokens)) and keeps_words
 
 
 class BackTranslation:

@@ -6,9 +6,11 @@ from pydantic import Field
 
 from gecp import Corpus, GecpError, read_corpus
 from gecp.plugin import Options, Target, TokenEdit, Toolkit, log
-from gecp.plugin.attacks import MAX_PHRASE, Noise, extract_errors, read_text, sample_pairs
+from gecp.plugin.attacks import Noise, corpus_errors, read_text
 from gecp_attacks.substitution import Substitution, SubstitutionOptions, as_edits
 
+MAX_PHRASE = 3
+"""The largest number of words on either side of an error in the map."""
 MIN_SHARE = 0.03
 """An error is dropped if it makes up less than this share of a phrase's errors."""
 _STARTER_COPIES = 4
@@ -60,19 +62,17 @@ class Mapping(Substitution):
 
     def _key(self, words: Words) -> Words:
         """Split words into the map's tokens, which a benchmark without spaces may not use."""
-        return (
-            words if self._toolkit.language.spaced else tuple(self._toolkit.words("".join(words)))
-        )
+        toolkit = self._toolkit
+        return words if toolkit.language.spaced else tuple(toolkit.words("".join(words)))
 
 
 def _count_errors(corpus: Corpus, toolkit: Toolkit) -> _ErrorCounts:
     counts = defaultdict[Words, Counter[Words]](Counter)
-    for right, wrong in sample_pairs(corpus, toolkit):
-        for good, poor, _ in extract_errors(right, wrong, toolkit):
-            # A capital in mid-sentence is only the trace of two sentences that were joined.
-            gains_capital = poor and poor[0][0].isupper() and good[:1] and good[0].islower()
-            if 0 < len(good) <= MAX_PHRASE >= len(poor) and not gains_capital:
-                counts[good][poor] += 1
+    for good, poor, _ in corpus_errors(corpus, toolkit):
+        # A capital in mid-sentence is only the trace of two sentences that were joined.
+        gains_capital = poor and poor[0][0].isupper() and good[:1] and good[0].islower()
+        if 0 < len(good) <= MAX_PHRASE >= len(poor) and not gains_capital:
+            counts[good][poor] += 1
     return counts
 
 

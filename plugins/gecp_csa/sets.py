@@ -36,14 +36,10 @@ def find_failures(
     failures = []
     for position, (example, output) in enumerate(zip(examples, outputs, strict=True)):
         output_words = words(output, example.tokenized)
-        distance, _, gold = min(
-            (
-                Levenshtein.distance(output_words, words(reference, example.tokenized)),
-                rank,
-                reference,
-            )
-            for rank, reference in enumerate(example.references)
-        )
+        references = (words(reference, example.tokenized) for reference in example.references)
+        distances = [Levenshtein.distance(output_words, reference) for reference in references]
+        distance = min(distances)
+        gold = example.references[distances.index(distance)]
         if distance:
             failures.append(Failure(position, example, output, gold, distance))
     return failures

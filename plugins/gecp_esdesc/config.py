@@ -1,10 +1,12 @@
-"""The files of a detector that can be read without torch."""
+"""The settings of ESD+ESC, and the files of a detector that can be read without torch."""
 
 from pathlib import Path
+from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from gecp_engine import Subwords, read_tokenizer
+from gecp_torch.encoder_decoder import EncoderDecoderOptions
 
 CONFIG_FILE = "detector.json"
 
@@ -17,3 +19,18 @@ class DetectorConfig(BaseModel):
 def read_detector_files(folder: Path) -> tuple[DetectorConfig, Subwords]:
     config = DetectorConfig.model_validate_json((folder / CONFIG_FILE).read_bytes())
     return config, Subwords(read_tokenizer(folder), config.unknown)
+
+
+class EsdEscOptions(EncoderDecoderOptions):
+    variant: Literal["spans", "gate"] | None = None
+    """`spans`, the default, corrects only the detected spans. `gate` rewrites the whole of each
+    sentence that has one."""
+    detector: str | None = None
+    """The detector's backbone. The default is `--backbone` if that is an encoder, and otherwise
+    the language's encoder."""
+    detector_layers: int = Field(6, ge=0)
+    """The number of the detector's top layers that are trained."""
+    detector_rate: float = Field(1.5, gt=0)
+    """The factor on the learning rate for the detector."""
+    sampled_share: float = Field(0.3, ge=0, le=1)
+    """The share of training sentences that get random spans in addition to the gold ones."""

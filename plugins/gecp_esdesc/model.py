@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from gecp.plugin import FitJob, Fitted, Toolkit
+from gecp_esdesc.config import EsdEscOptions
 from gecp_esdesc.detector import export_detector, load_detector
-from gecp_esdesc.options import EsdEscOptions
 from gecp_esdesc.predictor import SpanPredictor
 from gecp_torch.encoder_decoder import export_encoder_decoder, load_rewriter
 

@@ -10,8 +10,7 @@ from gecp.plugin.text import tie_confidences
 from gecp_engine import Chunk, ChunkTagger, Cost, Subwords, Words, shift_edits
 from gecp_engine.decoding import Codec, Decoding, Rewriter, find_fault
 from gecp_esdesc.detector import LoadedDetector
-from gecp_esdesc.marks import find_span, group_spans, marked_source
-from gecp_esdesc.spans import Span, to_spans
+from gecp_esdesc.spans import Span, find_span, group_spans, marked_source, to_spans
 
 _Flagged = tuple[int, Chunk[float]]
 """The index of a sentence, and one of its chunks with each word's probability of an error."""
@@ -56,34 +55,25 @@ class SpanPredictor:
         return [[max(p, 1 - p) for p in row] for row in self.detect(sentences)]
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
-        flagged = [
-            (number, chunk)
-            for number, chunks in enumerate(self._chunks(sentences))
-            for chunk in chunks
-            if max(chunk.tags) >= threshold
-        ]
+        chunked = enumerate(self._chunks(sentences))
+        flagged = [(n, c) for n, chunks in chunked for c in chunks if max(c.tags) >= threshold]
         has_marks = self._corrector.codec.config.marks
         corrections = self._by_span(flagged, threshold) if has_marks else self._by_chunk(flagged)
         edits: list[list[TokenEdit]] = [[] for _ in sentences]
         for (number, chunk), (start, end), edit in corrections:
             edit = replace(edit, confidence=min(edit.confidence, max(chunk.tags[start:end])))
             edits[number] += shift_edits([edit], chunk.start + start)
-        tied = (
-            tie_confidences(sentence.words, row, self._spaced)
-            for sentence, row in zip(sentences, edits, strict=True)
-        )
+        rows = zip(sentences, edits, strict=True)
+        tied = (tie_confidences(sentence.words, row, self._spaced) for sentence, row in rows)
         return [[edit for edit in row if edit.confidence >= threshold] for row in tied]
 
     def _by_span(self, flagged: Sequence[_Flagged], threshold: float) -> Iterator[_SpanEdit]:
         """Rewrite the spans of words whose probability of an error reaches the threshold."""
         corrector, codec = self._corrector, self._corrector.codec
-        requests = [
-            ((number, chunk), spans)
-            for number, chunk in flagged
-            for spans in group_spans(
-                codec, to_spans(i for i, p in enumerate(chunk.tags) if p >= threshold)
-            )
-        ]
+        requests = []
+        for number, chunk in flagged:
+            detected = to_spans(i for i, p in enumerate(chunk.tags) if p >= threshold)
+            requests += [((number, chunk), spans) for spans in group_spans(codec, detected)]
         sources = [marked_source(codec, chunk.words, spans) for (_, chunk), spans in requests]
         outputs = corrector.generate(sources)
         for (place, spans), source, (best,) in zip(requests, sources, outputs, strict=True):

@@ -12,18 +12,11 @@ from torch.nn import functional
 from gecp import GecpError
 from gecp.plugin import FitJob
 from gecp_engine import slowdown
-from gecp_esdesc.config import read_detector_files
-from gecp_esdesc.marks import MARKS, encode_spans, group_spans
+from gecp_esdesc.config import EsdEscOptions, read_detector_files
 from gecp_esdesc.network import Detector
-from gecp_esdesc.options import EsdEscOptions
 from gecp_esdesc.predictor import shared_cost
-from gecp_esdesc.spans import gold_flags, sampled_flags, to_spans
-from gecp_torch import (
-    Pair,
-    Task,
-    is_encoder_decoder,
-    training_pairs,
-)
+from gecp_esdesc.spans import MARKS, encode_spans, gold_flags, group_spans, sampled_flags, to_spans
+from gecp_torch import Pair, Task, is_encoder_decoder, training_pairs
 from gecp_torch.encoder_decoder import EncoderDecoder, SubwordPair
 
 SCORING_PASSES = 0.9  # Trying thresholds on the dev set takes as long as this many forward passes.
@@ -86,9 +79,8 @@ def _loss(
 ) -> Tensor:
     logits = detector([pair.words for pair in pairs])
     gold = [gold_flags(pair) for pair in pairs]
-    labels = [
-        i in flags for pair, flags in zip(pairs, gold, strict=True) for i in range(len(pair.words))
-    ]
+    flagged = zip(pairs, gold, strict=True)
+    labels = [i in flags for pair, flags in flagged for i in range(len(pair.words))]
     loss = functional.binary_cross_entropy_with_logits(logits, logits.new_tensor(labels))
     if not corrector.codec.config.marks:
         return loss + corrector_loss([corrector.encode(pair) for pair in pairs])

@@ -67,9 +67,8 @@ class GectorImporter:
         backbone, tokenizer, unknown = _backbone(options.backbone)
         start = tokenizer.encode("$START", add_special_tokens=False).ids
         start = start[: GectorSubwords.max_pieces]
-        rows = next(
-            (len(weights[name]) for name in _TABLES if name in weights), backbone.vocab_size
-        )
+        table_sizes = (len(weights[name]) for name in _TABLES if name in weights)
+        rows = next(table_sizes, backbone.vocab_size)
         if rows > backbone.vocab_size:  # GECToR has added `$START` as a token.
             start, backbone.vocab_size = [tokenizer.get_vocab_size()], rows
         bias, threshold = (0.1, 0.41) if backbone.model_type == "bert" else (0.2, 0.5)

@@ -13,13 +13,7 @@ from gecp.plugin import FitJob, Fitted, Toolkit
 from gecp_gector.labels import KEEP
 from gecp_gector.network import Network, read_network
 from gecp_gector.predictor import GectorPredictor
-from gecp_torch import (
-    LoopOptions,
-    Pair,
-    Task,
-    train,
-    training_pairs,
-)
+from gecp_torch import LoopOptions, Pair, Task, train, training_pairs
 
 SCORING_PASSES = 4  # The rounds and thresholds on the dev set take this many forward passes.
 _IGNORED = -100

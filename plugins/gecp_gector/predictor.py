@@ -81,10 +81,8 @@ class GectorPredictor:
     def _tags(self, sentences: Sequence[Words]) -> list[list[_Tag]]:
         """Tag each sentence's start and words. GECToR would cut a long sentence off, but here it
         is read in chunks, and only the first chunk's start counts."""
-        return [
-            [tag for chunk in chunks for tag in chunk.tags[bool(chunk.start) :]]
-            for chunks in self._tagger.tag(sentences)
-        ]
+        tagged = self._tagger.tag(sentences)
+        return [[tag for c in chunks for tag in c.tags[bool(c.start) :]] for chunks in tagged]
 
     def _tag_batch(self, batch: Sequence[Words]) -> list[list[_Tag]]:
         network, config = self._network, self._network.config

@@ -44,9 +44,8 @@ def convert_network(
         raise _refusal(path, str(error).splitlines()[0]) from None
     rows = config.max_position_embeddings + FIRST_POSITION
     for side in _SIDES:
-        fixed = _sinusoids(rows, config.d_model) * (
-            not settings.get("no_token_positional_embeddings")
-        )
+        has_positions = not settings.get("no_token_positional_embeddings")
+        fixed = _sinusoids(rows, config.d_model) * has_positions
         key = f"{side}.embed_positions.weight"
         weights[key] = weights.get(key, fixed)[:rows]
     weights |= {f"{name}.weight": table for name, table in tables.items()}
@@ -119,9 +118,7 @@ def _config(
         raise ValueError(f"it has {flags[0]}")
     fields: dict[str, Any] = {}
     for side in _SIDES:
-        layers = (
-            name for name in weights if re.fullmatch(rf"{side}\.layers\.\d+\.fc1\.weight", name)
-        )
+        layers = filter(re.compile(rf"{side}\.layers\.\d+\.fc1\.weight").fullmatch, weights)
         fields[f"{side}_layers"] = len(list(layers))
         fields[f"{side}_ffn_dim"] = len(weights[f"{side}.layers.0.fc1.weight"])
         fields[f"{side}_attention_heads"] = settings[f"{side}_attention_heads"]
@@ -148,7 +145,6 @@ def _is_bart(settings: dict[str, Any]) -> bool:
 
 def _sinusoids(rows: int, width: int) -> Tensor:
     half = width // 2
-    angles = torch.arange(rows)[:, None] * torch.exp(
-        torch.arange(half) * -math.log(10_000) / (half - 1)
-    )
+    frequencies = torch.exp(torch.arange(half) * -math.log(10_000) / (half - 1))
+    angles = torch.arange(rows)[:, None] * frequencies
     return torch.cat([angles.sin(), angles.cos(), torch.zeros(rows, width % 2)], 1)

@@ -83,9 +83,7 @@ def read_tokens(
         ],
     )
     rows = [{name: row for row, name in enumerate(side)} for side in sides]
-    source_rows, target_rows = (
-        [side_rows.get(name, UNKNOWN) for name in ids] for side_rows in rows
-    )
+    source_rows, target_rows = ([side.get(name, UNKNOWN) for name in ids] for side in rows)
     return Tokens(tokenizer, source_rows, target_rows, (len(sides[0]), len(sides[1])))
 
 
@@ -128,9 +126,8 @@ def _read_merges(path: Path) -> Merges:
 
 def _read_encoder(codes: Path) -> dict[str, str]:
     """Return the subword that each number in the dictionary stands for."""
-    files = [
-        file for name in ("encoder.json", "vocab.json") if (file := codes.with_name(name)).is_file()
-    ]
+    candidates = map(codes.with_name, ("encoder.json", "vocab.json"))
+    files = [file for file in candidates if file.is_file()]
     try:
         return {str(number): name for name, number in json.loads(files[0].read_bytes()).items()}
     except (IndexError, ValueError, AttributeError):

@@ -37,19 +37,15 @@ class LocalModel:
         encode = partial(tokenizer.apply_chat_template, add_generation_prompt=True)
         prompts = [cast(list[int], encode(chat, return_dict=False)) for chat in chats]
         configured = self._model.generation_config.eos_token_id
-        eos_ids = [
-            *(configured if isinstance(configured, list) else [configured]),
-            tokenizer.eos_token_id,
-        ]
+        configured_ids = configured if isinstance(configured, list) else [configured]
+        eos_ids = [*configured_ids, tokenizer.eos_token_id]
         eos_ids = [end for end in eos_ids if end is not None]
 
         def answer(batch: Sequence[int]) -> list[str | None]:
             rows, device = [prompts[index][::-1] for index in batch], self._model.device
             source_length = max(len(tokenizer.encode(chats[i][-1]["content"])) for i in batch)
-            ids, mask = (
-                pad_rows(rows, eos_ids[0], device).flip(1),
-                length_mask(rows, device).flip(1),
-            )
+            ids = pad_rows(rows, eos_ids[0], device).flip(1)
+            mask = length_mask(rows, device).flip(1)
             if (max_new_tokens := min(2 * source_length + 48, self._positions - ids.shape[1])) < 1:
                 return [None] * len(batch)
             settings = transformers.GenerationConfig(

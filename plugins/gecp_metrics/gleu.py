@@ -34,10 +34,8 @@ class Gleu:
         sizes = np.array([len(rows) for rows in statistics])
         rows, firsts = np.concatenate(statistics).astype(float), sizes.cumsum() - sizes
         drawn = (_draws(len(sizes)) * sizes).astype(np.int32)
-        totals = sum(
-            (drawn == rank) @ rows[firsts + np.minimum(rank, sizes - 1)]
-            for rank in range(sizes.max())
-        )
+        ranks = range(sizes.max())
+        totals = sum((drawn == r) @ rows[firsts + np.minimum(r, sizes - 1)] for r in ranks)
         value = float(np.mean(_gleu(np.asarray(totals))))
         signature = f"gleu|order:{ORDER}|rounds:{ROUNDS}|{self._tokenizer.signature}"
         return Score("gleu", value, None, signature)

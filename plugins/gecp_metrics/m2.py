@@ -29,10 +29,8 @@ class M2(EditMetric):
 
     def measure(self, hypotheses: Sequence[str]) -> list[list[Tally]]:
         split = self._tokenizer.split(hypotheses)
-        return [
-            self.full_credit(example, words) or _tallies(example, words)
-            for example, words in zip(self._gold, split, strict=True)
-        ]
+        pairs = zip(self._gold, split, strict=True)
+        return [self.full_credit(gold, words) or _tallies(gold, words) for gold, words in pairs]
 
 
 def _tallies(example: Example, hypothesis: list[str]) -> list[Tally]:

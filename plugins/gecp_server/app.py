@@ -39,7 +39,7 @@ def create_app(settings: ServerSettings) -> FastAPI:
         version=version("gecp"),
         lifespan=lifespan,
         default_response_class=AsciiJsonResponse,
-        docs_url=None,  # FastAPI's e pages load their scripts from elsewhere.
+        docs_url=None,  # FastAPI's own pages load their scripts from elsewhere.
         redoc_url=None,
     )
     for module in (api, browsing, languagetool):

@@ -1,4 +1,4 @@
-"""Everything of a tagger but its network: its tags, its words and its subwords."""
+"""A tagger's tags, words and subwords, without its network."""
 
 import json
 from collections.abc import Iterator, Sequence

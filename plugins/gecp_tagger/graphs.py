@@ -25,9 +25,8 @@ def convert_tagger(folder: Path, codec: TaggerCodec, out: Path, int8: bool) -> N
 
     graph = Graph(out / "slots.onnx", weights, int8)
     op = graph.op
-    states = bert_graph(
-        graph, codec.backbone_config, "encoder", graph.indices("wanted"), cached=True
-    )
+    wanted = graph.indices("wanted")
+    states = bert_graph(graph, codec.backbone_config, "encoder", wanted, cached=True)
     query, candidates = _words(graph, states, "replacement", table, COMMON_WORDS)
     current = op("Mul", query, graph.lookup(embeddings, graph.indices("own")))
     margin = op("Sub", graph.log_sum_exp(candidates), op("ReduceSum", current, [1]))

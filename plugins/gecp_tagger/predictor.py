@@ -80,10 +80,8 @@ class TaggerPredictor:
         `read`."""
         windows = [(n, w) for n, s in enumerate(sentences) for w in self._codec.windows(len(s))]
         texts = [sentences[number][window.start : window.end] for number, window in windows]
-        results = self._heads.batching.map(
-            lambda batch: read([texts[i] for i in batch]),
-            [*map(self._codec.subwords.length, texts)],
-        )
+        lengths = [*map(self._codec.subwords.length, texts)]
+        results = self._heads.batching.map(lambda batch: read([texts[i] for i in batch]), lengths)
         return ((*window, result) for window, result in zip(windows, results, strict=True))
 
     def _propose_with_cache(self, active: dict[int, Words]) -> list[list[TokenEdit]]:

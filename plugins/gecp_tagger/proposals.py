@@ -32,9 +32,8 @@ def propose(
     if likely := (inserts >= min_probability).nonzero()[0].tolist():
         for slot, p, choice in zip(likely, *heads.words(states[likely], None), strict=True):
             (row, i), confidence = places[slot], p * float(inserts[slot])
-            proposals[row].append(
-                TokenEdit(i + 1, i + 1, (vocabulary.words[choice],), "", confidence)
-            )
+            insertion = TokenEdit(i + 1, i + 1, (vocabulary.words[choice],), "", confidence)
+            proposals[row].append(insertion)
 
     suspects = {}
     for slot in (operations[:, KEEP] <= 1 - min_probability).nonzero()[0].tolist():

@@ -11,11 +11,7 @@ from gecp_tagger.loss import Item, batch_loss, in_windows, tag_corpus
 from gecp_tagger.network import Network
 from gecp_tagger.tags import TagSet
 from gecp_tagger.vocabulary import Vocabulary
-from gecp_torch import (
-    Task,
-    load_masked_model,
-    subsample_clean,
-)
+from gecp_torch import Task, load_masked_model, subsample_clean
 
 SCORING_PASSES = 3.2  # The rounds and thresholds on the dev set take this many forward passes.
 

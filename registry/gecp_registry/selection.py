@@ -48,9 +48,8 @@ class Selection:
         joins = link.checkpoint == checkpoints.c.id, link.corpus == corpora.c.fingerprint
         has_corpus = exists().where(*joins).correlate(checkpoints)
         if self.method:
-            conditions.append(
-                checkpoints.c.run.in_(select(runs.c.id).filter_by(method=self.method))
-            )
+            of_method = select(runs.c.id).filter_by(method=self.method)
+            conditions.append(checkpoints.c.run.in_(of_method))
         if self.trained_on:
             named = corpora.c.fingerprint.in_(fingerprints(connection, self.trained_on))
             conditions.append(has_corpus.where(named))

@@ -4,12 +4,13 @@ import re
 import shutil
 from importlib.metadata import requires
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from gecp.checkpoints.checkpoint import Checkpoint, checksums, digest
 from gecp.checkpoints.lookup import find_checkpoint
 from gecp.checkpoints.overlap import SEEN
-from gecp.checkpoints.protocols import Exports
 from gecp.extensions.catalog import catalog
+from gecp.system.abilities import Ability
 from gecp.system.atomic import atomic_write, require_new_folder
 from gecp.system.errors import GecpError
 from gecp.text.toolkit import Toolkit
@@ -66,3 +67,17 @@ def _requirements() -> str:
     always = (line for line in requires("gecp") or () if "extra ==" not in line)
     needed = (line for line in always if re.split(r"[^\w-]", line)[0] not in _TRAINING_ONLY)
     return "".join(f"{line}\n" for line in needed)
+
+
+@runtime_checkable
+class Exports(Protocol, metaclass=Ability):
+    """A model that can write a copy of a checkpoint that corrects without torch."""
+
+    def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
+        """Write the files of the export, which the model's `load` must be able to read.
+
+        Args:
+            path: The checkpoint's folder.
+            toolkit: The language, tokenizer and aligner that the checkpoint was trained with.
+            out: An empty folder for the model's files. The core adds the manifest.
+        """

@@ -20,6 +20,11 @@ def locate_checkpoint(ref: str | Path, lang: str | None = None) -> Checkpoint:
 
     Raises:
         GecpError: No checkpoint matches, or it has another language.
+
+    Example:
+        ```python
+        print(locate_checkpoint("best", "en").path)
+        ```
     """
     given = Path(ref).expanduser()
     path: Path | None = given

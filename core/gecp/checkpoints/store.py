@@ -148,6 +148,11 @@ def open_store() -> RunStore:
 
     Returns:
         The store.
+
+    Example:
+        ```python
+        print(open_store().best("en").checkpoint)
+        ```
     """
     store: RunStore = catalog().load("store", "sql")()
     return store
@@ -161,5 +166,9 @@ def run_id_of_name(name: str) -> str:
 
     Returns:
         Eight hexadecimal digits.
+
+    Example:
+        >>> run_id_of_name("baseline")
+        '8ba8496a'
     """
     return sha256(name.encode(errors="backslashreplace")).hexdigest()[:8]

@@ -1,7 +1,8 @@
-"""The options that several commands share."""
+"""The options that several commands share, and the check for repeated flags."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -83,13 +84,19 @@ def with_options(command: Command, options: Mapping[str, Any]) -> Command:
 
     Returns:
         A function whose signature shows Typer the added options.
+
+    Example:
+        ```python
+        def greet(**flags: str | None) -> None:
+            print(flags["name"])
+
+        app.command()(with_options(greet, {"name": Annotated[str | None, typer.Option()]}))
+        ```
     """
     parameters = inspect.signature(command).parameters.values()
     declared = [p for p in parameters if p.kind != p.VAR_KEYWORD]
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-        for name, kind in options.items()
-    ]
+    optional = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY, default=None)
+    added = [optional(name, annotation=kind) for name, kind in options.items()]
 
     @wraps(command)
     def run(**arguments: Any) -> None:
@@ -136,6 +143,10 @@ def named_files(files: Sequence[str]) -> dict[str, str]:
 
     Raises:
         GecpError: Two different files have the same name.
+
+    Example:
+        >>> named_files(["sets/typos.m2", "hard=sets/other.m2"])
+        {'typos': 'sets/typos.m2', 'hard': 'sets/other.m2'}
     """
     named: dict[str, str] = {}
     for given in files:
@@ -145,3 +156,35 @@ def named_files(files: Sequence[str]) -> dict[str, str]:
         if named.setdefault(name, file) != file:
             raise gecp.GecpError(f"Two files are called {name}. Name them as in --file NAME=FILE.")
     return named
+
+
+def refuse_repeats(command: Any) -> None:
+    """Make a Typer command, and each command under it, refuse a repeated flag that takes one
+    value. The parser would silently keep only the last."""
+    parse = command.parse_args
+
+    def checked(context: Any, arguments: list[str]) -> Any:
+        _check_repeats(command, context, arguments)
+        return parse(context, arguments)
+
+    command.parse_args = checked
+    for subcommand in getattr(command, "commands", {}).values():
+        refuse_repeats(subcommand)
+
+
+def _check_repeats(command: Any, context: Any, arguments: list[str]) -> None:
+    """Parse once with a copy of the command in which every flag may repeat."""
+    lenient = copy(command)
+    lenient.params = [copy(parameter) for parameter in command.params]
+    options = (option for option in lenient.params if option.param_type_name == "option")
+    single = [option for option in options if not (option.multiple or option.count)]
+    for option in single:
+        option.multiple = True
+    values, _, _ = lenient.make_parser(context).parse_args(list(arguments))
+    for option in single:
+        if len(given := set(values.get(option.name, ()))) > 1:
+            flag = "/".join([option.opts[0], *option.secondary_opts])
+            raise gecp.GecpError(
+                f"{flag} takes one value, and got {len(given)}. "
+                "Keep one, or run the command once for each."
+            )

@@ -15,6 +15,10 @@ def print_json(value: object) -> None:
 
     Args:
         value: The value. Any part that JSON cannot hold, such as a path, is printed as a string.
+
+    Example:
+        >>> print_json({"edits": 2})
+        {"edits": 2}
     """
     print(_as_json(value))
 
@@ -39,6 +43,10 @@ def print_text(text: str, end: str = "\n") -> None:
     Args:
         text: The text.
         end: The string to print after the text.
+
+    Example:
+        >>> print_text("He goes home.")
+        He goes home.
     """
     print(escape_controls(text), end=end)
 
@@ -51,6 +59,11 @@ def escape_on_terminal(text: str) -> str:
 
     Returns:
         The text with its control characters escaped on a terminal, and otherwise the exact text.
+
+    Example:
+        ```python
+        print(escape_on_terminal(correction.text))
+        ```
     """
     return escape_controls(text) if sys.stdout.isatty() else text
 
@@ -94,6 +107,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     Args:
         header: The title of each column.
         rows: The cells of each row. None is printed as `-`.
+
+    Example:
+        >>> print_table(["model", "edits"], [["tagger", 12], ["seq2seq", 7]])
+        model    edits
+        tagger      12
+        seq2seq      7
     """
     body = [[_cell(cell) for cell in row] for row in rows]
     columns = []
@@ -112,6 +131,11 @@ def print_fields(fields: dict[str, object]) -> None:
 
     Args:
         fields: The values by their names. None is printed as `-`.
+
+    Example:
+        >>> print_fields({"model": "tagger", "parent": None})
+        model   tagger
+        parent  -
     """
     width = max(map(len, fields))
     for name, value in fields.items():
@@ -132,6 +156,11 @@ def print_cycles(cycles: Sequence[Cycle], best: str | None) -> None:
     Args:
         cycles: The run's cycles.
         best: The id of the checkpoint whose row is marked as the best, if any.
+
+    Example:
+        ```python
+        print_cycles(run.cycles, best=None)
+        ```
     """
     rows = []
     for c in cycles:

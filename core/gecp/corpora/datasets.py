@@ -70,6 +70,10 @@ def is_dataset(data: str | Path) -> bool:
 
     Returns:
         True if it is the name of a registered data set.
+
+    Example:
+        >>> is_dataset("my-pairs.tsv")
+        False
     """
     return isinstance(data, str) and data in catalog().specs("dataset") and not Path(data).is_file()
 

@@ -25,12 +25,15 @@ def tokenize_example(example: Example, toolkit: Toolkit) -> Example:
 
     Returns:
         The example with spaces between the tokens of its source and its references.
+
+    Example:
+        >>> tokenize_example(Example("1", "He go.", ("He goes.",)), Toolkit.create("en")).source
+        'He go .'
     """
     if example.tokenized:
         return example
-    source, *references = (
-        " ".join(toolkit.words(text)) for text in (example.source, *example.references)
-    )
+    texts = example.source, *example.references
+    source, *references = (" ".join(toolkit.words(text)) for text in texts)
     return Example(example.id, source, tuple(references), True)
 
 
@@ -47,6 +50,12 @@ def add_gold_edits(
 
     Returns:
         The tokenized examples, each with `gold`.
+
+    Example:
+        >>> example = Example("1", "He go home.", ("He goes home.",))
+        >>> [aligned] = add_gold_edits([example], Toolkit.create("en"))
+        >>> [(edit.start, edit.end) for edit in aligned.gold[0]]
+        [(1, 2)]
     """
     examples = [tokenize_example(example, toolkit) for example in examples]
     unaligned = (example for example in examples if example.gold is None)
@@ -74,6 +83,10 @@ def has_annotator_edits(gold: Sequence[Example], toolkit: Toolkit, *others: Alig
 
     Returns:
         False if edits are missing, come from an attack, or all equal those of one aligner.
+
+    Example:
+        >>> has_annotator_edits([Example("1", "He go.", ("He goes.",))], Toolkit.create("en"))
+        False
     """
     if any(example.gold is None for example in gold):
         return False

@@ -9,10 +9,15 @@ from typing import TypedDict
 
 from gecp.corpora.corpus import Corpus, Example
 from gecp.corpora.datasets import find_dataset, is_dataset
-from gecp.corpora.formats.counted import counted_layout, read_counted
 from gecp.corpora.formats.jsonl import read_jsonl
 from gecp.corpora.formats.m2 import is_source_line, read_m2
-from gecp.corpora.formats.plain import check_parallel, read_parallel, read_sentences
+from gecp.corpora.formats.plain import (
+    check_parallel,
+    counted_layout,
+    read_counted,
+    read_parallel,
+    read_sentences,
+)
 from gecp.corpora.formats.records import MAX_SENTENCE, TITLE_ROWS, ColumnChoice, looks_tokenized
 from gecp.corpora.formats.sgml import read_cged, read_nucle, sgml_layout
 from gecp.corpora.formats.tables import Table
@@ -107,6 +112,11 @@ def read_text(
 
     Returns:
         A corpus in which each sentence is both the source and the only reference.
+
+    Example:
+        ```python
+        sentences = [example.source for example in read_text("clean.txt")]
+        ```
     """
     file = TextFile.open(Path(path).expanduser(), encoding)
     return _checked_corpus(file.path.name, partial(read_sentences, file), tokenized)
@@ -120,6 +130,10 @@ def data_paths(data: str | Path) -> list[Path]:
 
     Returns:
         The paths, with `~` expanded.
+
+    Example:
+        >>> [path.name for path in data_paths("dev.src,dev.ref")]
+        ['dev.src', 'dev.ref']
     """
     whole = Path(data).expanduser()
     if "," not in str(data) or whole.exists():

@@ -1,9 +1,12 @@
-"""Drops the edits that would damage a sentence, whichever model proposed them."""
+"""Drops the edits that would damage a sentence, whichever model proposed them, and accepts or
+rejects a sentence's whole correction by a critic or by its confidence."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
-from gecp.text.edits import TokenEdit, apply_to_words
+from gecp.correction.protocols import Critic
+from gecp.text.edits import Sentence, TokenEdit, apply_to_words
 from gecp.text.language import Language
 from gecp.text.linking import linked_groups, sort_edits
 
@@ -20,9 +23,8 @@ def drop_harmful_edits(
     The edits that are linked to a dropped edit, such as the other half of a move, are dropped too.
     """
     edits = [edit for run in _runs(edits) for edit in _with_capitals(words, run)]
-    damaging = {
-        edit for run in _runs(edits) if language.damages(words, _joined(run)) for edit in run
-    }
+    runs = (run for run in _runs(edits) if language.damages(words, _joined(run)))
+    damaging = {edit for run in runs for edit in run}
     kept: list[TokenEdit] = []
     for group in linked_groups(words, edits, language.spaced):
         weak = not all(edit.confidence >= NEGATION_CONFIDENCE for edit in group)
@@ -41,6 +43,12 @@ def changes_negation(words: Sequence[str], edits: Sequence[TokenEdit], language:
 
     Returns:
         Whether the edits change the negation of the words around them.
+
+    Example:
+        >>> from gecp.plugin import Toolkit
+        >>> english = Toolkit.create("en").language
+        >>> changes_negation(["I", "do", "not", "know"], [TokenEdit(2, 3, ())], english)
+        True
     """
     start, end = max(edits[0].start - _CONTEXT, 0), edits[-1].end + _CONTEXT
     return language.changes_negation(words[start:end], apply_to_words(words[:end], edits)[start:])
@@ -70,10 +78,32 @@ def _with_capitals(words: Sequence[str], run: Sequence[TokenEdit]) -> Sequence[T
     end, written = merged.end + takes_next, tuple(new[: len(merged.words) + takes_next])
     if written == tuple(words[merged.start : end]):
         return []
-    return [
-        replace(min(run, key=lambda e: e.confidence), start=merged.start, end=end, words=written)
-    ]
+    weakest = min(run, key=lambda edit: edit.confidence)
+    return [replace(weakest, start=merged.start, end=end, words=written)]
 
 
 def _joined(run: Sequence[TokenEdit]) -> TokenEdit:
     return TokenEdit(run[0].start, run[-1].end, tuple(word for edit in run for word in edit.words))
+
+
+def filter_by_critic(
+    critic: Critic, sentences: Sequence[Sentence], edits: Sequence[list[TokenEdit]]
+) -> list[list[TokenEdit]]:
+    """Drop a sentence's edits unless the critic passes the corrected sentence."""
+    outputs = {
+        number: words
+        for number, (sentence, changes) in enumerate(zip(sentences, edits, strict=True))
+        if changes and (words := tuple(apply_to_words(sentence.words, changes)))
+    }
+    passed = set(compress(outputs, critic.passes([*outputs.values()])))
+    return [changes if number in passed else [] for number, changes in enumerate(edits)]
+
+
+def filter_by_caution(
+    predicted: Sequence[list[TokenEdit]], threshold: float, caution: float
+) -> list[list[TokenEdit]]:
+    """Drop a sentence's edits unless one of them has `caution` times the threshold's odds."""
+    if caution == 1:
+        return list(predicted)
+    required = caution * threshold / (1 + (caution - 1) * threshold)
+    return [edits if any(e.confidence >= required for e in edits) else [] for edits in predicted]

@@ -10,8 +10,8 @@ import regex
 
 from gecp.correction.inputs import ModelInput
 from gecp.system.errors import GecpError
-from gecp.text.codespans import merge_code_tokens
 from gecp.text.edits import Sentence
+from gecp.text.protection import merge_code_tokens
 from gecp.text.toolkit import Toolkit
 
 MAX_TEXT = 1_000_000  # The largest number of characters in one text.
@@ -49,11 +49,8 @@ class Passage:
                 ends += [line.start() + end for end in language.sentence_ends(line[0])]
             ends.append(line.end())
         cuts = [bisect_left(tokens, end, key=lambda token: token.start) for end in ends]
-        sentences = [
-            ModelInput.of(normal, tokens[start:end], tokenized, toolkit, repairing)
-            for start, end in pairwise([0, *cuts])
-            if start < end
-        ]
+        parts = (tokens[start:end] for start, end in pairwise([0, *cuts]) if start < end)
+        sentences = [ModelInput.of(normal, part, tokenized, toolkit, repairing) for part in parts]
         return cls(text, normal, tokenized, sentences, document)
 
 

@@ -25,9 +25,8 @@ class Placer:
 
     def vet(self, sentence: ModelInput, changes: Sequence[TokenEdit]) -> list[TokenEdit]:
         """Keep those of the model's edits of a sentence that change something and do no harm."""
-        kept = [
-            *filter(None, (self._normalized(sentence, e) for e in sentence.without_stop(changes)))
-        ]
+        normalized = (self._normalized(sentence, e) for e in sentence.without_stop(changes))
+        kept = list(filter(None, normalized))
         if kept and self._guarded:
             return drop_harmful_edits(sentence.words, kept, self._toolkit.language)
         return kept
@@ -42,11 +41,9 @@ class Placer:
         changes = self._spans(passage.normal).allow_whole(sentence.tokens, changes)
         if self._typed:
             changes = toolkit.typed([token.text for token in sentence.tokens], changes)
-        return (
-            toolkit.edit(passage.normal, sentence.tokens, changes, passage.tokenized)
-            if changes
-            else []
-        )
+        if not changes:
+            return []
+        return toolkit.edit(passage.normal, sentence.tokens, changes, passage.tokenized)
 
     def restyle(self, passage: Passage, edits: Sequence[Edit]) -> tuple[Edit, ...]:
         """Convert all the placed edits of a passage to its writer's conventions."""

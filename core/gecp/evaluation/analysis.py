@@ -180,6 +180,11 @@ def bootstrap_test(observed: float, resampled: list[float]) -> tuple[tuple[float
 
     Returns:
         The 95% interval of the difference, and its two-sided p-value.
+
+    Example:
+        >>> interval, p_value = bootstrap_test(0.02, [0.01, 0.02, 0.03] * 33)
+        >>> p_value
+        0.01
     """
     as_large = sum(abs(difference - observed) >= abs(observed) for difference in resampled)
     return _percentile_interval(resampled), (as_large + 1) / (len(resampled) + 1)

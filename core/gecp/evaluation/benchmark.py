@@ -63,10 +63,8 @@ class Benchmark:
         """Score a corrector's outputs, one for each annotated sentence."""
         if not self._toolkit.language.spaced:
             # The metric segments the output afresh, as a shared task does.
-            outputs = [
-                "".join(output.split()) if example.tokenized else output
-                for output, example in zip(outputs, self.annotated, strict=True)
-            ]
+            pairs = zip(outputs, self.annotated, strict=True)
+            outputs = ["".join(text.split()) if gold.tokenized else text for text, gold in pairs]
         return Analysis(self.metric, self.annotated, outputs)
 
 
@@ -101,6 +99,12 @@ def correct_examples(
 
     Returns:
         On every rank, the outputs of all the examples, or of as many of the first as fit the time.
+
+    Example:
+        ```python
+        examples = list(gecp.read_corpus("dev.m2"))
+        outputs = correct_examples(gecp.load("best"), examples, "Correcting", deadline=None)
+        ```
     """
     started, group = time.monotonic(), ranks or Ranks()
     chunks, outputs = list(_chunks(examples)), list[str]()

@@ -1,8 +1,8 @@
 """The public API for writing a plugin."""
 
 from gecp.checkpoints.checkpoint import Checkpoint
+from gecp.checkpoints.exporting import Exports
 from gecp.checkpoints.lookup import find_checkpoint
-from gecp.checkpoints.protocols import Exports
 from gecp.checkpoints.store import Cycle
 from gecp.corpora.datasets import Dataset
 from gecp.corpora.scores import Counts, Verdict

@@ -30,6 +30,11 @@ def read_json(file: Path, kind: type[Content], advice: str) -> Content:
 
     Raises:
         GecpError: The file is damaged or missing.
+
+    Example:
+        ```python
+        counts = read_json(folder / "counts.json", dict[str, int], "Train the model again.")
+        ```
     """
     try:
         return TypeAdapter(kind).validate_python(json.loads(file.read_bytes()))

@@ -29,6 +29,12 @@ def try_lock_exclusive(file: Path) -> Iterator[bool]:
 
     Yields:
         True if the lock is held. False if the file is in use, or if the system has no locks.
+
+    Example:
+        ```python
+        with try_lock_exclusive(folder / MANIFEST) as is_free:
+            print("unused" if is_free else "in use")
+        ```
     """
     with file.open("r+b") as stream:
         is_free = False

@@ -111,6 +111,10 @@ def unique_pairs(flag: str, pairs: Iterable[tuple[str, Value]]) -> dict[str, Val
 
     Raises:
         GecpError: A key has two different values.
+
+    Example:
+        >>> unique_pairs("--set", [("seed", 1), ("lang", "en"), ("seed", 1)])
+        {'seed': 1, 'lang': 'en'}
     """
     values: dict[str, Value] = {}
     for key, value in pairs:

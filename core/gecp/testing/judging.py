@@ -62,10 +62,8 @@ class MetricContract(Contract):
     kind = "metric"
 
     def test_the_references_beat_the_sources(self, corpus: Corpus) -> None:
-        wrong, right = (
-            gecp.score(corpus, side, metric=self.name, lang=self.lang)
-            for side in zip(*self.pairs, strict=True)
-        )
+        sides = zip(*self.pairs, strict=True)
+        wrong, right = (gecp.score(corpus, s, metric=self.name, lang=self.lang) for s in sides)
         assert 0 <= wrong.value < right.value <= 1
         assert wrong.signature == right.signature != ""
         assert right.metric == self.name

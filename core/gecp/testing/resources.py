@@ -48,9 +48,8 @@ class RecipeContract(Contract):
         data = dict.fromkeys(("train", "tune", "dev", "text"), str(pairs_file))
         text = pairs_file.with_name("text.txt")
         text.write_text("".join(f"{right}\n" for _, right in self.pairs), "utf-8")
-        setup = resolve_settings(
-            merge_settings(self.name, data | {"lang": self.lang, "text": str(text)}, {})
-        )
+        arguments = data | {"lang": self.lang, "text": str(text)}
+        setup = resolve_settings(merge_settings(self.name, arguments, {}))
         assert resolve_settings(setup.to_json()).settings == setup.settings
 
 

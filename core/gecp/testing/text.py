@@ -151,9 +151,8 @@ def check_edits(words: Sequence[str], edits: Sequence[TokenEdit]) -> None:
 
 
 def _words(contract: Contract, toolkit: Toolkit) -> list[str]:
-    return sorted(
-        {word for pair in contract.pairs for side in pair for word in toolkit.words(side)}
-    )
+    sides = (side for pair in contract.pairs for side in pair)
+    return sorted({word for side in sides for word in toolkit.words(side)})
 
 
 def _texts(pairs: Sequence[tuple[str, str]]) -> st.SearchStrategy[str]:

@@ -149,9 +149,8 @@ def restyle_edits(
         new = list(styled[edit.start + shift : edit.start + shift + len(edit.replacement)])
         shift += len(new) - (edit.end - edit.start)
         # What an edit keeps of its span stays exactly as it was written.
-        kept = Indel.opcodes(
-            normalized[edit.start : edit.end], edit.replacement
-        ).as_matching_blocks()
+        replaced = normalized[edit.start : edit.end]
+        kept = Indel.opcodes(replaced, edit.replacement).as_matching_blocks()
         for old, at, size in kept:
             new[at : at + size] = text[edit.start + old : edit.start + old + size]
         if "".join(new) != text[edit.start : edit.end]:

@@ -29,6 +29,11 @@ def linked_groups(
 
     Returns:
         The groups, in the order of their first edits.
+
+    Example:
+        >>> move = [TokenEdit(0, 1, ()), TokenEdit(2, 2, ("often",))]
+        >>> linked_groups(["often", "I", "walk"], move, spaced=True) == [move]
+        True
     """
     group_of = {number: [number] for number in range(len(edits))}
     neighbours = (
@@ -59,6 +64,11 @@ def tie_confidences(
 
     Returns:
         The edits in order, with their new confidences.
+
+    Example:
+        >>> move = [TokenEdit(0, 1, (), confidence=1), TokenEdit(2, 2, ("often",), confidence=0.5)]
+        >>> [edit.confidence for edit in tie_confidences(["often", "I", "walk"], move, spaced=True)]
+        [0.75, 0.75]
     """
     tied: list[TokenEdit] = []
     for group in linked_groups(words, edits, spaced, touching):
@@ -75,6 +85,10 @@ def sort_edits(edits: Sequence[TokenEdit]) -> list[TokenEdit]:
 
     Returns:
         The edits by start, and then by end.
+
+    Example:
+        >>> [edit.start for edit in sort_edits([TokenEdit(2, 3, ()), TokenEdit(0, 1, ())])]
+        [0, 2]
     """
     return sorted(edits, key=lambda edit: (edit.start, edit.end))
 
@@ -99,10 +113,8 @@ def _distant_pairs(words: Sequence[str], edits: Sequence[TokenEdit]) -> Iterator
     """Yield the indices of two edits that move the same words, or add or drop a pair of marks."""
     unpaired = defaultdict[tuple[bool, tuple[str, ...]], list[int]](list)
     for number, edit in enumerate(edits):
-        old, new = (
-            tuple(word.lower() for word in side)
-            for side in (words[edit.start : edit.end], edit.words)
-        )
+        old = tuple(word.lower() for word in words[edit.start : edit.end])
+        new = tuple(word.lower() for word in edit.words)
         for is_added, tokens, other in ((False, old, new), (True, new, old)):
             text = tuple(word for word in tokens if word not in other)
             if not any(word.isalnum() for word in text):

@@ -167,6 +167,10 @@ def merge_settings(
 
     Returns:
         The settings as a nested dictionary.
+
+    Example:
+        >>> merge_settings(None, {"lang": "en", "seed": None}, {"csa.cycles": 2})
+        {'lang': 'en', 'csa': {'cycles': 2}}
     """
     lang = overrides.get("lang") or arguments.get("lang")
     merged = _read_recipe(_recipe_path(str(recipe), lang)) if recipe else {}

@@ -79,6 +79,11 @@ def check_settings(values: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
 
     Raises:
         GecpError: A setting is unknown or has an invalid value.
+
+    Example:
+        >>> settings, sections = check_settings({"method": "csa", "csa": {"cycles": 2}})
+        >>> settings.method, sections
+        ('csa', {'csa': {'cycles': 2}})
     """
     kinds = {name: kind for kind in ("model", "trainer") for name in catalog().specs(kind)}
     sections = {key: value for key, value in values.items() if key in kinds}
@@ -100,6 +105,12 @@ def resolve_settings(values: dict[str, Any]) -> Setup:
 
     Raises:
         GecpError: `gecp.train` would refuse these settings or their data.
+
+    Example:
+        ```python
+        setup = resolve_settings({"lang": "en", "train": ["train.m2"], "dev": "dev.m2"})
+        print(setup.settings.model, setup.data.fingerprints)
+        ```
     """
     settings, sections = check_settings(values)
     start = find_checkpoint(settings.start, settings.lang) if settings.start else None

@@ -16,7 +16,7 @@ from gecp_engine.subwords import read_tokenizer
 
 @dataclass(frozen=True)
 class Codec:
-    """Everything of an encoder-decoder but its network: its configuration and its vocabulary."""
+    """An encoder-decoder's configuration and vocabulary, without its network."""
 
     config: EncoderDecoderConfig
     vocabulary: Vocabulary

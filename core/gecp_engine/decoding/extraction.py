@@ -93,10 +93,7 @@ def extract_edits(
         old = words[edit.start : edit.end]
         return NO_WORD not in edit.words and all(map(vocabulary.knows, old))
 
-    readable = (
-        group for group in linked_groups(words, edits, spaced) if all(map(is_readable, group))
-    )
-    edits = tie_confidences(
-        words, sort_edits([edit for group in readable for edit in group]), spaced
-    )
+    groups = linked_groups(words, edits, spaced)
+    readable = [edit for group in groups if all(map(is_readable, group)) for edit in group]
+    edits = tie_confidences(words, sort_edits(readable), spaced)
     return Extraction(edits, [min(p, inserted.get(i, p)) for i, p in enumerate(probabilities)])

@@ -40,10 +40,8 @@ class Rewriter:
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         """Return the edits of each sentence whose confidence reaches the threshold."""
-        return [
-            [edit for edit in ranked[0][1] if edit.confidence >= threshold]
-            for ranked in self.alternatives(sentences, 1)
-        ]
+        best = (ranked[0][1] for ranked in self.alternatives(sentences, 1))
+        return [[edit for edit in edits if edit.confidence >= threshold] for edits in best]
 
     def alternatives(self, sentences: Sequence[Sentence], count: int) -> list[NBest[TokenEdit]]:
         """Return the `count` best corrections of each sentence, with their scores."""
@@ -61,10 +59,8 @@ class Rewriter:
 
     def probabilities(self, sentences: Sequence[Sentence]) -> list[list[float]]:
         """Return, for each word, the probability of what the decoder wrote in its place."""
-        return [
-            [p for chunk in chunks for p in chunk.tags[0][1].probabilities]
-            for chunks in self._rewrite(sentences, 1)
-        ]
+        rewritten = self._rewrite(sentences, 1)
+        return [[p for c in chunks for p in c.tags[0][1].probabilities] for chunks in rewritten]
 
     def misses(self, sentences: Sequence[Sentence], targets: Sequence[Sequence[str]]) -> list[bool]:
         """Return whether each sentence certainly misses an edit of its target. Decoding takes
@@ -74,11 +70,8 @@ class Rewriter:
         if not self._is_aggressive(1) or codec.config.spacing:
             return missed
         sources = [codec.encode_source(s.words) for s in sentences]
-        unsplit = [
-            n
-            for n, source in enumerate(sources)
-            if len(source.draft) <= codec.limit + 1 and not self._may_respell(sentences[n].words)
-        ]
+        short = (n for n, source in enumerate(sources) if len(source.draft) <= codec.limit + 1)
+        unsplit = [n for n in short if not self._may_respell(sentences[n].words)]
         wanted = [codec.encode_target(targets[n]) for n in unsplit]
         results = self._search([sources[n] for n in unsplit], 1, wanted)
         for n, hypotheses in zip(unsplit, results, strict=True):
@@ -101,9 +94,8 @@ class Rewriter:
         extraction = extract_edits(words, ids, log_probs, vocabulary, toolkit)
         if not self.decoding.respell:
             return extraction
-        return extraction._replace(
-            edits=[*respell(words, extraction.edits, toolkit.language, vocabulary)]
-        )
+        respelled = respell(words, extraction.edits, toolkit.language, vocabulary)
+        return extraction._replace(edits=list(respelled))
 
     def _may_respell(self, words: Sequence[str]) -> bool:
         known = self._toolkit.language, self.codec.vocabulary
@@ -125,9 +117,8 @@ class Rewriter:
             if not self._is_aggressive(count):
                 return beam_search(runner, chosen, *rules, decoding, count)
             wanted = [targets[index] for index in batch] if targets else None
-            return [
-                [best] if best else [] for best in aggressive_decode(runner, chosen, *rules, wanted)
-            ]
+            decoded = aggressive_decode(runner, chosen, *rules, wanted)
+            return [[best] if best else [] for best in decoded]
 
         lengths = [len(source.ids) for source in sources]
         return runner.batching.map(decode, lengths, decoding.batch_size, max(decoding.beam, count))

@@ -59,16 +59,13 @@ class _Batch:
         count = min(count, log_probs.shape[1])
         ids = np.argpartition(log_probs, -count, 1)[:, -count:]
         values = np.take_along_axis(log_probs, ids, 1)
-        return [
-            sorted(zip(*row, strict=True), key=lambda choice: -choice[1])
-            for row in zip(ids.tolist(), values.tolist(), strict=True)
-        ]
+        rows = zip(ids.tolist(), values.tolist(), strict=True)
+        return [sorted(zip(*row, strict=True), key=lambda choice: -choice[1]) for row in rows]
 
     def check(self, tokens: Rows, expected: Rows) -> list[list[Choice]]:
         read = self._read(tokens)
-        asked = packed_positions(
-            tokens, [range(len(a) - len(b), len(a)) for a, b in zip(tokens, expected, strict=True)]
-        )
+        tails = [range(len(a) - len(b), len(a)) for a, b in zip(tokens, expected, strict=True)]
+        asked = packed_positions(tokens, tails)
         ids = np.concatenate(expected)
         values, unsure = np.zeros(len(ids), np.float32), np.ones(len(ids), bool)
         if self._runner.screen:

@@ -42,9 +42,8 @@ def beam_search(
                 # Scores only fall, so a hypothesis behind the finished ones stays behind.
                 if len(finished[owner]) == count and score <= finished[owner][-1].score:
                     break
-                longer = Hypothesis(
-                    score, (*active[row].ids, token), (*active[row].log_probs, value)
-                )
+                parent = active[row]
+                longer = Hypothesis(score, (*parent.ids, token), (*parent.log_probs, value))
                 if token == end or len(longer.ids) >= limits[owner]:
                     finished[owner] = nlargest(count, [*finished[owner], longer])
                 else:

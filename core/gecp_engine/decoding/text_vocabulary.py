@@ -73,17 +73,14 @@ class TextVocabulary(Vocabulary):
         return [i if self._is_text(i) else self.unknown for i in super().encode_text(text)]
 
     def _text(self, words: Iterable[str]) -> str:
-        shown = tuple(
-            word
-            if self.knows(word) or len(self.encode_text(f" {word}")) <= self.max_pieces
-            else _HIDDEN
-            for word in words
-        )
+        def fits(word: str) -> bool:
+            return self.knows(word) or len(self.encode_text(f" {word}")) <= self.max_pieces
+
+        shown = tuple(word if fits(word) else _HIDDEN for word in words)
         if self._spacing == "tokens" or not shown:
             return " ".join(shown)
-        return edit_prose("", [], [TokenEdit(0, 0, shown)], self._toolkit.language.space)[
-            0
-        ].replacement
+        edits = edit_prose("", [], [TokenEdit(0, 0, shown)], self._toolkit.language.space)
+        return edits[0].replacement
 
     def _decoded(self, ids: Sequence[int]) -> str:
         kept = [piece for piece in ids if piece == self.unknown or self._is_text(piece)]

@@ -23,6 +23,12 @@ def bert_graph(
 
     Returns:
         The name of the last layer's states.
+
+    Example:
+        ```python
+        states = bert_graph(graph, read_config(folder), "encoder")
+        graph.save(states=states)
+        ```
     """
     weights, epsilon = graph.weights, config["layer_norm_eps"]
     count, width = config["num_attention_heads"], config["hidden_size"]

@@ -67,10 +67,8 @@ class Graph(Nodes):
 
     def linear(self, x: str, *layers: str, gelu: bool = False) -> str:
         """Apply the named linear layers to `x`, and concatenate their outputs."""
-        weight, bias = (
-            np.concatenate([self.weights(f"{layer}.{part}") for layer in layers])
-            for part in ("weight", "bias")
-        )
+        weight = np.concatenate([self.weights(f"{layer}.weight") for layer in layers])
+        bias = np.concatenate([self.weights(f"{layer}.bias") for layer in layers])
         return self.affine(x, weight, bias, gelu)
 
     def norm(self, x: str, layer: str, epsilon: float = 1e-5) -> str:

@@ -11,10 +11,9 @@ from gecp_engine.sessions import Array
 def source(graph: Graph, memory: str) -> dict[str, str]:
     """Return the encoder's states at the draft, and their keys."""
     drafts = graph.indices("drafts")
-    return {
-        "source_states": graph.op("Gather", memory, drafts),
-        "source_keys": graph.op("Gather", graph.linear(memory, "copier.key"), drafts),
-    }
+    states = graph.op("Gather", memory, drafts)
+    keys = graph.op("Gather", graph.linear(memory, "copier.key"), drafts)
+    return {"source_states": states, "source_keys": keys}
 
 
 def hint(graph: Graph) -> str:
@@ -28,9 +27,8 @@ def hint(graph: Graph) -> str:
 
 def scores(graph: Graph, states: str) -> dict[str, str]:
     """Return, for each subword that is read, the pointer over the draft and the gate's logit."""
-    keys = graph.op(
-        "Gather", graph.input("source_keys"), graph.op("Squeeze", graph.indices("row"), [1])
-    )
+    rows = graph.op("Squeeze", graph.indices("row"), [1])
+    keys = graph.op("Gather", graph.input("source_keys"), rows)
     query = graph.op("Unsqueeze", graph.linear(states, "copier.query"), [2])
     match = graph.op("Squeeze", graph.op("MatMul", keys, query), [2])
     near = graph.op("Add", graph.op("Clip", graph.indices("distance"), -REACH, REACH), REACH)
@@ -49,22 +47,15 @@ def save_head(graph: Graph, table: Array) -> None:
     columns = graph.indices("columns")
     current = op("GatherElements", columns, graph.indices("cursor"), axis=1)
     logits = graph.affine(graph.input("states"), table, weights("bias"))
-    alike = op(
-        "Cast", op("Equal", op("Gather", spellings, current), spellings), to=TensorProto.FLOAT
-    )
+    same_spelling = op("Equal", op("Gather", spellings, current), spellings)
+    alike = op("Cast", same_spelling, to=TensorProto.FLOAT)
     current_logit = op("GatherElements", logits, current, axis=1)
     candidates = op("Add", logits, op("Mul", alike, weights("copier.alike")))
-    candidates = op(
-        "ScatterElements",
-        candidates,
-        current,
-        op("Sub", op("Mul", current_logit, 0.0), NEVER),
-        axis=1,
-    )
+    never = op("Sub", op("Mul", current_logit, 0.0), NEVER)
+    candidates = op("ScatterElements", candidates, current, never, axis=1)
     margin = op("Sub", graph.log_sum_exp(candidates), current_logit)
-    writes = op(
-        "Sigmoid", op("Add", graph.input("gate"), op("Mul", margin, weights("copier.doubt")))
-    )
+    weighted_margin = op("Mul", margin, weights("copier.doubt"))
+    writes = op("Sigmoid", op("Add", graph.input("gate"), weighted_margin))
     copies = op("Mul", op("Sub", 1.0, writes), graph.input("pointer"))
     written = op("Mul", writes, op("Softmax", candidates))
     mixed = op("ScatterElements", written, columns, copies, axis=1, reduction="add")

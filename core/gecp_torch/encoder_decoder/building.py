@@ -39,13 +39,12 @@ def build(job: FitJob, marks: int) -> tuple[Network, Vocabulary]:
 def _build(job: FitJob, marks: int) -> tuple[Network, Vocabulary]:
     options: EncoderDecoderOptions = job.options
     name, spaced = backbone_name(job), job.toolkit.language.spaced
+    copying, dimensions = bool(options.copying), SIZES[options.size]
     if name is None:
         words = (word for source, target in word_pairs(job) for word in (*source, *target))
         vocabulary = Vocabulary.learn(words, options.subwords, spaced)
         size = vocabulary.size + 2 * marks
-        shape = TransformerConfig(
-            bert=None, copying=bool(options.copying), subwords=size, **SIZES[options.size]
-        )
+        shape = TransformerConfig(bert=None, copying=copying, subwords=size, **dimensions)
         return Transformer(shape), vocabulary
 
     if is_encoder_decoder(name):
@@ -64,10 +63,7 @@ def _build(job: FitJob, marks: int) -> tuple[Network, Vocabulary]:
     _add_marks(bert, vocabulary, marks)
     size = bert.get_input_embeddings().num_embeddings
     if options.network == "bert-fuse":
-        copying = bool(options.copying)
-        shape = TransformerConfig(
-            bert="fused", copying=copying, subwords=size, **SIZES[options.size]
-        )
+        shape = TransformerConfig(bert="fused", copying=copying, subwords=size, **dimensions)
         return Transformer(shape, bert), vocabulary
     shape = TransformerConfig(
         bert="encoder",

@@ -85,9 +85,8 @@ class Copier(nn.Module):
 
         # The gate also gets the masked-LM margin between the candidates and the current subword.
         current = columns.gather(1, cursor[..., 0])[..., None]
-        candidates = (logits + self.alike * (spellings == spellings[current])).scatter(
-            -1, current, -NEVER
-        )
+        boosted = logits + self.alike * (spellings == spellings[current])
+        candidates = boosted.scatter(-1, current, -NEVER)
         margin = candidates.logsumexp(-1, keepdim=True) - logits.gather(-1, current)
         writes = (self.gate(states).float() + self.doubt * margin).sigmoid()
         mixed: Tensor = (writes * candidates.softmax(-1)).scatter_add(

@@ -76,16 +76,14 @@ class _Side(nn.Module):
         super().__init__()
         width = config["d_model"]
         self._scale = width**0.5 if config["scale_embedding"] else 1.0
-        self.embed_positions = nn.Embedding(
-            config["max_position_embeddings"] + FIRST_POSITION, width
-        )
+        positions = config["max_position_embeddings"] + FIRST_POSITION
+        self.embed_positions = nn.Embedding(positions, width)
         self.layernorm_embedding, self.layer_norm = (
             nn.LayerNorm(width) if side in config[key] else nn.Identity()
             for key in ("embedding_norm", "final_norm")
         )
-        self.layers: Any = nn.ModuleList(
-            _Layer(config, side) for _ in range(config[f"{side}_layers"])
-        )
+        depth = config[f"{side}_layers"]
+        self.layers: Any = nn.ModuleList(_Layer(config, side) for _ in range(depth))
 
     def embed(self, words: Tensor, position: int) -> Tensor:
         places = self.embed_positions.weight[FIRST_POSITION + position :][: words.shape[1]]
@@ -105,9 +103,8 @@ class FairseqTransformer(Network):
         self._config, fields = config, config.model_dump()
         table = partial(nn.Embedding, config.vocab_size, config.d_model)
         sides = {side: _Side(fields, side) for side in ("encoder", "decoder")}
-        self.model: Any = nn.ModuleDict(
-            sides | {name: table() for name in dict.fromkeys(config.tables)}
-        )
+        tables = {name: table() for name in dict.fromkeys(config.tables)}
+        self.model: Any = nn.ModuleDict(sides | tables)
         self.final_logits_bias: Tensor
         self.register_buffer("final_logits_bias", torch.zeros(1, config.vocab_size))
 

@@ -47,6 +47,12 @@ def export_encoder_decoder(folder: Path, toolkit: Toolkit, out: Path) -> None:
         folder: The folder that `EncoderDecoder.write` has filled.
         toolkit: The toolkit that `export` was given.
         out: The folder of the export.
+
+    Example:
+        ```python
+        def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
+            export_encoder_decoder(path, toolkit, out)
+        ```
     """
     codec = Codec.read(folder, toolkit)
     export_graphs(folder, out, partial(_convert, folder, codec))

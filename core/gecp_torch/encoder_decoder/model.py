@@ -64,7 +64,7 @@ class EncoderDecoder:
 
     @classmethod
     def for_job(cls, job: FitJob, start: Path | None, marks: int = 0) -> "EncoderDecoder":
-        """Read the model that a stage goes on from, or build a new one.
+        """Read the model that a stage starts from, or build a new one.
 
         Args:
             job: The stage. Its options must inherit `EncoderDecoderOptions`.

@@ -109,20 +109,13 @@ def _print(results: Sequence[Result]) -> None:
         ),
     )
     print()
-    print_table(
-        ["variant", "against", "measure", "difference", "95% interval", "p, sentences", "p, seeds"],
-        (
-            [
-                r.variant,
-                r.against,
-                name,
-                f"{100 * contrast.difference:+.2f}",
-                " to ".join(f"{100 * end:+.2f}" for end in contrast.interval),
-                rounded(contrast.p_sentences, 3),
-                rounded(contrast.p_seeds, 3),
-            ]
-            for r in results
-            for name, measure in r.measures().items()
-            if (contrast := measure.contrast)
-        ),
-    )
+    rows = []
+    for r in results:
+        for name, measure in r.measures().items():
+            if contrast := measure.contrast:
+                difference = f"{100 * contrast.difference:+.2f}"
+                interval = " to ".join(f"{100 * end:+.2f}" for end in contrast.interval)
+                p_values = rounded(contrast.p_sentences, 3), rounded(contrast.p_seeds, 3)
+                rows.append([r.variant, r.against, name, difference, interval, *p_values])
+    header = "variant", "against", "measure", "difference", "95% interval"
+    print_table([*header, "p, sentences", "p, seeds"], rows)

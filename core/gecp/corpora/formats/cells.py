@@ -62,11 +62,9 @@ def holds_labels(rows: Rows, source: int, column: int) -> bool:
     """Whether a column beside sentences holds short values that correct none of them."""
     pairs = _filled(rows, source, column)
     is_short = sum(_word_count(cell) <= 2 and not _ENDED.search(cell) for _, cell in pairs)
-    return (
-        holds_sentences(rows, source)
-        and share_of_corrections(rows, source, column) < 0.2
-        and 2 * is_short > len(pairs)
-    )
+    if not holds_sentences(rows, source):
+        return False
+    return share_of_corrections(rows, source, column) < 0.2 and 2 * is_short > len(pairs)
 
 
 def holds_other_text(rows: Rows, source: int, column: int) -> bool:

@@ -134,9 +134,8 @@ class ColumnFinder:
         """Take as the source the first column of sentences that a later column corrects."""
         width = max(map(len, sample), default=0)
         for source, other in combinations(range(columns.source, width), 2):
-            is_text = content.holds_sentences(sample, source) or (
-                source == columns.source and width == source + 2
-            )
+            has_one_target = source == columns.source and width == source + 2
+            is_text = content.holds_sentences(sample, source) or has_one_target
             if is_text and content.share_of_corrections(sample, source, other) >= 0.5:
                 if source != columns.source:
                     self._note_unused(columns, range(columns.source, source))

@@ -45,13 +45,9 @@ def read_nucle(file: TextFile) -> Iterator[Example]:
         count = 0
         for index, text in enumerate(paragraphs):
             edits = [by_paragraph[index] for by_paragraph in annotators] or [[]]
-            ends = [
-                end
-                for end in _Essays().sentence_ends(text)
-                if not any(
-                    edit.start < end < edit.end for annotation in edits for edit in annotation
-                )
-            ]
+            spans = [(edit.start, edit.end) for annotation in edits for edit in annotation]
+            candidates = _Essays().sentence_ends(text)
+            ends = [end for end in candidates if not any(a < end < b for a, b in spans)]
             for start, end in pairwise([0, *ends, len(text) + 1]):
                 references = []
                 for annotation in edits:

@@ -83,6 +83,10 @@ def document_views(text: str, kind: DocumentKind, spaced: bool) -> list[View]:
 
     Raises:
         GecpError: The kind is unknown, the markup cannot be parsed, or the document is too long.
+
+    Example:
+        >>> [view.text for view in document_views("He *go* home.", "markdown", True)]
+        ['He go home.']
     """
     if kind not in get_args(DocumentKind):
         raise unknown_name_error("kind of document", kind, get_args(DocumentKind))
@@ -120,6 +124,13 @@ def restore_edits(views: Sequence[View], edits: Sequence[Sequence[Edit]]) -> tup
     Returns:
         The document's edits in order, and the number of edits that were dropped because they would
         have changed markup or emptied a line.
+
+    Example:
+        ```python
+        views = document_views(text, "markdown", spaced=True)
+        corrections = corrector.correct([view.text for view in views])
+        edits, dropped = restore_edits(views, [correction.edits for correction in corrections])
+        ```
     """
     restored: list[Edit] = []
     dropped = 0

@@ -185,6 +185,11 @@ def check_attacks(
 
     Raises:
         GecpError: `gecp.robustness` would refuse these arguments.
+
+    Example:
+        ```python
+        names = check_attacks("en", ["mapping"], None, "train.m2", gecp.read_corpus("test.m2"))
+        ```
     """
     toolkit = Toolkit.create(lang)
     names = list(attacks or (() if files else toolkit.language.attacks))

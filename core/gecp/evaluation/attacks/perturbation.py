@@ -42,6 +42,12 @@ def perturb(
 
     Returns:
         For each example, its perturbations, as edits of its tokens.
+
+    Example:
+        ```python
+        edits = perturb(examples, attacker, toolkit, victim=None, count=1, seed=0)
+        attacked = [apply_perturbations(e, row, toolkit) for e, row in zip(examples, edits)]
+        ```
     """
     scores = _word_probabilities(victim(), examples) if victim and attacker.guided else None
     protection, split = Protection(toolkit.language), splitter(examples, toolkit)
@@ -80,6 +86,11 @@ def apply_perturbations(example: Example, edits: Perturbations, toolkit: Toolkit
 
     Returns:
         The attacked example, with the same references.
+
+    Example:
+        >>> example = Example("1", "He goes home.", ("He goes home.",))
+        >>> apply_perturbations(example, [TokenEdit(1, 2, ("go",))], Toolkit.create("en")).source
+        'He go home.'
     """
     tokens = tokens_of(example, toolkit)
     if not example.tokenized:

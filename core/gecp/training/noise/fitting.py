@@ -18,15 +18,16 @@ SAMPLE = 100_000  # About this many pairs are drawn from the whole corpus.
 _PROBES = 200  # This many sentences are used to find the types of edit that each rule makes.
 
 Words = tuple[str, ...]
+Error = tuple[Words, Words, str]
 
 
 def fitted_rules(real: Corpus, toolkit: Toolkit, rate: float | None) -> RuleNoise:
     """Fit noise that replays recurring errors. The language's rules make the rest, by type."""
-    pairs = list(sample_pairs(real, toolkit))
-    counts: Counter[tuple[Words, Words, str]] = Counter()
+    pairs = list(_sample_pairs(real, toolkit))
+    counts: Counter[Error] = Counter()
     erroneous = tokens = 0
     for correct, noisy in pairs:
-        errors = extract_errors(correct, noisy, toolkit)
+        errors = _extract_errors(correct, noisy, toolkit)
         erroneous, tokens = erroneous + bool(errors), tokens + len(correct) * bool(errors)
         counts.update(errors)
 
@@ -45,18 +46,29 @@ def fitted_rules(real: Corpus, toolkit: Toolkit, rate: float | None) -> RuleNois
     return RuleNoise(rules, measured if rate is None else rate, 1 - erroneous / len(pairs))
 
 
-def extract_errors(clean: Words, noisy: Words, toolkit: Toolkit) -> list[tuple[Words, Words, str]]:
-    """List the errors that turn a correct sentence into an erroneous one.
+def corpus_errors(corpus: Corpus, toolkit: Toolkit) -> Iterator[Error]:
+    """Find the errors in a fixed sample of about 100,000 pairs, or in all if there are fewer.
 
     Args:
-        clean: The words of the reference.
-        noisy: The words of the erroneous source.
-        toolkit: The toolkit whose aligner finds the edits.
+        corpus: The corrected pairs.
+        toolkit: The toolkit whose tokenizer and aligner find the edits.
 
-    Returns:
+    Yields:
         For each edit, its correct words, its erroneous words and its type. For an added word, both
         sides also begin with the word before it.
+
+    Example:
+        >>> from gecp import Example
+        >>> corpus = Corpus.of("one pair", [Example("1", "He go home.", ("He goes home.",))])
+        >>> [error[:2] for error in corpus_errors(corpus, Toolkit.create("en"))]
+        [(('goes',), ('go',))]
     """
+    for clean, noisy in _sample_pairs(corpus, toolkit):
+        yield from _extract_errors(clean, noisy, toolkit)
+
+
+def _extract_errors(clean: Words, noisy: Words, toolkit: Toolkit) -> list[Error]:
+    """List the correct words, the erroneous words and the type of each error in a pair."""
     errors = []
     for edit in toolkit.aligner.align(clean, noisy):
         before = clean[max(edit.start - 1, 0) : edit.start] if edit.start == edit.end else ()
@@ -64,16 +76,8 @@ def extract_errors(clean: Words, noisy: Words, toolkit: Toolkit) -> list[tuple[W
     return errors
 
 
-def sample_pairs(real: Corpus, toolkit: Toolkit) -> Iterator[tuple[Words, Words]]:
-    """Draw a fixed sample of about 100,000 pairs from a corpus, or all if it has fewer.
-
-    Args:
-        real: The corpus.
-        toolkit: The toolkit that tokenizes the sentences.
-
-    Yields:
-        The words of a reference, and the words of its source.
-    """
+def _sample_pairs(real: Corpus, toolkit: Toolkit) -> Iterator[tuple[Words, Words]]:
+    """Yield the words of a reference and of its source, for a fixed sample of a corpus."""
     rng, share = Random(0), SAMPLE / max(real.stats.references, 1)
     for example in real:
         for reference in example.references:
