@@ -1,5 +1,4 @@
-"""Chooses the engine that runs a network, and words the errors about weights that every engine
-gives alike."""
+"""Chooses the engine that runs a network."""
 
 import json
 import shutil
@@ -162,14 +161,3 @@ def _has_gpu() -> bool:
     except ImportError:
         return False
     return torch.cuda.is_available()
-
-
-def unreadable_error(path: Path, cause: Exception) -> GecpError:
-    return GecpError(f"{path} cannot be read ({cause}). Restore it or train again.")
-
-
-def mismatch_error(path: Path, problem: str) -> GecpError:
-    return GecpError(
-        f"{path} does not fit the files beside it: {problem}. "
-        "Restore the checkpoint or train again."
-    )

@@ -7,7 +7,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from gecp_engine.engines import mismatch_error, unreadable_error
+from gecp_engine.errors import mismatch_error, unreadable_error
 
 
 def save_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:

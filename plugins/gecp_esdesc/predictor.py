@@ -10,7 +10,8 @@ from gecp.plugin.text import tie_confidences
 from gecp_engine import Chunk, ChunkTagger, Cost, Subwords, Words, shift_edits
 from gecp_engine.decoding import Codec, Decoding, Rewriter, find_fault
 from gecp_esdesc.detector import LoadedDetector
-from gecp_esdesc.spans import Span, find_span, group_spans, marked_source, to_spans
+from gecp_esdesc.marks import find_span, group_spans, marked_source
+from gecp_esdesc.spans import Span, to_spans
 
 _Flagged = tuple[int, Chunk[float]]
 """The index of a sentence, and one of its chunks with each word's probability of an error."""

@@ -13,9 +13,10 @@ from gecp import GecpError
 from gecp.plugin import FitJob
 from gecp_engine import slowdown
 from gecp_esdesc.config import EsdEscOptions, read_detector_files
+from gecp_esdesc.marks import MARKS, encode_spans, group_spans
 from gecp_esdesc.network import Detector
 from gecp_esdesc.predictor import shared_cost
-from gecp_esdesc.spans import MARKS, encode_spans, gold_flags, group_spans, sampled_flags, to_spans
+from gecp_esdesc.spans import gold_flags, sampled_flags, to_spans
 from gecp_torch import Pair, Task, is_encoder_decoder, training_pairs
 from gecp_torch.encoder_decoder import EncoderDecoder, SubwordPair
 

@@ -1,20 +1,18 @@
-"""The `llm` model, which prompts a chat model and extracts the corrected sentence from its
-answer. Fitting only chooses its few-shot examples."""
+"""The `llm` model, a prompted chat model. Fitting only chooses its few-shot examples."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from random import Random
 
 from pydantic import BaseModel
-from rapidfuzz.distance import Indel
 
 from gecp import GecpError
 from gecp.plugin import FitJob, Fitted, Sentence, TokenEdit, Toolkit, log
 from gecp.plugin.text import changes_negation, linked_groups, sort_edits
 from gecp_engine import SentenceCache
+from gecp_llm.answers import extract_correction
 from gecp_llm.endpoint import ask_endpoint
 from gecp_llm.options import Chat, LlmOptions, RequestOptions
 
@@ -22,13 +20,6 @@ _POOL_SIZE = 10_000
 """The examples are drawn from the first N training pairs."""
 _CLEAN_EVERY = 4
 """One example in N needs no correction, if the data has such pairs."""
-MIN_SIMILARITY = 0.6
-"""A text counts as a correction only if it is at least this similar to the source."""
-
-_THOUGHT = re.compile(r"<think>.*?</think>", re.DOTALL)
-_QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|`([^`]+)`')
-_LABEL = re.compile(r"^(?:[^:：]*[:：]|[-*>]\s|\d+\.\s)\s*")
-_ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]$")
 
 
 class LlmConfig(BaseModel):
@@ -118,26 +109,3 @@ class LlmPredictor:
         # Changing a negation needs high confidence, and a chat model reports no confidence.
         safe = (group for group in groups if not changes_negation(words, group, language))
         return sort_edits([edit for group in safe for edit in group])
-
-
-def extract_correction(source: str, answer: str) -> str | None:
-    """Return the part of the answer that is most like the source, or None if no part is similar."""
-
-    def similarity(text: str) -> float:
-        return Indel.normalized_similarity("".join(source.split()), "".join(text.split()))
-
-    lines = _THOUGHT.sub("", answer).splitlines()
-    best = (max(_candidates(line.strip(), source), key=similarity) for line in lines)
-    similar = [text for text in best if similarity(text) >= MIN_SIMILARITY]
-    # An answer may repeat the sentence beside its correction.
-    changed = [text for text in similar if "".join(text.split()) != "".join(source.split())]
-    return max(changed or similar, key=similarity, default=None)
-
-
-def _candidates(line: str, source: str) -> Iterator[str]:
-    """Yield the line, and the line without each label, aside or quote that the model may add."""
-    line = line if "**" in source else line.replace("**", "")
-    for text in (line, _LABEL.sub("", line, 1)):
-        yield text
-        yield _ASIDE.sub("", text)
-    yield from (next(filter(None, match.groups())) for match in _QUOTED.finditer(line))

@@ -12,7 +12,7 @@ from gecp.plugin import Checkpoint, catalog
 from gecp.plugin.documents import DocumentKind
 from gecp_server.batcher import BatchKey
 from gecp_server.matches import explain
-from gecp_server.pool import open_registry
+from gecp_server.queries import open_registry
 from gecp_server.responses import AsciiJsonResponse, RefusalError
 from gecp_server.service import Service
 

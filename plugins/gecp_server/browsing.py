@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Query
 
 from gecp.plugin.runs import Json, open_store
 from gecp_server.api import ERROR_RESPONSES
-from gecp_server.pool import RegistryQueries, open_registry
+from gecp_server.queries import RegistryQueries, open_registry
 from gecp_server.responses import RefusalError
 from gecp_server.service import Service
 

@@ -1,17 +1,16 @@
-"""Keeps the loaded models, decides which model serves a request, and opens the registry."""
+"""Keeps the loaded models, and decides which model serves a request."""
 
 import threading
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
 
 import regex
 
 from gecp import Corrector, GecpError
 from gecp.plugin import Checkpoint, Language, catalog, find_checkpoint, log
-from gecp.plugin.runs import Json, open_store
+from gecp.plugin.runs import open_store
+from gecp_server.queries import open_registry
 from gecp_server.responses import RefusalError
 from gecp_server.settings import ServerSettings
 
@@ -20,8 +19,6 @@ MAX_LOADED = 2
 """Besides the served models, the last N models that were loaded on request stay in memory."""
 RETRY_SECONDS = 60
 """A checkpoint that failed to load is tried again after N seconds."""
-Rows = Sequence[Any]
-"""Each row is a dataclass whose fields are the JSON keys of the matching `gecp registry` list."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,21 +146,3 @@ def _languages(ref: str) -> list[str]:
 def _count_script(language: Language, text: str) -> int:
     """Count the words in the language's script, or its characters if it has no spaces."""
     return len(regex.findall(rf"\p{{{language.script or 'L'}}}" + "+" * language.spaced, text))
-
-
-class RegistryQueries(Protocol):
-    """The registry queries that the server uses. A plugin cannot import `gecp_registry`'s types."""
-
-    def aliases(self, lang: str | None = None) -> Rows: ...
-    def benchmarks(self) -> Rows: ...
-    def checkpoints(self, *, removed: bool = False) -> Rows: ...
-    def languages(self) -> list[str]: ...
-    def leaderboard(self, *, benchmark: int, lang: str) -> Rows: ...
-    def lineage(self, ref: str) -> Rows: ...
-    def runs(self, *, lang: str) -> Rows: ...
-    def show(self, name: str) -> Json: ...
-
-
-def open_registry() -> RegistryQueries:
-    registry: RegistryQueries = open_store().queries()
-    return registry

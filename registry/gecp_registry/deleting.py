@@ -16,8 +16,8 @@ from gecp_registry import tables
 from gecp_registry.garbage import size_of
 from gecp_registry.ownership import ENDED, status_of
 from gecp_registry.queries import require_run
-from gecp_registry.ranking import recount
 from gecp_registry.rows import Garbage
+from gecp_registry.standings import recount
 from gecp_registry.tables import aliases, checkpoints, cycles, evaluations, runs
 
 

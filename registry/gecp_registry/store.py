@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, insert, select, update
 from gecp import Corpus, GecpError, Score
 from gecp.plugin import Checkpoint, Cycle, home_folder
 from gecp.plugin.runs import Best, CorpusNote, Json, RunRecord
-from gecp_registry import queries, ranking, tables
+from gecp_registry import queries, ranking, standings, tables
 from gecp_registry.database import insert_once
 from gecp_registry.ownership import claim_run, status_of
 from gecp_registry.schema import open_database
@@ -101,16 +101,16 @@ class SqlStore:
             if (old := connection.execute(this).first()) is None:
                 connection.execute(insert(evaluations).values(row | result))
                 if role != "reverse":
-                    ranking.add_evaluation(connection, connection.execute(this).one())
+                    standings.add_evaluation(connection, connection.execute(this).one())
             elif old.score != result["score"]:  # Another version or machine has measured it.
                 connection.execute(update(evaluations).filter_by(id=old.id).values(result))
-                ranking.recount(connection, old.benchmark)
+                standings.recount(connection, old.benchmark)
 
     def promote(self, lang: str, data: Corpus, score: Score) -> None:
         key = {"corpus": data.stats.fingerprint, "signature": score.signature}
         with self.database.writing() as connection:
             if benchmark := connection.scalar(select(benchmarks.c.id).filter_by(**key)):
-                ranking.promote(connection, benchmark, lang)
+                standings.promote(connection, benchmark, lang)
 
     def current_best(self, lang: str) -> Best | None:
         return self.best(lang) if lang in self.database.read(ranking.scored_languages) else None

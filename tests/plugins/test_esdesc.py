@@ -11,14 +11,8 @@ from gecp.plugin import LevenshteinAligner, Toolkit
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.decoding.rewriter import Rewriter
 from gecp_engine.decoding.values import Hypothesis
-from gecp_esdesc.spans import (
-    encode_spans,
-    find_span,
-    gold_flags,
-    group_spans,
-    sampled_flags,
-    to_spans,
-)
+from gecp_esdesc.marks import encode_spans, find_span, group_spans
+from gecp_esdesc.spans import gold_flags, sampled_flags, to_spans
 from gecp_torch.pairs import Pair
 from support import by_heart
 

@@ -11,10 +11,10 @@ import pytest
 import gecp
 from gecp.plugin import Toolkit
 from gecp.testing import CriticContract, ModelContract
+from gecp_llm.answers import extract_correction
 from gecp_llm.critic import neighbourhood
 from gecp_llm.endpoint import ask_endpoint
 from gecp_llm.local import LocalModel
-from gecp_llm.model import extract_correction
 from gecp_llm.options import LlmOptions
 
 KEY = "sk-not-a-real-key"

@@ -47,7 +47,7 @@ def test_the_examples_install_pass_their_tests_and_work_together(run, tmp_path, 
         run("pytest", "-q", cwd=tmp_path / name)
     train = "gecp", "train", "--lang", "uk", "--method", "csa", "--json"
     assert json.loads(run(*train, "--backbone", backbone, "--recipe", "smoke").stdout)["cycles"]
-    short = "--set", "noise.pairs=10", "--set", "csa.cycles=1"
+    short = "--set", "noise.pairs=4000", "--set", "csa.cycles=1"
     folder = json.loads(run(*train, "--model", "rules", *short).stdout)["path"]
     (tmp_path / "in.txt").write_text("Я знаю що ти прийдеш.", "utf-8")
     assert run("gecp", "correct", "in.txt").stdout == "Я знаю, що ти прийдеш."

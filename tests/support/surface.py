@@ -4,7 +4,9 @@ import dataclasses
 import inspect
 import json
 from contextlib import redirect_stdout
+from importlib import import_module
 from io import BytesIO, TextIOWrapper
+from pkgutil import iter_modules
 
 import typer
 from fastapi.testclient import TestClient
@@ -23,6 +25,14 @@ from gecp_server.app import create_app
 from gecp_server.settings import ServerSettings
 
 MODULES = gecp, gecp.plugin, gecp.testing, gecp_registry, gecp_csa
+MODULES += tuple(
+    import_module(name)
+    for name in (
+        *(module.name for module in iter_modules(gecp.plugin.__path__, "gecp.plugin.")),
+        *("gecp_engine", "gecp_engine.decoding", "gecp_engine.graphs"),
+        *("gecp_torch", "gecp_torch.encoder_decoder"),
+    )
+)
 REQUIRED = " is required"
 """Ends a line that programs must obey. A later version may drop such a line, but add none."""
 

@@ -15,7 +15,7 @@ from gecp.system.atomic import atomic_write, require_new_folder
 from gecp.system.errors import GecpError
 from gecp.text.toolkit import Toolkit
 
-_TRAINING_ONLY = {"huggingface-hub", "onnx", "safetensors", "torch", "transformers"}
+_TRAINING_ONLY = {"huggingface-hub", "onnx", "safetensors", "scipy", "torch", "transformers"}
 
 
 def export(ref: str | Path, out: str | Path, lang: str | None = None) -> Checkpoint:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from gecp.cli.options import refuse_repeats
+from gecp.cli.repeats import refuse_repeats
 from gecp.extensions.catalog import catalog
 from gecp.system.console import escape_controls
 from gecp.system.errors import GecpError

@@ -1,4 +1,4 @@
-"""The options that several commands share, and the check for repeated flags."""
+"""The options that several commands share."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -156,20 +156,6 @@ def named_files(files: Sequence[str]) -> dict[str, str]:
         if named.setdefault(name, file) != file:
             raise gecp.GecpError(f"Two files are called {name}. Name them as in --file NAME=FILE.")
     return named
-
-
-def refuse_repeats(command: Any) -> None:
-    """Make a Typer command, and each command under it, refuse a repeated flag that takes one
-    value. The parser would silently keep only the last."""
-    parse = command.parse_args
-
-    def checked(context: Any, arguments: list[str]) -> Any:
-        _check_repeats(command, context, arguments)
-        return parse(context, arguments)
-
-    command.parse_args = checked
-    for subcommand in getattr(command, "commands", {}).values():
-        refuse_repeats(subcommand)
 
 
 def _check_repeats(command: Any, context: Any, arguments: list[str]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from gecp.checkpoints.checkpoint import Checkpoint
 from gecp.corpora.corpus import Example
 from gecp.correction import protocols
-from gecp.correction.guards import filter_by_caution, filter_by_critic
+from gecp.correction.filtering import filter_by_caution, filter_by_critic
 from gecp.correction.inputs import RULE_CONFIDENCE
 from gecp.correction.nbest import MAX_BEAM, combine_nbest
 from gecp.correction.passages import Passage, by_passage, sentences_of

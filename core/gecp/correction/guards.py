@@ -1,12 +1,9 @@
-"""Drops the edits that would damage a sentence, whichever model proposed them, and accepts or
-rejects a sentence's whole correction by a critic or by its confidence."""
+"""Drops the edits that would damage a sentence, whichever model proposed them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
 
-from gecp.correction.protocols import Critic
-from gecp.text.edits import Sentence, TokenEdit, apply_to_words
+from gecp.text.edits import TokenEdit, apply_to_words
 from gecp.text.language import Language
 from gecp.text.linking import linked_groups, sort_edits
 
@@ -84,26 +81,3 @@ def _with_capitals(words: Sequence[str], run: Sequence[TokenEdit]) -> Sequence[T
 
 def _joined(run: Sequence[TokenEdit]) -> TokenEdit:
     return TokenEdit(run[0].start, run[-1].end, tuple(word for edit in run for word in edit.words))
-
-
-def filter_by_critic(
-    critic: Critic, sentences: Sequence[Sentence], edits: Sequence[list[TokenEdit]]
-) -> list[list[TokenEdit]]:
-    """Drop a sentence's edits unless the critic passes the corrected sentence."""
-    outputs = {
-        number: words
-        for number, (sentence, changes) in enumerate(zip(sentences, edits, strict=True))
-        if changes and (words := tuple(apply_to_words(sentence.words, changes)))
-    }
-    passed = set(compress(outputs, critic.passes([*outputs.values()])))
-    return [changes if number in passed else [] for number, changes in enumerate(edits)]
-
-
-def filter_by_caution(
-    predicted: Sequence[list[TokenEdit]], threshold: float, caution: float
-) -> list[list[TokenEdit]]:
-    """Drop a sentence's edits unless one of them has `caution` times the threshold's odds."""
-    if caution == 1:
-        return list(predicted)
-    required = caution * threshold / (1 + (caution - 1) * threshold)
-    return [edits if any(e.confidence >= required for e in edits) else [] for edits in predicted]

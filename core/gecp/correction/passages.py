@@ -10,8 +10,8 @@ import regex
 
 from gecp.correction.inputs import ModelInput
 from gecp.system.errors import GecpError
+from gecp.text.codespans import merge_code_tokens
 from gecp.text.edits import Sentence
-from gecp.text.protection import merge_code_tokens
 from gecp.text.toolkit import Toolkit
 
 MAX_TEXT = 1_000_000  # The largest number of characters in one text.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
-from gecp_engine.engines import mismatch_error, unreadable_error
+from gecp_engine.errors import mismatch_error, unreadable_error
 from gecp_engine.sessions import Array
 
 

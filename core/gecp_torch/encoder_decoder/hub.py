@@ -11,7 +11,7 @@ from transformers import AutoModelForSeq2SeqLM, DynamicCache, EncoderDecoderCach
 from transformers.modeling_outputs import BaseModelOutput
 
 from gecp_engine.decoding.values import Source
-from gecp_engine.engines import mismatch_error
+from gecp_engine.errors import mismatch_error
 from gecp_torch.backbone import freeze_lower_layers, set_dropout, silence_transformers
 from gecp_torch.batching import length_mask, pad_rows
 from gecp_torch.encoder_decoder.network import Network, State

@@ -12,7 +12,7 @@ from gecp.corpora.corpus import GoldEdit
 from gecp.corpora.gold import add_gold_edits
 from gecp.evaluation.attacks.perturbation import apply_perturbations, perturb
 from gecp.evaluation.attacks.projection import project
-from gecp.evaluation.attacks.report import count_restored, kept_edits
+from gecp.evaluation.attacks.recovery import count_restored, kept_edits
 from gecp.plugin import LevenshteinAligner, TokenEdit, Toolkit
 from gecp.text.edits import apply_to_words
 from gecp_attacks.substitution import Substitution, SubstitutionOptions

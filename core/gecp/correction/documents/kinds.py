@@ -4,7 +4,7 @@ from itertools import islice
 from pathlib import Path
 
 from gecp.correction.documents.api import DocumentKind
-from gecp.correction.documents.wrapping import is_table
+from gecp.correction.documents.tables import is_table
 from gecp.system.errors import GecpError
 from gecp.system.textfile import TextFile
 

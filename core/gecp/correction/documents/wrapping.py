@@ -1,13 +1,12 @@
-"""Extracts the sentences of plain text, which may run over several lines, and recognizes the
-lines of a table, whose cells and delimiters are not sentences."""
+"""Extracts the sentences of plain text, which may run over several lines."""
 
-import csv
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from unicodedata import east_asian_width
 
 import regex
 
+from gecp.correction.documents.tables import is_table
 from gecp.correction.documents.views import Piece, View, wrap_between
 from gecp.system.console import log
 
@@ -16,14 +15,6 @@ _ENDED = regex.compile(r"""[.!?…:。！？：]["'”’»)\]）」]*$""")
 _ITEM = regex.compile(r"(?:[-*+•>#|]+|\(?(?:\d{1,3}|[a-z])[.)])\s|\d{1,3}、")
 _FULL = range(55, 121)  # The widths, in columns, of a line that has reached a margin.
 _WRAPPED = 0.25  # If a smaller share of lines runs on, the lines are a list of sentences.
-_LIST_MARKER = regex.compile(r"^(?:[-*+•◦▪]|\(?(?:\d{1,3}|[A-Za-z])[.)])\t")
-# In prose, a space follows a comma or a semicolon, except within a number.
-_DELIMITERS = {
-    "\t": r"\t",
-    "|": r"\|",
-    ",": r",(?!\s|$|(?<=\d,)\d{3}(?!\d)|[\"'”’] |(?<=\p{Han},)\p{Han})",
-    ";": r";(?!\s|$|(?<=\p{Han};)\p{Han})",
-}
 
 
 def paragraph_views(text: str, kind: str, spaced: bool) -> Iterator[View]:
@@ -67,25 +58,3 @@ def runs_on(line: str, following: str, opening: str, kind: str) -> bool:
     if following[0].islower() and not opening[:1].islower():
         return True
     return len(line) < _FULL.stop and sum(1 + (east_asian_width(c) in "WF") for c in line) in _FULL
-
-
-def is_table(lines: Sequence[str]) -> bool:
-    """Tell whether nearly all the lines, none of which is blank, have the same number of cells.
-
-    A single line counts as a table only if it has three or more cells and the first is a number.
-    """
-    bare = [_LIST_MARKER.sub("", line.strip(), 1) for line in lines]
-    for delimiter, pattern in _DELIMITERS.items():
-        if not bare or 2 * sum(bool(regex.search(pattern, line)) for line in bare) <= len(bare):
-            continue
-        try:
-            rows = list(csv.reader(bare, delimiter=delimiter))
-        except csv.Error:
-            continue
-        widths = [len(row) for row in rows]
-        if len(rows) == 1 and (widths[0] < 3 or not rows[0][0].isdecimal()):
-            continue
-        usual = max(set(widths), key=widths.count)
-        if usual > 1 and widths.count(usual) >= 0.8 * len(widths):
-            return True
-    return False

@@ -1,21 +1,17 @@
-"""Scores a corrector on clean data and on attacked sets. It also counts the restored positions
-(Algorithm 2 of the CSA paper), and the edits that survive."""
+"""Scores a corrector on clean data and on attacked sets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from gecp.corpora.corpus import Corpus, Example
+from gecp.corpora.corpus import Corpus
 from gecp.corpora.gold import HypothesisTokenizer, add_gold_edits
 from gecp.corpora.scores import Score
 from gecp.evaluation.analysis import Analysis
-from gecp.evaluation.attacks.projection import Span, project
+from gecp.evaluation.attacks.recovery import count_restored, kept_edits
 from gecp.evaluation.attacks.sets import AttackedSet
 from gecp.evaluation.benchmark import Benchmark
-from gecp.text.alignment import changed_blocks
-from gecp.text.edits import TokenEdit, apply_to_words
-from gecp.text.protocols import Aligner
 
 EXAMPLES = 3
 _EXAMPLE_LENGTH = 35  # The length, in characters, that is preferred for an example.
@@ -144,49 +140,3 @@ def under_attack(outputs: Sequence[str], attack: AttackedSet, baseline: Analysis
 def _micro_average(pairs: Sequence[tuple[int, int]]) -> float | None:
     total = sum(whole for _, whole in pairs)
     return sum(part for part, _ in pairs) / total if total else None
-
-
-def count_restored(
-    clean: Example, perturbations: Sequence[TokenEdit], output: Sequence[str]
-) -> int:
-    """Count the perturbations that the output undoes, by the annotator that suits it best.
-
-    `clean` must have gold edits. A position is restored if the output changed it to the reference.
-    """
-    words = clean.source.split()
-    source = apply_to_words(words, perturbations)
-    if list(output) in (reference.split() for reference in clean.references):
-        return len(perturbations)
-    changed, counts = changed_blocks(source, output), []
-    for gold in clean.gold or ():
-        projection = project(words, gold, perturbations)
-        wrong = changed_blocks(projection.reference, output)
-        restored = (
-            _touched(here, changed, reach=1) and not _touched(there, wrong, there[0] == there[1])
-            for here, there in projection.spans
-        )
-        counts.append(sum(restored))
-    return max(counts, default=0)
-
-
-def kept_edits(
-    words: Sequence[str],
-    perturbations: Sequence[TokenEdit],
-    outputs: tuple[Sequence[str], Sequence[str]],
-    aligner: Aligner,
-) -> tuple[int, int]:
-    """Count the corrections away from the perturbations that survive the attack.
-
-    `outputs` holds the output for the clean sentence and the output for the attacked one. Return
-    the number of edits that both outputs make, and the number that the first makes.
-    """
-    before, after = (aligner.align(words, output) for output in outputs)
-    others = [e for e in before if not _touched((e.start, e.end), perturbations, reach=1)]
-    made = {(edit.start, edit.end, edit.words) for edit in after}
-    return sum((edit.start, edit.end, edit.words) in made for edit in others), len(others)
-
-
-def _touched(span: Span, blocks: Sequence[TokenEdit], reach: int) -> bool:
-    """Tell whether a block overlaps the span. With `reach`, an adjacent block counts too."""
-    start, end = span
-    return any(b.start < end + reach and start - reach < b.end for b in blocks)
