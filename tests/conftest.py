@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import string
@@ -44,6 +45,12 @@ PAIRS = {
         ("你欢喜猫吗？", "你喜欢猫吗？"),
     ],
 }
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from scanning all of torch and transformers again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

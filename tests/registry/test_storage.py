@@ -191,6 +191,7 @@ def test_a_run_on_another_machine_is_claimed_only_after_its_heartbeats_stop(monk
 
 
 @both
+@pytest.mark.slow
 def test_sixteen_writers_lose_nothing_though_some_are_killed_in_a_transaction(pairs):
     train = ["train", "--lang", "en", "--method", "csa", "--model", "dictionary"]
     train += ["--train", pairs["en"], "--dev", pairs["en"], "--set", "dictionary.learns=1"]

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from copy import copy
 from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -156,21 +155,3 @@ def named_files(files: Sequence[str]) -> dict[str, str]:
         if named.setdefault(name, file) != file:
             raise gecp.GecpError(f"Two files are called {name}. Name them as in --file NAME=FILE.")
     return named
-
-
-def _check_repeats(command: Any, context: Any, arguments: list[str]) -> None:
-    """Parse once with a copy of the command in which every flag may repeat."""
-    lenient = copy(command)
-    lenient.params = [copy(parameter) for parameter in command.params]
-    options = (option for option in lenient.params if option.param_type_name == "option")
-    single = [option for option in options if not (option.multiple or option.count)]
-    for option in single:
-        option.multiple = True
-    values, _, _ = lenient.make_parser(context).parse_args(list(arguments))
-    for option in single:
-        if len(given := set(values.get(option.name, ()))) > 1:
-            flag = "/".join([option.opts[0], *option.secondary_opts])
-            raise gecp.GecpError(
-                f"{flag} takes one value, and got {len(given)}. "
-                "Keep one, or run the command once for each."
-            )

@@ -1,16 +1,12 @@
-"""Supervised training: on synthetic pairs, then on real pairs, then on the small tuning set. A
-reverse model, which has learned to make the real errors, can supply synthetic pairs."""
+"""Supervised training: on synthetic pairs, then on real pairs, then on the small tuning set."""
 
 from gecp.checkpoints.store import Cycle
-from gecp.corpora.corpus import Corpus, Example
-from gecp.system.console import log
+from gecp.corpora.corpus import Corpus
 from gecp.system.options import Options
-from gecp.system.seeds import derive_seed
+from gecp.training.backtranslation import back_translate
 from gecp.training.context import Context, Outcome, Scored
-from gecp.training.setup import REVERSE
 
 _BACKTRANSLATION_SHARE = 0.3  # Back-translation runs first, and takes this share of the time.
-_FIT_SHARE = 0.5  # The share of the time for training the reverse model. Decoding gets the rest.
 
 
 class Supervised:
@@ -83,21 +79,3 @@ def prepare_base(context: Context, share: float) -> Scored:
     base = context.score("base", start) if start else train_supervised(context, share)
     context.record(Cycle(0, "base", None, None, base.score.value, base.checkpoint.id))
     return base
-
-
-def back_translate(context: Context, text: Corpus, seconds: float | None) -> Corpus:
-    """Train a reverse model (the stage `reverse`), and decode the text (`backtranslate`)."""
-    noise, reversed_pairs = context.noise, context.data.train.reversed()
-    reverse = context.fit(REVERSE, None, reversed_pairs, seconds and seconds * _FIT_SHARE)
-    clean = list(text)
-    settings = {"beam": noise.beam, "noise": noise.beta, "seed": derive_seed(context.seed, REVERSE)}
-    decoding = seconds and seconds * (1 - _FIT_SHARE)
-    outputs = context.predict("backtranslate", reverse, clean, decoding, 0.0, settings)
-    if len(outputs) < len(clean):
-        log.info(
-            f"To fit the budget, only the first {len(outputs):,} of the {len(clean):,} clean "
-            "sentences are back-translated."
-        )
-    pairs = zip(clean, outputs, strict=False)
-    examples = (Example(e.id, noisy or e.source, (e.source,), e.tokenized) for e, noisy in pairs)
-    return Corpus.of(f"{text.name}, back-translated", examples)

@@ -31,6 +31,7 @@ def weights(run, cycle):
     return gecp.plugin.find_checkpoint(run["cycles"][cycle]["checkpoint"]).digest
 
 
+@pytest.mark.slow
 def test_two_ranks_find_one_ranks_failures_and_resume_after_one_is_killed(
     taggers, write, pairs, home
 ):

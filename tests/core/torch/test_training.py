@@ -36,6 +36,7 @@ def digests(cli, run):
     return [Checkpoint.open(Path(c["path"])).digest for c in found if c["run"] == run]
 
 
+@pytest.mark.slow
 def test_a_run_killed_again_and_again_ends_with_the_same_weights(cli, command):
     command += ["--set", "steps=8"]
     whole = cli(*command, "--json").json

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import gecp
 from gecp.text.edits import apply_to_words
+from gecp.training.noise.generic import MASK, Corruption, DirectNoise
 from gecp.training.noise.pairs import KINDS, Noise
-from gecp.training.noise.rules import MASK, Corruption, DirectNoise
 from support import by_heart
 from support.dictionary import read_state
 

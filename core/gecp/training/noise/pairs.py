@@ -11,7 +11,8 @@ from gecp.text.edits import TokenEdit, apply
 from gecp.text.protection import Protection
 from gecp.text.toolkit import Toolkit
 from gecp.training.noise.fitting import fitted_rules
-from gecp.training.noise.rules import Corruption, DirectNoise, RuleNoise
+from gecp.training.noise.generic import Corruption, DirectNoise
+from gecp.training.noise.rules import RuleNoise
 
 KINDS = ("language", "fitted", "direct", "corruption")
 
