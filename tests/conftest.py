@@ -49,7 +49,6 @@ PAIRS = {
 
 def pytest_collection_finish():
     """Spare the garbage collector from scanning all of torch and transformers again and again."""
-    gc.freeze()
     gc.set_threshold(50_000)
 
 
