@@ -1,6 +1,14 @@
 from .batching import Batching
 from .chunking import Chunk, ChunkTagger, Cost, Words, shift_edits
-from .engines import Engine, choose_engine, encoder_positions, is_graph, read_config, slowdown
+from .engines import (
+    Engine,
+    choose_engine,
+    encoder_positions,
+    is_graph,
+    read_config,
+    slowdown,
+    text_limit,
+)
 from .graph_cache import cached_graphs, export_graphs
 from .rounds import Draft, run_rounds
 from .sentence_cache import SentenceCache
@@ -33,4 +41,5 @@ __all__ = [
     "run_rounds",
     "shift_edits",
     "slowdown",
+    "text_limit",
 ]

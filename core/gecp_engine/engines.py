@@ -135,6 +135,22 @@ def encoder_positions(config: dict[str, Any]) -> int:
     return int(min(config.get("max_position_embeddings", 512), 512)) - 2
 
 
+def text_limit(config: dict[str, Any]) -> int:
+    """Return the most subwords of text that an encoder reads, between its two special tokens.
+
+    Args:
+        config: The backbone's `config.json`.
+
+    Returns:
+        The number of subwords.
+
+    Example:
+        >>> text_limit({"max_position_embeddings": 514})
+        508
+    """
+    return encoder_positions(config) - 2
+
+
 def _obstacle(config: dict[str, Any]) -> str | None:
     """Describe what keeps a backbone from having a graph, or return None if it has one."""
     if not config:

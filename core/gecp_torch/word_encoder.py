@@ -8,7 +8,7 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
-from gecp_engine.engines import encoder_positions
+from gecp_engine.engines import text_limit
 from gecp_engine.subwords import Subwords
 from gecp_torch.backbone import empty_encoder, encoder_states, freeze_lower_layers, set_dropout
 from gecp_torch.weights import load_strictly, save_tensors
@@ -44,7 +44,7 @@ class WordEncoder(nn.Module, Generic[Config]):
         self.config, self.subwords, self.encoder = config, subwords, encoder
         self.width: int = encoder.config.hidden_size
         """The size of a state."""
-        self.limit = encoder_positions(encoder.config.to_dict()) - 2
+        self.limit = text_limit(encoder.config.to_dict())
         """The most subwords of text that the encoder reads at once."""
 
     @classmethod

@@ -12,13 +12,13 @@ from gecp_engine import (
     Words,
     cached_graphs,
     choose_engine,
-    encoder_positions,
     export_graphs,
     graph_batching,
     is_graph,
     pack_rows,
     packed_positions,
     read_config,
+    text_limit,
 )
 from gecp_esdesc.config import read_detector_files
 
@@ -43,7 +43,7 @@ def load_detector(folder: Path, name: str) -> LoadedDetector:
             outputs = session(**pack_rows(ids), wanted=packed_positions(ids, starts))
             return list(outputs["chances"][:, 0].tolist())
 
-        limit = encoder_positions(read_config(folder)) - 2
+        limit = text_limit(read_config(folder))
         return LoadedDetector(subwords, limit, graph_batching(512), run_graph)
 
     from gecp_esdesc.network import Detector

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from gecp_engine import Subwords, read_tokenizer
+from gecp_engine import Subwords, encoder_positions, read_tokenizer
 from gecp_gector.labels import Labels
 from gecp_torch import WordEncoder
 
@@ -50,7 +50,8 @@ class Network(WordEncoder[GectorConfig]):
 
     def __init__(self, config: GectorConfig, subwords: Subwords, encoder: Any) -> None:
         super().__init__(config, subwords, encoder)
-        self.limit = min(_MAX_LENGTH, self.limit + 2) - len(config.start)
+        positions = encoder_positions(encoder.config.to_dict())
+        self.limit = min(_MAX_LENGTH, positions) - len(config.start)
         self.labels = Labels(config.labels, config.verbs)
         self.label_head = nn.Linear(self.width, len(config.labels))
         self.detect_head = nn.Linear(self.width, config.detections)

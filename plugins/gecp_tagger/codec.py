@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from gecp.plugin import Toolkit
-from gecp_engine import Array, Subwords, encoder_positions, read_config, read_tokenizer
+from gecp_engine import Array, Subwords, read_config, read_tokenizer, text_limit
 from gecp_tagger.tags import TagSet
 from gecp_tagger.vocabulary import COMMON_WORDS, Vocabulary
 
@@ -66,7 +66,7 @@ class TaggerCodec:
     @property
     def window_size(self) -> int:
         """The most words that always fit into the encoder."""
-        return (encoder_positions(self.backbone_config) - 2) // Subwords.max_pieces
+        return text_limit(self.backbone_config) // Subwords.max_pieces
 
     def windows(self, length: int) -> Iterator[Window]:
         """Yield overlapping windows that fit into the encoder and tag each word once."""
