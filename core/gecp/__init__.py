@@ -9,7 +9,7 @@ from gecp.correction.api import load
 from gecp.correction.corrector import Corrector
 from gecp.correction.documents.api import correct_document
 from gecp.evaluation.analysis import Analysis
-from gecp.evaluation.api import analyze, evaluate, score
+from gecp.evaluation.api import analyze, evaluate, false_alarms, score
 from gecp.evaluation.attacks.api import attack, robustness
 from gecp.evaluation.attacks.report import Robustness
 from gecp.evaluation.attacks.sets import AttackedSet
@@ -43,6 +43,7 @@ __all__ = [
     "correct_document",
     "evaluate",
     "export",
+    "false_alarms",
     "import_checkpoint",
     "load",
     "read_corpus",

@@ -44,6 +44,8 @@ class MaskedLanguageModel:
     name: str
     has_head: bool
     """Whether the backbone's files hold the masked-LM head. If not, the head is random."""
+    mask: int | None = None
+    """The id of the subword that stands for a hidden one."""
 
     def copy_head(self, dense: Any, norm: Any) -> None:
         """Copy the masked-LM head's weights into these layers, or warn if the shapes differ."""
@@ -88,6 +90,7 @@ def load_masked_model(name: str) -> MaskedLanguageModel:
     _warn_of_missing(name, in_body)
     body, output = set(model.base_model.modules()), model.get_output_embeddings()
     head = [module for module in model.modules() if module not in body and module is not output]
+    special = tokenizer.get_added_tokens_decoder()
     return MaskedLanguageModel(
         encoder=model.base_model,
         tokenizer=tokenizer,
@@ -97,6 +100,7 @@ def load_masked_model(name: str) -> MaskedLanguageModel:
         bias=getattr(output, "bias", None),
         name=name,
         has_head=not any(key.endswith(".weight") for key in missing - in_body),
+        mask=next((id for id, token in special.items() if "mask" in token.content.lower()), None),
     )
 
 

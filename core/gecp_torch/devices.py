@@ -4,16 +4,20 @@ import ctypes
 import os
 import platform
 import timeit
-from contextlib import AbstractContextManager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 
 import torch
+from torch import nn
 from torch.nn import functional
 
 from gecp.system.errors import GecpError
+from gecp_torch.int8 import Int8Matrix, int8_products
 from gecp_torch.options import Precision
 
-_MIN_SPEEDUP = 1.3  # bf16 must be this much faster, which also keeps noise out of the choice.
+_MIN_SPEEDUP = 1.3  # A lower precision must be this much faster, which keeps noise out of it.
+_MIN_INT8_WIDTH = 256  # In a narrower layer, the rounding takes longer than int8 saves.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -42,6 +46,25 @@ def autocast(precision: Precision) -> AbstractContextManager[object]:
     return torch.autocast(device().type, torch.bfloat16, enabled)
 
 
+def frozen_precision(network: nn.Module, precision: Precision) -> AbstractContextManager[object]:
+    """Return a block in which the network's frozen layers use int8, if `precision` asks for it."""
+    if precision == "int8":
+        if _int8_seconds() is None:
+            raise GecpError("Training in int8 needs an x86 CPU as the device. Use precision=auto.")
+        return int8_products(network, min_width=1)
+    if precision == "auto" and has_fast_int8():
+        return int8_products(network, _MIN_INT8_WIDTH)
+    return nullcontext()
+
+
+@cache
+def has_fast_int8() -> bool:
+    """Measure whether int8, with its rounding, beats the faster of bf16 and float32."""
+    if (seconds := _int8_seconds()) is None:
+        return False
+    return _MIN_SPEEDUP * seconds < _seconds(torch.bfloat16 if has_fast_bf16() else torch.float32)
+
+
 @cache
 def has_fast_bf16() -> bool:
     """Measure whether bf16 pays. Without hardware for it, it is several times slower than
@@ -53,6 +76,18 @@ def has_fast_bf16() -> bool:
 
 
 def _seconds(kind: torch.dtype) -> float:
+    weight = torch.ones(1536, 768, dtype=kind)
+    return _time_product(lambda rows: functional.linear(rows, weight), kind)
+
+
+def _int8_seconds() -> float | None:
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    if device().type != "cpu" or not (is_x86 and torch.backends.mkldnn.is_available()):
+        return None
+    return _time_product(Int8Matrix(torch.ones(1536, 768)), torch.float32)
+
+
+def _time_product(multiply: Callable[[torch.Tensor], object], kind: torch.dtype) -> float:
     """Time a matrix product like a layer's, and return the fastest of a few runs."""
-    rows, weight = torch.ones(128, 512, dtype=kind), torch.ones(512, 512, dtype=kind)
-    return min(timeit.repeat(lambda: functional.linear(rows, weight), number=1, repeat=8))
+    rows = torch.ones(256, 768, dtype=kind)
+    return min(timeit.repeat(lambda: multiply(rows), number=1, repeat=8))

@@ -81,7 +81,8 @@ def train(job: FitJob, make_task: Callable[[FitJob], Task[Item]]) -> Fitted:
         task = make_task(job)
         if not task.items:
             raise GecpError(f"{job.train.name} has no sentences to train on. Give other data.")
-        fitted = _optimize(task, job)
+        with devices.frozen_precision(task.network, job.options.precision):
+            fitted = _optimize(task, job)
     if job.ranks.leads:
         task.save(job.out)
     return fitted

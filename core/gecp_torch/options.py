@@ -6,7 +6,7 @@ from pydantic import Field
 
 from gecp.plugin import Options
 
-Precision = Literal["auto", "bf16", "float32"]
+Precision = Literal["auto", "bf16", "float32", "int8"]
 
 
 class LoopOptions(Options):
@@ -55,7 +55,7 @@ class LoopOptions(Options):
     """The gamma of the gradient defence: the weight of the second loss. The plain loss gets the
     rest."""
     precision: Precision = "auto"
-    """The precision of training. `auto` takes bf16 if a trial matrix product is 1.3 times as
-    fast in it."""
+    """The precision of training. `int8` is for the frozen layers, and leaves the rest in float32.
+    `auto` takes bf16 and int8, each if a trial matrix product is 1.3 times as fast in it."""
     snapshot_seconds: float = Field(90, ge=0)
     """The seconds between snapshots, which is the most work that an interruption loses."""

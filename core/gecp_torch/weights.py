@@ -8,6 +8,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from gecp_engine.errors import mismatch_error, unreadable_error
+from gecp_engine.weight_files import FROZEN_WEIGHTS, WEIGHTS, weight_files
+from gecp_torch.adapters import add_adapter
 
 
 def save_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:
@@ -44,10 +46,35 @@ def load_strictly(module: nn.Module, path: Path) -> None:
         load_strictly(network, folder / "model.safetensors")
         ```
     """
+    _load(module, _read(path), path)
+
+
+def save_network(network: nn.Module, folder: Path) -> None:
+    """Write the frozen parameters apart from the rest, so that checkpoints can share that file."""
+    tensors = network.state_dict()
+    names = [name for name, weight in network.named_parameters() if not weight.requires_grad]
+    if names:
+        save_tensors({name: tensors.pop(name) for name in names}, folder / FROZEN_WEIGHTS)
+    save_tensors(tensors, folder / WEIGHTS)
+
+
+def load_network(network: nn.Module, folder: Path) -> None:
+    """Load what `save_network` has written, and give the network the adapters that it holds."""
+    tensors = {name: t for file in weight_files(folder) for name, t in _read(file).items()}
+    for name, layer in list(network.named_modules()):
+        if isinstance(layer, nn.Linear) and (down := tensors.get(f"{name}.down")) is not None:
+            add_adapter(network, name, rank=len(down))
+    _load(network, tensors, folder / WEIGHTS)
+
+
+def _read(path: Path) -> dict[str, Tensor]:
     try:
-        tensors = load_file(path)
+        return load_file(path)
     except (SafetensorError, OSError) as error:
         raise unreadable_error(path, error) from error
+
+
+def _load(module: nn.Module, tensors: Mapping[str, Tensor], path: Path) -> None:
     if problem := find_mismatch(module, tensors):
         raise mismatch_error(path, problem)
     module.load_state_dict(tensors)

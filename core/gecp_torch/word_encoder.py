@@ -10,8 +10,9 @@ from torch import Tensor, nn
 
 from gecp_engine.engines import text_limit
 from gecp_engine.subwords import Subwords
+from gecp_torch.adapters import train_through_adapters
 from gecp_torch.backbone import empty_encoder, encoder_states, freeze_lower_layers, set_dropout
-from gecp_torch.weights import load_strictly, save_tensors
+from gecp_torch.weights import load_network, save_network
 
 Config = TypeVar("Config", bound=BaseModel)
 
@@ -61,7 +62,7 @@ class WordEncoder(nn.Module, Generic[Config]):
             The network.
         """
         network = cls(config, subwords, empty_encoder(folder), **arguments)
-        load_strictly(network, folder / "model.safetensors")
+        load_network(network, folder)
         return network
 
     def write(self, folder: Path) -> None:
@@ -69,11 +70,14 @@ class WordEncoder(nn.Module, Generic[Config]):
         (folder / self.config_file).write_text(self.config.model_dump_json(indent=2), "utf-8")
         (folder / "config.json").write_text(self.encoder.config.to_json_string(), "utf-8")
         self.subwords.write(folder)
-        save_tensors(self.state_dict(), folder / "model.safetensors")
+        save_network(self, folder)
 
-    def prepare(self, trained_layers: int, dropout: float) -> None:
-        """Freeze all but the top `trained_layers` of the encoder, and set the dropout."""
+    def prepare(self, trained_layers: int, dropout: float, adapter_rank: int = 0) -> None:
+        """Freeze all but the top `trained_layers` of the encoder, and set the dropout. With an
+        `adapter_rank`, those layers are frozen too, and low-rank adapters train in their place."""
         freeze_lower_layers(self.encoder, trained_layers)
+        if adapter_rank:
+            train_through_adapters(self.encoder, adapter_rank)
         set_dropout(self, dropout)
 
     def word_states(self, sentences: Sequence[Sequence[str]], with_start: bool = False) -> Tensor:

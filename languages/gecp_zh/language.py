@@ -7,7 +7,7 @@ from types import MappingProxyType
 import regex
 
 from gecp.plugin import Language, NoiseRule, QuotationMarks
-from gecp_zh import damage, lexicon, noise, substitutes
+from gecp_zh import damage, grammar_noise, lexicon, noise, substitutes
 from gecp_zh.scripts import Scripts
 
 # A sentence does not end inside quotation marks.
@@ -27,6 +27,7 @@ class Chinese(Language):
     segmenters = ("pkuseg", "jieba")
     backbones = MappingProxyType({"encoder": "google-bert/bert-base-chinese"})
     starter = Path(__file__).parent / "starter"
+    starter_false_alarms = 0.03
     protected = (
         r"[^\P{L}\p{Han}]+(?:[-.'][^\P{L}\p{Han}]+)*"  # words in other scripts
         r"|[\U00020000-\U0003ffff]"  # characters beyond the basic plane, mostly in names
@@ -70,4 +71,4 @@ class Chinese(Language):
         return {}
 
     def noise_rules(self) -> Sequence[NoiseRule]:
-        return noise.RULES
+        return noise.RULES + grammar_noise.RULES

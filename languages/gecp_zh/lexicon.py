@@ -49,6 +49,28 @@ def word_spans(tokens: Sequence[str], hmm: bool = True) -> list[tuple[int, int]]
     return list(pairwise([0, *(number for number, offset in offsets if offset in ends)]))
 
 
+def part_of_speech(word: str) -> str:
+    """Return the word's usual tag in jieba's dictionary, or `x` for an uncommon word."""
+    return _tags().get(word, "x")
+
+
+@cache
+def _tags() -> dict[str, str]:
+    with jieba_segmenter().get_dict_file() as file:
+        entries = map(str.split, file.read().decode().splitlines())
+    return {word: tag for word, _, tag in entries if word in _words()}
+
+
+@cache
+def confusions() -> Mapping[str, Sequence[str]]:
+    """Map each word to those that learners confuse it with. The list is model-written."""
+    table: dict[str, list[str]] = defaultdict(list)
+    for line in (Path(__file__).parent / "confusions.txt").read_text("utf-8").splitlines():
+        for word in (group := line.split()):
+            table[word] += (other for other in group if other != word)
+    return dict(table)
+
+
 @lru_cache(maxsize=100_000)
 def pinyin(text: str) -> str:
     """Return the usual reading without tones. Other scripts are returned unchanged."""

@@ -1,4 +1,4 @@
-"""Synthetic errors of Chinese learners and typists."""
+"""Synthetic errors in single characters and short words, such as typists make."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache

@@ -1,6 +1,7 @@
 """The paper's "mapping and rules" attack: errors seen in a corpus, and rules for other words."""
 
 from collections import Counter, defaultdict
+from math import ceil
 
 from pydantic import Field
 
@@ -13,7 +14,7 @@ MAX_PHRASE = 3
 """The largest number of words on either side of an error in the map."""
 MIN_SHARE = 0.03
 """An error is dropped if it makes up less than this share of a phrase's errors."""
-_STARTER_COPIES = 4
+_STARTER_COPIES, _STARTER_PAIRS = 4, 10_000  # The noising stops at the first of these.
 
 Words = tuple[str, ...]
 _ErrorCounts = dict[Words, Counter[Words]]
@@ -88,5 +89,7 @@ def _starter(toolkit: Toolkit) -> Corpus:
             f"The language {language.code!r} has no starter data to learn a mapping from. "
             "Give corrected pairs with --train."
         )
-    noisy = Noise(language.code).pairs(read_text(language.starter / "text.txt"), _STARTER_COPIES, 0)
+    text = read_text(language.starter / "text.txt")
+    copies = min(_STARTER_COPIES, ceil(_STARTER_PAIRS / text.stats.sentences))
+    noisy = Noise(language.code).pairs(text, copies, 0)
     return Corpus("the starter text with synthetic mistakes", noisy.__iter__)

@@ -1,5 +1,6 @@
 """The settings of CSA, of the paper's analyses, and of gecp's own variations."""
 
+from types import MappingProxyType
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -11,6 +12,8 @@ Variant = Literal["self", "hard", "distill"]
 
 class CsaOptions(Options):
     """The settings of the `csa` method."""
+
+    earlier = MappingProxyType({"attack": "none"})
 
     variant: Variant = "self"
     """A failure becomes a pair from output to reference (`self`), from source to reference
@@ -28,15 +31,19 @@ class CsaOptions(Options):
     intersect_by: Literal["pair", "id"] = "pair"
     """The intersection compares failures by the exact text of their pair (`pair`), or by the
     training example that they come from (`id`)."""
+    attack: str = "atk-2"
+    """Each cycle is also scored on a copy of dev that this attack has perturbed, once and at random
+    places. With `none`, only clean dev counts."""
     select: Literal["best", "last"] = "best"
-    """The run returns the cycle with the `best` dev score, or the `last` cycle. With `last`,
-    `patience` has no effect."""
+    """The run returns the `best` cycle by the mean of its clean and attacked dev scores, or the
+    `last` cycle. With `last`, `patience` has no effect."""
     tune_size: int = Field(3000, ge=1)
     """Without a tuning set, each cycle tunes on this many ordinary training pairs."""
     base_share: float = Field(0.7, gt=0, lt=1)
     """Under a budget, this share of it trains the base model."""
     planned_cycles: int = Field(3, ge=1)
-    """Under a budget, the time left after the base model is divided among this many cycles."""
+    """Under a budget, the time left after the base model is divided among at most this many
+    cycles. There are fewer if scoring would take over a quarter of each."""
 
     direct: bool = False
     """If true, there is no second phase. This is DIR in the paper's Table 9."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from gecp_engine import Array
 from gecp_engine.graphs import Graph, Weights, bert_graph
+from gecp_tagger import extents
 from gecp_tagger.codec import TaggerCodec
 from gecp_tagger.vocabulary import COMMON_WORDS, UNRELATED
 
@@ -35,8 +36,15 @@ def convert_tagger(folder: Path, codec: TaggerCodec, out: Path, int8: bool) -> N
         states=states,
         inserts=op("Squeeze", op("Sigmoid", graph.linear(states, "inserts")), [1]),
         operations=op("Softmax", op("Add", graph.linear(states, "operation"), margin)),
+        **({"extents": _extents(graph, states)} if codec.config.phrases else {}),
     )
     weights.close()
+
+
+def _extents(graph: Graph, states: str) -> str:
+    """The layer is small, so it stays in float32."""
+    product = graph.op("MatMul", states, graph.weights("extents.weight", extents.WIDTH).T)
+    return graph.op("Add", product, graph.weights("extents.bias"))
 
 
 def _words(

@@ -8,7 +8,7 @@ import numpy as np
 
 from gecp_engine import Array, Batching, Session, Words, graph_batching, pack_rows, packed_positions
 from gecp_tagger.codec import TaggerCodec
-from gecp_tagger.vocabulary import UNRELATED
+from gecp_tagger.vocabulary import related_places
 
 
 class Slots(NamedTuple):
@@ -19,6 +19,8 @@ class Slots(NamedTuple):
     """The probability that a word is missing after each slot."""
     operations: Array
     """The probability of each operation at each slot."""
+    extents: Array
+    """The vectors that the module `extents` reads. They are empty without `phrases`."""
 
 
 class Heads(Protocol):
@@ -57,6 +59,7 @@ class GraphHeads:
         """Return the slots at the `wanted` subwords, and the cache of keys and values."""
         feeds = feeds | {"wanted": wanted, "own": np.array(first_pieces)} | _sparse(distances)
         outputs = self._slots(**feeds)
+        outputs.setdefault("extents", outputs["states"][:, :0])
         slots = Slots(*(outputs[name] for name in Slots._fields))
         return slots, {name: outputs[name] for name in self._slots.past}
 
@@ -70,6 +73,4 @@ class GraphHeads:
 
 
 def _sparse(distances: Array) -> dict[str, Array]:
-    flat = np.flatnonzero(distances != UNRELATED)
-    near = np.stack(np.divmod(flat, distances.shape[1]), 1)
-    return {"near": near, "distances": distances.ravel()[flat].astype(np.int64)}
+    return dict(zip(("near", "distances"), related_places(distances), strict=True))

@@ -5,7 +5,7 @@ encoding the whole sentence but not the same, so only the int8 engine works this
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from gecp_engine import MASKED, Array, Words, encoder_positions, pack_rows
 from gecp_tagger.codec import TaggerCodec
 from gecp_tagger.heads import GraphHeads
 from gecp_tagger.proposals import MIN_CONFIDENCE, propose
+from gecp_tagger.tags import GAP
 
 NEAR = 2  # This many words on each side of an edit are encoded again.
 NEAR_THRESHOLD = 0.25  # A proposal with this share of the threshold may reach it next round.
@@ -27,6 +28,7 @@ class _CachedWord:
     position: int = 0
     column: int | None = None
     """The column of the word's first subword in the cache, or None if it must be encoded again."""
+    extents: Array | None = None
 
 
 @dataclass
@@ -76,14 +78,19 @@ class IncrementalTagger:
         feeds["positions"] = np.minimum(positions, encoder_positions(codec.backbone_config) - 1)
         feeds["bias"] = np.concatenate([seen, feeds["bias"]], -1)
         features = codec.slot_features([texts[row][i] if i >= 0 else "" for row, i in places])
-        slots, self._cache = self._heads.read(feeds, np.array(wanted), *features)
+        slots, cache = self._heads.read(feeds, np.array(wanted), *features)
+        for (row, i), vector in zip(places, slots.extents, strict=True):
+            lines[row].cells[i + 1].extents = vector
+        extents = [np.array([cell.extents for cell in line.cells[:-1]]) for line in lines]
         lowest = max(self._uncertain, MIN_CONFIDENCE)
-        proposed = propose(codec, self._heads, texts, places, slots, lowest)
+        proposed = propose(codec, self._heads.words, texts, extents, places, slots, lowest)
+        if any(GAP in words for words in texts):  # The next round starts without the gaps.
+            return proposed
         for line, proposals in zip(lines, proposed, strict=True):
             for edit in proposals:
                 if edit.confidence >= self._uncertain:
                     line.cells[edit.start + (edit.start < edit.end)].column = None
-        self._lines = dict(zip(sentences, lines, strict=True))
+        self._lines, self._cache = dict(zip(sentences, lines, strict=True)), cache
         return proposed
 
     def _revised(self, old: _CachedSentence | None, words: Words) -> _CachedSentence:
@@ -91,7 +98,7 @@ class IncrementalTagger:
         if old is None:
             start, end = _CachedWord(subwords.opening), _CachedWord(subwords.closing)
             return _CachedSentence(0, words, [start, *self._new(words), end])
-        cells = list(old.cells)
+        cells = [*map(replace, old.cells)]
         for block in reversed(changed_blocks(old.words, words)):
             for cell in cells[max(block.start + 1 - NEAR, 0) : block.end + 1 + NEAR]:
                 cell.column = None

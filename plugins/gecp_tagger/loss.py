@@ -1,83 +1,127 @@
-"""Turns pairs into tagged items, and computes their loss."""
+"""The loss of a batch, and of the tagger's own half-corrected drafts of it."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from math import ceil
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gecp.plugin import FitJob
-from gecp_tagger.codec import TaggerCodec
+from gecp_engine import Draft
+from gecp_tagger.extents import MAX_INSERTED, count_logits, length_logits
+from gecp_tagger.gaps import tentative_edits
+from gecp_tagger.heads import Slots
+from gecp_tagger.items import Item
 from gecp_tagger.network import Network
-from gecp_tagger.tags import KEEP, Tag, TagSet
-from gecp_torch import word_pairs
+from gecp_tagger.proposals import propose_everywhere
+from gecp_tagger.tags import GAP, KEEP, SWAP
 
-WORD_WEIGHT = 0.5  # The weight of choosing words in the loss. Finding errors has the weight 1.
-
-
-class Item(NamedTuple):
-    words: Sequence[str]
-    tags: dict[int, Tag]
+WORD_WEIGHT = 0.5  # The weight of choosing words and extents. Finding errors has the weight 1.
+DRAFT_THRESHOLD = 0.3  # Drafts are made at a low threshold, so that they hold mistakes to undo.
+MIN_DRAFT_BATCH = 0.4  # A smaller share of a batch is slow, so fewer steps get drafts instead.
 
 
-def tag_corpus(job: FitJob, tags: TagSet) -> list[Item]:
-    return [Item(source, tags.tag(source, target)) for source, target in word_pairs(job)]
+def batch_loss(network: Network, items: Sequence[Item], draft_share: float) -> Tensor:
+    """Return the negative log-likelihood of the tags, for each slot of the batch."""
+    loss, slots = _loss(network, items)
+    share = max(draft_share, MIN_DRAFT_BATCH)
+    if draft_share and torch.rand(()) < draft_share / share:
+        drafts = _drafts(network, items, slots, ceil(share * len(items)))
+        loss = loss + _loss(network, drafts)[0] if drafts else loss
+    return loss / len(slots.inserts)
 
 
-def in_windows(items: Sequence[Item], codec: TaggerCodec) -> Iterator[Item]:
-    """Split each sentence that is too long for the encoder into several items."""
-    for item in items:
-        windows = list(codec.windows(len(item.words)))
-        if len(windows) < 2:
-            yield item
-            continue
-        for window in windows:
-            slots = range(window.start + bool(window.start), window.end + 1)
-            tags = {slot - window.start: item.tags[slot] for slot in slots if slot in item.tags}
-            yield Item(item.words[window.start : window.end], tags)
+def _drafts(network: Network, items: Sequence[Item], slots: Slots, count: int) -> list[Item]:
+    """Apply the tagger's own edits, and tag what is left to do. Drafts with gaps come first."""
+    codec, texts = network.codec, [tuple(item.words) for item in items]
+    proposed = propose_everywhere(codec, network.best_words, texts, slots, DRAFT_THRESHOLD / 2)
+    drafts = []
+    for item, words, proposals in zip(items, texts, proposed, strict=True):
+        draft = Draft(words)
+        changed = draft.revise(tentative_edits(proposals, DRAFT_THRESHOLD))
+        if changed and item.target and len(draft.words) <= codec.window_size:
+            drafts.append((draft.words, item.target))
+    drafts.sort(key=lambda pair: GAP not in pair[0])
+    return [Item(words, codec.tags.tag(words, target)) for words, target in drafts[:count]]
 
 
-def batch_loss(network: Network, items: Sequence[Item]) -> Tensor:
-    """Return the mean negative log-likelihood of the tags of a slot."""
-    codec, index = network.codec, network.codec.vocabulary.index
+def _loss(network: Network, items: Sequence[Item]) -> tuple[Tensor, Slots]:
+    """Return the summed loss, and the network's output for each slot."""
     states = network.word_states([item.words for item in items], with_start=True)
-    is_gold = torch.zeros(len(states), codec.tags.size, dtype=torch.bool)
+    words = [word for item in items for word in ("", *item.words)]
+    is_gold = torch.zeros(len(states), network.codec.tags.size, dtype=torch.bool)
     is_gold[:, KEEP] = True
-    inserts = torch.zeros(len(states))
-    replaced: list[tuple[int, int, str]] = []
-    inserted: list[tuple[int, int]] = []
-    offset = 0
-    for item in items:
+    is_missing = torch.zeros(len(states))
+    for first, item in _with_offsets(items):
         for slot, tag in item.tags.items():
-            row = offset + slot
-            is_gold[row, KEEP] = False
-            is_gold[row, list(tag.operations)] = True
-            inserts[row] = tag.insertion is not None
-            # A word outside the vocabulary still teaches that something is wrong here.
-            if tag.replacement in index:
-                replaced.append((row, index[tag.replacement], item.words[slot - 1]))
-            if tag.insertion in index:
-                inserted.append((row, index[tag.insertion]))
-        offset += len(item.words) + 1
+            is_gold[first + slot, KEEP] = False
+            is_gold[first + slot, list(tag.operations)] = True
+            is_missing[first + slot] = bool(tag.insertion)
 
-    device = states.device
-    features = codec.slot_features([word for item in items for word in ("", *item.words)])
+    device, features = states.device, network.codec.slot_features(words)
     operations = network.operation_logits(states, *features).log_softmax(-1)
-    loss: Tensor = -operations.masked_fill(~is_gold.to(device), -torch.inf).logsumexp(-1).sum()
+    inserts, extents = network.inserts(states)[:, 0].float(), network.slot_extents(states)
+    loss = -operations.masked_fill(~is_gold.to(device), -torch.inf).logsumexp(-1).sum()
     loss += functional.binary_cross_entropy_with_logits(
-        network.inserts(states)[:, 0].float(), inserts.to(device), reduction="sum"
+        inserts, is_missing.to(device), reduction="sum"
     )
+    choices = [*_word_choices(network, items, states, words)]
+    if network.config.phrases:
+        choices += _extent_choices(items, extents)
+    for logits, wanted in choices:
+        targets = torch.tensor(wanted, device=device)
+        loss += WORD_WEIGHT * functional.cross_entropy(logits, targets, reduction="sum")
+    outputs = inserts.sigmoid(), operations.exp(), extents
+    return loss, Slots(states, *(part.detach().cpu().numpy() for part in outputs))
+
+
+def _word_choices(
+    network: Network, items: Sequence[Item], states: Tensor, words: Sequence[str]
+) -> Iterator[tuple[Tensor, list[int]]]:
+    """Yield the logits and the right words of the replacements, and then of the insertions.
+
+    A word outside the vocabulary is left out. Its tag still teaches that something is wrong there.
+    """
+    vocabulary = network.codec.vocabulary
+    replaced: dict[int, int] = {}
+    inserted: dict[int, int] = {}
+    for first, item in _with_offsets(items):
+        for slot, tag in item.tags.items():
+            if tag.replacement in vocabulary.index:
+                chosen = inserted if words[first + slot] == GAP else replaced
+                chosen[first + slot] = vocabulary.index[tag.replacement]
+            if (
+                not network.config.phrases
+                and tag.insertion
+                and tag.insertion[0] in vocabulary.index
+            ):
+                inserted[first + slot] = vocabulary.index[tag.insertion[0]]
     if replaced:
-        rows, wanted, old = zip(*replaced, strict=True)
-        logits = network.replacement_logits(states[list(rows)], codec.vocabulary.distances(old))
-        loss += _word_loss(logits, wanted)
+        distances = vocabulary.distances([words[row] for row in replaced])
+        yield network.replacement_logits(states[[*replaced]], distances), [*replaced.values()]
     if inserted:
-        rows, wanted = zip(*inserted, strict=True)
-        loss += _word_loss(network.insertion_logits(states[list(rows)]), wanted)
-    return loss / len(states)
+        yield network.insertion_logits(states[[*inserted]]), [*inserted.values()]
 
 
-def _word_loss(logits: Tensor, wanted: Sequence[int]) -> Tensor:
-    targets = torch.tensor(wanted, device=logits.device)
-    return WORD_WEIGHT * functional.cross_entropy(logits, targets, reduction="sum")
+def _extent_choices(items: Sequence[Item], extents: Tensor) -> Iterator[tuple[Tensor, list[int]]]:
+    """Yield the logits and the right answers for the lengths of moved and of missing phrases."""
+    counts = {}
+    for first, item in _with_offsets(items):
+        for slot, tag in item.tags.items():
+            if tag.insertion:
+                counts[first + slot] = min(len(tag.insertion), MAX_INSERTED) - 1
+            left, right = tag.lengths
+            if SWAP in tag.operations and left <= slot <= len(item.words) - right:
+                own = extents[first : first + len(item.words) + 1]
+                for side, length in enumerate(tag.lengths):
+                    yield length_logits(own, slot, side)[None], [length - 1]
+    if counts:
+        yield count_logits(extents[[*counts]]), [*counts.values()]
+
+
+def _with_offsets(items: Sequence[Item]) -> Iterator[tuple[int, Item]]:
+    """Yield each item with the row of its first slot in the batch."""
+    first = 0
+    for item in items:
+        yield first, item
+        first += len(item.words) + 1

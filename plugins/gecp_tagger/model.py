@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 
 from pydantic import Field
 
@@ -14,10 +15,21 @@ from gecp_torch import LoopOptions
 
 
 class TaggerOptions(LoopOptions):
+    earlier = MappingProxyType({"phrases": False, "adapter_rank": 0, "draft_share": 0})
+
+    phrases: bool = True
+    """Whether a new tagger inserts and moves whole phrases. Otherwise a round inserts one word at
+    each place, and swaps only neighbours. With `--from`, the checkpoint decides."""
     words: int = Field(20_000, ge=2)
     """The number of words that the tagger can write."""
     rounds: int = Field(4, ge=1)
     """The most rounds of correction."""
+    adapter_rank: int = Field(32, ge=0)
+    """The trained layers stay frozen, and learn through low-rank adapters of this rank. With 0,
+    their own weights are trained."""
+    draft_share: float = Field(0.15, ge=0, le=1)
+    """The tagger corrects this share of its training sentences for one round, and also trains on
+    the resulting drafts. They teach it the later rounds, and to fill gaps."""
 
 
 class Tagger:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from gecp_engine import Array, Subwords
+from gecp_tagger import extents
 from gecp_tagger.codec import TaggerCodec, TaggerConfig
 from gecp_tagger.tags import KEEP, REPLACE
+from gecp_tagger.vocabulary import UNRELATED, related_places
 from gecp_torch import MaskedLanguageModel, WordEncoder
 
 TUNED_WORDS = 512  # The commonest words in edits get a trained offset to their embedding.
@@ -41,9 +44,9 @@ class WordHead(nn.Module):
 
     def forward(self, query: Tensor, table: Tensor) -> Tensor:
         """Return the logits of the words in `table`, which may hold only the first N words."""
-        tuned = functional.pad(query @ self.offsets.T, (0, len(table) - len(self.offsets)))
-        logits: Tensor = (query @ table.T).float() + tuned + self.bias[: len(table)]
-        return logits
+        tuned = len(self.offsets)
+        parts = query @ (table[:tuned] + self.offsets).T, query @ table[tuned:].T
+        return torch.cat(parts, 1).float() + self.bias[: len(table)]
 
 
 class Network(WordEncoder[TaggerConfig]):
@@ -65,6 +68,7 @@ class Network(WordEncoder[TaggerConfig]):
         # Checkpoints store the weights of the masked-LM margin under the name `doubt`.
         self.doubt = nn.Parameter(torch.zeros(operations))
         self.doubt.data[KEEP], self.doubt.data[REPLACE] = -0.1, 0.2
+        self.extents = nn.Linear(hidden, extents.WIDTH) if config.phrases else None
         self._pieces = pieces
         # Most words need no edit, and the heads start out predicting that.
         for head in (self.operation, self.inserts):
@@ -87,7 +91,8 @@ class Network(WordEncoder[TaggerConfig]):
     def is_new(parameter: str) -> bool:
         """Return whether the named parameter starts from random values rather than from the
         backbone."""
-        return not {"encoder", "dense", "norm"} & set(parameter.split("."))
+        parts = parameter.split(".")
+        return parts[-1] in ("down", "up") or not {"encoder", "dense", "norm"} & set(parts)
 
     def build_table(self) -> None:
         """Compute `table`, once the encoder has its weights. The embeddings are frozen, so it
@@ -108,10 +113,12 @@ class Network(WordEncoder[TaggerConfig]):
         The operation head also gets the masked-LM margin between the best candidates and the
         current word. That lets it find errors before it has learned to.
         """
-        query = self.replacement.query(states)
-        embeddings = self.encoder.get_input_embeddings().weight[list(first_pieces)]
-        best = self._candidate_logits(query, distances).logsumexp(-1)
-        margin = best - (query * embeddings).sum(-1)
+        # A gradient through the margin costs a tenth of a step, and is not worth it.
+        with torch.no_grad() if self.config.phrases else nullcontext():
+            query = self.replacement.query(states)
+            embeddings = self.encoder.get_input_embeddings().weight[list(first_pieces)]
+            best = self._candidate_logits(query, distances).logsumexp(-1)
+            margin = best - (query * embeddings).sum(-1)
         logits: Tensor = self.operation(states).float() + margin[:, None] * self.doubt
         return logits
 
@@ -122,11 +129,24 @@ class Network(WordEncoder[TaggerConfig]):
         """`distances` indexes the spelling prior. The index after its last marks the current
         word."""
         logits: Tensor = self.replacement(query, self.table[: distances.shape[1]])
-        classes = torch.from_numpy(distances).to(logits.device)
-        for distance, weight in enumerate(self.spelling):
-            logits = logits + weight * (classes == distance)
-        return logits.masked_fill(classes == len(self.spelling), -1e4)
+        places, classes = (torch.from_numpy(a).to(logits.device) for a in related_places(distances))
+        prior = functional.pad(self.spelling, (0, 1), value=-1e4)
+        bonus = (prior - prior[UNRELATED]).index_select(0, classes)
+        return (logits + prior[UNRELATED]).index_put_(tuple(places.T), bonus, accumulate=True)
 
     def insertion_logits(self, states: Tensor) -> Tensor:
         logits: Tensor = self.insertion(self.insertion.query(states), self.table)
         return logits
+
+    def slot_extents(self, states: Tensor) -> Tensor:
+        return self.extents(states).float() if self.extents else states[:, :0].float()
+
+    @torch.no_grad()
+    def best_words(self, states: Tensor, distances: Array | None) -> tuple[list[float], list[int]]:
+        """Do what `Heads.words` describes."""
+        if distances is None:
+            logits = self.insertion_logits(states)
+        else:
+            logits = self.replacement_logits(states, distances)
+        probabilities, choices = logits.softmax(-1).max(-1)
+        return probabilities.tolist(), choices.tolist()

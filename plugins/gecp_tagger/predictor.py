@@ -10,9 +10,10 @@ import numpy as np
 from gecp.plugin import Sentence, TokenEdit
 from gecp_engine import Draft, SentenceCache, Words, run_rounds
 from gecp_tagger.codec import TaggerCodec, Window
+from gecp_tagger.gaps import Tag, propose_and_fill
 from gecp_tagger.heads import GraphHeads, Heads, Slots
 from gecp_tagger.incremental import IncrementalTagger
-from gecp_tagger.proposals import propose, select_confident
+from gecp_tagger.proposals import propose_everywhere, select_confident
 
 Result = TypeVar("Result")
 
@@ -51,7 +52,7 @@ class TaggerPredictor:
         with whether a word is inserted after it."""
 
         def read(texts: Sequence[Words]) -> list[list[float]]:
-            _, inserts, operations = self._slots(texts)
+            _, inserts, operations, _ = self._slots(texts)
             flat = iter((operations.max(1) * np.maximum(inserts, 1 - inserts)).tolist())
             return [[*islice(flat, 1 + len(words))][1:] for words in texts]
 
@@ -63,11 +64,12 @@ class TaggerPredictor:
     def _correct(
         self,
         drafts: list[Draft],
-        tag: Callable[[dict[int, Words]], list[list[TokenEdit]]],
+        tag: Tag,
         threshold: float,
     ) -> list[Draft]:
         def select(active: dict[int, Words]) -> Iterator[list[TokenEdit]]:
-            for words, proposals in zip(active.values(), tag(active), strict=True):
+            proposed = propose_and_fill(active, tag, threshold)
+            for words, proposals in zip(active.values(), proposed, strict=True):
                 yield select_confident(words, proposals, threshold, self._toolkit.language.spaced)
 
         run_rounds(drafts, select, self._codec.config.rounds)
@@ -89,8 +91,7 @@ class TaggerPredictor:
 
     def _propose(self, sentences: Sequence[Words]) -> list[list[TokenEdit]]:
         def read(texts: Sequence[Words]) -> list[list[TokenEdit]]:
-            places = [(row, i) for row, words in enumerate(texts) for i in range(-1, len(words))]
-            return propose(self._codec, self._heads, texts, places, self._slots(texts))
+            return propose_everywhere(self._codec, self._heads.words, texts, self._slots(texts))
 
         results: list[list[TokenEdit]] = [[] for _ in sentences]
         for number, window, proposals in self._by_window(sentences, read):

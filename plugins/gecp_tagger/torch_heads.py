@@ -21,13 +21,9 @@ class TorchHeads:
             states = self._network.word_states(texts, with_start=True)
             inserts = self._network.inserts(states)[:, 0].float().sigmoid()
             operations = self._network.operation_logits(states, first_pieces, distances).softmax(-1)
-        return Slots(states, inserts.cpu().numpy(), operations.cpu().numpy())
+            extents = self._network.slot_extents(states)
+        return Slots(states, *(part.cpu().numpy() for part in (inserts, operations, extents)))
 
     def words(self, states: Tensor, distances: Array | None) -> tuple[list[float], list[int]]:
         with self._running():
-            if distances is None:
-                logits = self._network.insertion_logits(states)
-            else:
-                logits = self._network.replacement_logits(states, distances)
-            probabilities, choices = logits.softmax(-1).max(-1)
-        return probabilities.tolist(), choices.tolist()
+            return self._network.best_words(states, distances)

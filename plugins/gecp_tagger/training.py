@@ -5,9 +5,9 @@ from collections import Counter
 import torch
 
 from gecp.plugin import FitJob
-from gecp_engine import Subwords
-from gecp_tagger.codec import TaggerCodec, TaggerConfig
-from gecp_tagger.loss import Item, batch_loss, in_windows, tag_corpus
+from gecp_tagger.codec import GapSubwords, TaggerCodec, TaggerConfig
+from gecp_tagger.items import Item, in_windows, tag_corpus
+from gecp_tagger.loss import batch_loss
 from gecp_tagger.network import Network
 from gecp_tagger.tags import TagSet
 from gecp_tagger.vocabulary import Vocabulary
@@ -24,12 +24,12 @@ def make_task(job: FitJob) -> Task[Item]:
     else:
         network, items = build_network(job)
     network.config.rounds = options.rounds
-    network.prepare(options.trained_layers, options.dropout)
+    network.prepare(options.trained_layers, options.dropout, options.adapter_rank)
     return Task(
         network=network,
         items=[*in_windows(subsample_clean(items, lambda item: item.tags, job), network.codec)],
         length=lambda item: network.subwords.length(item.words),
-        loss=lambda batch: batch_loss(network, batch),
+        loss=lambda batch: batch_loss(network, batch, options.draft_share),
         save=network.write,
         cost=network.subwords.cost,
         scoring_passes=SCORING_PASSES,
@@ -42,19 +42,21 @@ def build_network(job: FitJob) -> tuple[Network, list[Item]]:
     toolkit = job.toolkit
     name = job.backbone or toolkit.language.backbones["encoder"]
     backbone = load_masked_model(name)
+    mask = (backbone.unknown or 0) if backbone.mask is None else backbone.mask
     config = TaggerConfig(
         backbone=name,
         transforms=list(toolkit.language.transforms()),
         unknown=backbone.unknown,
         rounds=job.options.rounds,
+        mask=mask if job.options.phrases else None,
     )
-    tags = TagSet(toolkit, config.transforms)
+    tags = TagSet(toolkit, config.transforms, config.phrases)
     items = tag_corpus(job, tags)
     used = [tag for item in items for tag in item.tags.values()]
     replaced = Counter(tag.replacement for tag in used if tag.replacement)
-    inserted = Counter(tag.insertion for tag in used if tag.insertion)
+    inserted = Counter(word for tag in used for word in tag.insertion)
 
-    subwords = Subwords(backbone.tokenizer, backbone.unknown)
+    subwords = GapSubwords(backbone.tokenizer, config)
     vocabulary = Vocabulary.build(replaced + inserted, subwords, toolkit, job.options.words)
     codec = TaggerCodec(config, tags, subwords, vocabulary, backbone.encoder.config.to_dict())
     network = Network(config, subwords, backbone.encoder, codec)
@@ -63,6 +65,8 @@ def build_network(job: FitJob) -> tuple[Network, list[Item]]:
     if backbone.bias is not None:
         bias = network.per_word(backbone.bias[:, None])[:, 0]
     for head, counts in ((network.replacement, replaced), (network.insertion, inserted)):
+        # The backbone knows how to fill a gap, so the counts matter less there.
+        prior = 0.25 if config.phrases and head is network.insertion else 0.5
         seen = torch.tensor([counts[word] for word in vocabulary.words])
-        head.start_from(backbone, bias + 0.5 * torch.log1p(10.0 * seen))
+        head.start_from(backbone, bias + prior * torch.log1p(10.0 * seen))
     return network, items

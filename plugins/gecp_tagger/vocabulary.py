@@ -71,3 +71,10 @@ class Vocabulary:
                 row[self.index[word]] = UNRELATED + 1
             places = np.flatnonzero(row != UNRELATED).astype(np.int32)
             yield places, row[places]
+
+
+def related_places(distances: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the row and column of each distance other than `UNRELATED`, and those distances."""
+    flat = np.flatnonzero(distances != UNRELATED)
+    places = np.stack(np.divmod(flat, distances.shape[1]), 1)
+    return places, distances.ravel()[flat].astype(np.int64)

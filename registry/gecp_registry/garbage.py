@@ -3,6 +3,7 @@ registry."""
 
 import shutil
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -110,4 +111,7 @@ def _leftovers(connection: Connection, run: Row[Any]) -> Iterator[Garbage]:
 
 
 def size_of(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+    """Return the bytes that removing a folder frees. A file with a hard link elsewhere stays."""
+    files = [file.stat() for file in folder.rglob("*") if file.is_file()]
+    links = Counter(file.st_ino for file in files)
+    return sum({f.st_ino: f.st_size for f in files if links[f.st_ino] >= f.st_nlink}.values())

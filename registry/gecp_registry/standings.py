@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select, update
 
+from gecp.plugin.runs import UNRANKED_ROLES
 from gecp_registry.database import insert_once
 from gecp_registry.tables import checkpoints, evaluations, standings
 
-IS_RANKED = evaluations.c.role != "reverse"
-"""The scores of reverse models, which make errors, take part in no ranking."""
+IS_RANKED = evaluations.c.role.not_in(UNRANKED_ROLES)
 
 
 def add_evaluation(connection: Connection, evaluation: Row[Any]) -> None:

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row, insert, select, update
 
 from gecp import Corpus, GecpError, Score
 from gecp.plugin import Checkpoint, Cycle, home_folder
-from gecp.plugin.runs import Best, CorpusNote, Json, RunRecord
+from gecp.plugin.runs import UNRANKED_ROLES, Best, CorpusNote, Json, RunRecord
 from gecp_registry import queries, ranking, standings, tables
 from gecp_registry.database import insert_once
 from gecp_registry.ownership import claim_run, status_of
@@ -100,7 +100,7 @@ class SqlStore:
             result = {"value": score.value, "score": score.to_json(), "created": time.time()}
             if (old := connection.execute(this).first()) is None:
                 connection.execute(insert(evaluations).values(row | result))
-                if role != "reverse":
+                if role not in UNRANKED_ROLES:
                     standings.add_evaluation(connection, connection.execute(this).one())
             elif old.score != result["score"]:  # Another version or machine has measured it.
                 connection.execute(update(evaluations).filter_by(id=old.id).values(result))

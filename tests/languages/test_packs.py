@@ -44,3 +44,12 @@ def test_noise_is_seeded_fresh_for_each_copy_and_keeps_the_clean_side(cli, lang,
     assert [clean for _, clean in pairs] == lines * 2
     assert pairs[:200] != pairs[200:]
     assert 0.75 < sum(noisy != clean for noisy, clean in pairs) / 400 < 0.92
+
+
+def test_no_starter_file_trains_on_a_sentence_that_another_holds_out(lang):
+    def sentences(*names):
+        files = (Toolkit.create(lang).language.starter / name for name in names)
+        texts = (file.read_text("utf-8") for file in files if file.is_file())
+        return {cell for text in texts for line in text.splitlines() for cell in line.split("\t")}
+
+    assert not sentences("text.txt", "pairs.tsv") & sentences("dev.tsv", "clean.txt")

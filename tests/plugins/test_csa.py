@@ -149,7 +149,7 @@ def test_the_reserving_rate_keeps_a_share(csa):
 def test_distillation_trains_towards_the_models_own_output(csa):
     run = csa(variant="distill", cycles=1, select="last")
     assert ("aa bb .", "aaa bb .") in pairs_of(run, 1)
-    assert "+0.00 against the base" in run.remark
+    assert "Cycle 1 is selected, by being the last" in run.remark
 
 
 def test_p_is_three_settings():
@@ -206,3 +206,39 @@ def test_a_failure_matches_no_reference_as_tokens():
     outputs = ["He  goes .", "He went away.", "He go away."]
     (failure,) = find_failures(examples, outputs, Toolkit.create("en").words)
     assert (failure.position, failure.gold) == (2, "He went away.")
+
+
+def test_a_difference_inside_its_interval_is_called_none(csa):
+    remark = csa(TRAIN * 2, dev=[*TRAIN, ("ccc aaa .", "ccc aaa .")], cycles=1).remark
+    assert "Cycle 1 is selected, by the mean of the dev scores, clean and under atk-2" in remark
+    assert remark.count("95% interval") == 2
+    assert "  clean: " in remark.splitlines()[2]
+    assert remark.splitlines()[2].endswith("which is no difference.")
+
+
+def test_an_attack_that_changes_nothing_is_reported(csa, capsys):
+    assert "selected, by the dev score" in csa(cycles=1).remark
+    assert "selected on clean dev alone" in capsys.readouterr().err
+
+
+def test_a_difference_outside_its_interval_is_a_gain(csa):
+    remark = csa(dev=TRAIN * 10, cycles=1, attack="none").remark
+    assert "selected, by the dev score" in remark
+    assert remark.endswith("which is a gain.")
+
+
+def test_the_attacked_score_can_decide_and_is_registered(csa, cli):
+    # Clean dev needs only `aa`. The attack undoes `ccc` and `bbb`, which the first cycles learn.
+    rows = [*TRAIN, *TRAIN[1:3]]
+    run = csa(rows, dev=[("aa ccc bbb .", "aaa ccc bbb .")], cycles=2)
+    assert len({cycle.value for cycle in run.cycles}) == 1
+    assert run.checkpoint == run.cycles[2].checkpoint
+    shown = (cli("registry", "show", c.checkpoint, "--json").json["scores"] for c in run.cycles)
+    attacked = [s["value"] for scores in shown for s in scores if s["role"] == "attacked"]
+    assert attacked == sorted(set(attacked)) and len(attacked) == 3
+
+
+def test_an_unknown_attack_is_refused_before_training(csa, capsys):
+    with pytest.raises(gecp.GecpError, match="synonym"):
+        csa(attack="synonim")
+    assert "training on" not in capsys.readouterr().err

@@ -14,6 +14,7 @@ from gecp_registry import Registry
 from support.frozen import answers
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/expected.json"))
+FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 MODELS = "tagger", "seq2seq", "seq2seq-zh", "esdesc", "gector", "llm", "csa"
 
 
@@ -98,3 +99,10 @@ def test_what_is_written_today_has_a_new_format_or_the_same_fields(release, trai
     old = json.loads(next(release.glob("home/runs/*/train/gecp.json")).read_bytes())
     new = json.loads((train_dictionary().path / "gecp.json").read_bytes())
     assert new["format"] > old["format"] or new.keys() == old.keys()
+
+
+@pytest.mark.parametrize("name", ["tagger", "export"])
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_a_checkpoint_of_a_later_format_gives_the_same_outputs(folder, name):
+    wanted = json.loads((folder / "answers.json").read_bytes())[name]
+    assert_same(answers(folder / name, "zh", "auto"), wanted, 0.05)

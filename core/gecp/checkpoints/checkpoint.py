@@ -17,7 +17,7 @@ from gecp.system.locks import lock_shared
 
 MANIFEST = "gecp.json"
 """The name of the file in which a checkpoint describes itself."""
-FORMAT = 1
+FORMAT = 2
 _COMPONENT_KINDS = "model", "language", "tokenizer", "aligner"
 _BLOCK = 1 << 24  # bytes. Blocks are large, since hashing must retake the GIL after each.
 

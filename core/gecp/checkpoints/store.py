@@ -14,6 +14,9 @@ from gecp.extensions.catalog import catalog
 
 Json = dict[str, Any]
 """A JSON object."""
+CLEAN, ATTACKED = "clean", "attacked"
+UNRANKED_ROLES = "reverse", CLEAN, ATTACKED
+"""The roles of the scores that take part in no ranking of checkpoints."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,8 @@ class RunStore(Protocol):
             checkpoint: The id of the checkpoint.
             data: The corpus that it was scored on.
             role: `dev` if the data selected the checkpoint, `reverse` if the checkpoint generates
-                errors, and otherwise `test`.
+                errors, `clean` for false alarms, `attacked` for a run's attacked dev set, and
+                otherwise `test`.
             score: The score.
             decoding: The decoding settings that produced the output.
         """

@@ -8,11 +8,19 @@ from typer import Option
 import gecp
 from gecp.cli import options
 from gecp.cli.output import percent, print_fields, print_json
-from gecp.cli.score_views import Views
+from gecp.cli.score_views import Views, format_false_alarms
+from gecp.corpora.reading import read_text
 from gecp.evaluation.analysis import RESAMPLES
 from gecp.evaluation.api import analyze_checkpoint
 
 Gold = Annotated[str, Option(metavar="DATA", help=f"Score against this gold. {options.DATA_HELP}")]
+ScoredData = Annotated[
+    str | None, Option("--data", metavar="DATA", help=f"Score this corpus. {options.DATA_HELP}")
+]
+Clean = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Report the share of these correct sentences that are changed."),
+]
 ByType = Annotated[bool, Option("--by-type", help="Add precision and recall by error type.")]
 Sentences = Annotated[bool, Option("--sentences", help="List each hit, false alarm and miss.")]
 Interval = Annotated[bool, Option("--interval", help="Add the 95% bootstrap interval.")]
@@ -82,7 +90,8 @@ def compare(
 )
 def evaluate(
     ref: options.Ref,
-    data: options.Data,
+    data: ScoredData = None,
+    clean: Clean = None,
     beam: options.Beam = None,
     assignments: options.Assignments = None,
     by_type: ByType = False,
@@ -91,6 +100,18 @@ def evaluate(
     json: options.JsonFlag = False,
     **flags: Any,
 ) -> None:
-    corpus, decoding = options.read_data(data, flags), options.decoding(beam, assignments)
-    analysis = analyze_checkpoint(ref, corpus, decoding=decoding, **flags)
-    Views(by_type, sentences, RESAMPLES if interval else None).show([(ref, analysis)], json)
+    if not (data or clean):
+        raise gecp.GecpError("Give --data to score corrections, --clean for false alarms, or both.")
+    text = read_text(clean, encoding=flags.get("encoding")) if clean else None
+    loading = {key: flags[key] for key in ("lang", "threshold", "engine", "critic") if key in flags}
+    decoding = options.decoding(beam, assignments)
+    corpus = options.read_data(data, flags) if data else None
+    alarms = text and gecp.false_alarms(ref, text, decoding=decoding, **loading)
+    if corpus:
+        views = Views(by_type, sentences, RESAMPLES if interval else None)
+        analysis = analyze_checkpoint(ref, corpus, decoding=decoding, **flags)
+        views.show([(ref, analysis)], json, alarms)
+    elif alarms and json:
+        print_json({"hyp": ref, "false_alarms": alarms.to_json()})
+    elif alarms:
+        print(f"False alarms: {format_false_alarms(alarms)}.")

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 from gecp.checkpoints.store import Json
 from gecp.cli.output import percent, print_json, print_table, print_text
+from gecp.corpora.scores import Score
 from gecp.evaluation.analysis import Analysis
 
 _COUNTS = ("precision", "recall", "tp", "fp", "fn")
@@ -18,8 +19,12 @@ class Views:
     resamples: int | None
     seed: int = 0
 
-    def show(self, systems: Sequence[tuple[str, Analysis]], json: bool) -> None:
+    def show(
+        self, systems: Sequence[tuple[str, Analysis]], json: bool, alarms: Score | None = None
+    ) -> None:
         results: list[Json] = [{"hyp": name, **self._describe(each)} for name, each in systems]
+        if alarms:
+            results[0]["false_alarms"] = alarms.to_json()
         if json:
             print_json(results if len(results) > 1 else results[0])
             return
@@ -33,6 +38,8 @@ class Views:
                 print()
         _print_scores("system", results[0]["metric"], [(r["hyp"], r) for r in results])
         print(*dict.fromkeys(result["signature"] for result in results), sep="\n")
+        if alarms:
+            print(f"\nFalse alarms: {format_false_alarms(alarms)}.")
 
     def _describe(self, analysis: Analysis) -> Json:
         result = analysis.score.to_json()
@@ -47,6 +54,10 @@ class Views:
                 for report in analysis.sentences()
             ]
         return result
+
+
+def format_false_alarms(alarms: Score) -> str:
+    return f"{alarms.value:.1%} of the clean sentences are changed"
 
 
 def _print_scores(label: str, metric: str, rows: Sequence[tuple[str, Json]]) -> None:

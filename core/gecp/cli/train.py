@@ -12,13 +12,15 @@ import gecp
 from gecp.cli import options
 from gecp.cli.options import flag
 from gecp.cli.output import percent, print_cycles, print_fields, print_json, print_table, print_text
+from gecp.cli.score_views import format_false_alarms
 from gecp.system.options import parse_overrides
 from gecp.training.api import join_ranks
 
 Run = Annotated[str, Argument(help="Name the run by an id or a name from `gecp registry runs`.")]
 
 _ROLES = {"best": "best before it", "from": "--from"}
-_AS_SETTINGS = "metric", "licence", *options.READING  # `gecp.train` has no parameter for these.
+# `gecp.train` has no parameter for these flags.
+_AS_SETTINGS = "metric", "licence", "max_false_alarms", *options.READING
 
 
 @options.forwards(
@@ -34,6 +36,11 @@ _AS_SETTINGS = "metric", "licence", *options.READING  # `gecp.train` has no para
     dev=flag("Select thresholds and checkpoints on these pairs.", "DATA"),
     text=flag(
         "Pre-train on synthetic errors in this clean text. It may repeat.", "FILE", list[str]
+    ),
+    clean=flag("Count false alarms on these correct sentences, and limit them.", "FILE"),
+    max_false_alarms=flag(
+        "Choose a threshold that changes at most this share of the clean sentences, such as 2%.",
+        "SHARE",
     ),
     budget=flag("Limit the whole run to this wall time, such as 15m."),
     seed=flag("Seed all random choices with this number. The default is 0.", kind=int),
@@ -81,7 +88,10 @@ def _print_run(run: gecp.Run, json: bool) -> None:
     for source, corrected in run.samples:
         print_text(f"- {source}\n+ {corrected}", end="\n\n")
     dev = f"{run.dev.metric} {percent(run.dev.value)}"
-    print_fields({"run": run.id, "checkpoint": run.checkpoint, "path": run.path, "dev": dev})
+    fields = {"run": run.id, "checkpoint": run.checkpoint, "path": run.path, "dev": dev}
+    if run.false_alarms:
+        fields["false alarms"] = format_false_alarms(run.false_alarms)
+    print_fields(fields)
     if run.baselines:
         print()
         rows = [[run.checkpoint, "this run", percent(run.dev.value), ""]]

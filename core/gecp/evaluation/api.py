@@ -1,4 +1,4 @@
-"""`gecp.score`, `gecp.analyze` and `gecp.evaluate`."""
+"""`gecp.score`, `gecp.analyze`, `gecp.evaluate` and `gecp.false_alarms`."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,13 +7,14 @@ from typing import Any
 from gecp.checkpoints.checkpoint import Checkpoint
 from gecp.checkpoints.lookup import find_checkpoint
 from gecp.checkpoints.overlap import read_seen, warn_of_overlap
-from gecp.checkpoints.store import open_store
+from gecp.checkpoints.store import CLEAN, open_store
 from gecp.corpora.corpus import Corpus
-from gecp.corpora.reading import Data, as_corpus
+from gecp.corpora.reading import Data, as_corpus, read_text
 from gecp.corpora.scores import Score
 from gecp.correction.corrector import Corrector
 from gecp.evaluation.analysis import Analysis
 from gecp.evaluation.benchmark import Benchmark, record_score
+from gecp.evaluation.false_alarms import CleanText
 from gecp.evaluation.protocols import MeasuresFlags
 from gecp.extensions.catalog import catalog
 from gecp.system.console import log
@@ -137,6 +138,52 @@ def evaluate(
     """
     arguments = ref, as_corpus(data), metric, lang, threshold, tokenizer, aligner
     return analyze_checkpoint(*arguments, engine=engine, decoding=decoding, critic=critic).score
+
+
+def false_alarms(
+    ref: str | Path,
+    clean: str | Path | Corpus,
+    *,
+    lang: str | None = None,
+    threshold: float | None = None,
+    engine: str = "auto",
+    decoding: Mapping[str, Any] | None = None,
+    critic: str | None = None,
+) -> Score:
+    """Measure the share of correct sentences that a checkpoint changes, and record it.
+
+    A warning is logged if the checkpoint was trained on some of the sentences.
+
+    Args:
+        ref: `"best"`, or a checkpoint's id, alias or folder.
+        clean: A file with one correct sentence on each line, or a corpus whose sources are correct.
+        lang: The language code. For `"best"`, the script of the text decides by default.
+        threshold: The lowest confidence at which an edit is applied. The default is the
+            checkpoint's.
+        engine: How to run the network, as in `gecp.load`.
+        decoding: Decoding settings to override, such as `{"beam": 5}`.
+        critic: A language model, or `KIND:MODEL`. A correction is kept only if it passes.
+
+    Returns:
+        A score whose value is that share, from 0 to 1. Lower is better.
+
+    Raises:
+        GecpError: The checkpoint cannot be loaded, or the text has no sentences.
+
+    Example:
+        ```python
+        print(f"{gecp.false_alarms('best', 'clean.txt').value:.1%}")
+        ```
+    """
+    text = CleanText(clean if isinstance(clean, Corpus) else read_text(clean))
+    checkpoint = checkpoint_for(text.corpus, ref, lang)
+    corrector = Corrector.open(checkpoint, engine, decoding=decoding, critic=critic)
+    warn_of_overlap(read_seen(checkpoint.path), text.corpus)
+    threshold = corrector.threshold if threshold is None else threshold
+    alarms = text.evaluate(corrector, threshold)
+    settings = {"threshold": threshold, "engine": engine} | corrector.decoding
+    record_score(open_store(), checkpoint, text.corpus, CLEAN, alarms, settings)
+    return alarms
 
 
 def analyze_checkpoint(

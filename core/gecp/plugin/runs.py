@@ -2,7 +2,7 @@
 
 from gecp.checkpoints.checkpoint import MANIFEST, CorpusNote
 from gecp.checkpoints.lookup import locate_checkpoint
-from gecp.checkpoints.store import Best, Json, RunRecord, open_store, run_id_of_name
+from gecp.checkpoints.store import UNRANKED_ROLES, Best, Json, RunRecord, open_store, run_id_of_name
 from gecp.corpora.datasets import is_dataset
 from gecp.corpora.reading import data_paths
 from gecp.system.jsonfiles import read_json
@@ -13,6 +13,7 @@ from gecp.training.setup import check_settings, resolve_settings
 
 __all__ = [
     "MANIFEST",
+    "UNRANKED_ROLES",
     "Best",
     "CorpusNote",
     "Json",

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -28,6 +28,9 @@ class Options(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,
     )
+    earlier: ClassVar[Mapping[str, Any]] = {}
+    """For each setting that was added later, the value that keeps a run from before it unchanged
+    when that run is resumed."""
 
 
 AnyOptions = TypeVar("AnyOptions", bound=Options)

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from gecp.text.edits import TokenEdit
 
-MAX_MOVE = 20  # the most tokens between the two halves of a move
+MAX_MOVE = 20  # the most tokens between the halves of one token's move. A phrase has no limit.
 _CLOSING = {'"': '"', "'": "'", "(": ")", "[": "]", "（": "）", "《": "》", "«": "»"}
 
 
@@ -126,7 +126,7 @@ def _distant_pairs(words: Sequence[str], edits: Sequence[TokenEdit]) -> Iterator
             elif len(tokens) <= len(other):  # A word that replaces another has not moved here.
                 continue
             elif (partners := unpaired[not is_added, text]) and (
-                edit.start - edits[partners[-1]].end <= MAX_MOVE
+                len(text) > 1 or edit.start - edits[partners[-1]].end <= MAX_MOVE
             ):
                 yield partners.pop(), number
             else:

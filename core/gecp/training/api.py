@@ -13,10 +13,10 @@ from gecp.checkpoints.store import Json, RunRecord, open_store, run_id_of_name
 from gecp.extensions.catalog import catalog
 from gecp.system.console import format_duration, log
 from gecp.system.errors import GecpError
-from gecp.system.options import flatten_settings
+from gecp.system.options import Options, flatten_settings
 from gecp.system.ranks import Ranks
 from gecp.training.execution import Run, execute, from_record
-from gecp.training.settings import merge_settings
+from gecp.training.settings import NoiseOptions, Settings, merge_settings
 from gecp.training.setup import Setup, resolve_settings
 
 Paths = str | Path | Sequence[str | Path]
@@ -33,6 +33,7 @@ def train(
     tune: str | Path | None = None,
     dev: str | Path | None = None,
     text: Paths = (),
+    clean: str | Path | None = None,
     budget: str | float | None = None,
     seed: int | None = None,
     tokenizer: str | None = None,
@@ -59,6 +60,8 @@ def train(
         dev: The pairs on which thresholds and checkpoints are selected. By default, some of the
             training pairs are held out.
         text: One or more files of clean text, from which synthetic pairs are made.
+        clean: A file of correct sentences. The threshold is chosen so that at most 5% of them are
+            changed, or the share in the setting `max_false_alarms`.
         budget: The wall time of the whole run, in seconds or as a string such as `"1h30m"`.
         seed: The seed of all random choices. The default is 0.
         tokenizer: The name of a tokenizer to use instead of the language's.
@@ -83,7 +86,8 @@ def train(
     started = time.monotonic()
     arguments: dict[str, Any] = {"lang": lang, "method": method, "model": model, "seed": seed}
     arguments |= {"budget": budget, "tokenizer": tokenizer, "aligner": aligner, "name": name}
-    for key, path in {"backbone": backbone, "from": start, "tune": tune, "dev": dev}.items():
+    files = {"backbone": backbone, "from": start, "tune": tune, "dev": dev, "clean": clean}
+    for key, path in files.items():
         arguments[key] = path and str(path)
     for key, paths in {"train": train, "text": text}.items():
         arguments[key] = [str(paths)] if isinstance(paths, str | Path) else [*map(str, paths)]
@@ -95,7 +99,7 @@ def train(
     if earlier:
         if values.get("from") == "best":  # The run itself may have changed `best` since.
             values["from"] = earlier.settings.get("from")
-        values.setdefault("normalize", _stored(earlier)["normalize"])
+        values = _with_earlier(values, earlier.settings)
     setup, store = resolve_settings(values), open_store()
     if earlier:
         # Resolving the stored settings again fills in the settings that gecp has gained since.
@@ -141,9 +145,26 @@ def resume(run: str) -> Run:
 
 
 def _stored(record: RunRecord) -> Json:
-    """Return a run's settings. A run from before `normalize` existed must not normalize, because
-    its snapshots have seen the items as they were."""
-    return {"normalize": False} | record.settings
+    return _with_earlier(record.settings, record.settings)
+
+
+def _with_earlier(values: Json, stored: Json) -> Json:
+    """Fill in each setting that gecp has gained since a run was stored, with the value under which
+    that run's snapshots still fit and its result stays the same."""
+
+    def lacking(options: type[Options], section: Json) -> Json:
+        return {key: value for key, value in options.earlier.items() if key not in section}
+
+    sections: dict[str, type[Options]] = {"noise": NoiseOptions}
+    for kind in ("model", "trainer"):
+        for name in catalog().specs(kind).keys() & stored.keys():
+            sections[name] = catalog().load(kind, name).options
+    values = lacking(Settings, stored) | values
+    for name, options in sections.items():
+        gained, section = lacking(options, stored.get(name, {})), values.get(name, {})
+        if gained and isinstance(section, dict):
+            values[name] = gained | section
+    return values
 
 
 def _resume(record: RunRecord, ranks: Ranks, started: float, setup: Setup | None = None) -> Run:

@@ -122,4 +122,4 @@ class BaselineComparison:
         record_score(self.store, checkpoint, dev, "test", analysis.score, corrector.decoding)
         seen = count_seen(read_seen(checkpoint.path), dev)
         result["note"] = f"It was trained on {seen:,} of these sentences." * bool(seen)
-        return result | self.fitter.scoring(name, analysis, corrector, started)
+        return result | self.fitter.scorer.record(name, analysis, corrector, started)

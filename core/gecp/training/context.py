@@ -9,17 +9,19 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from gecp.checkpoints.checkpoint import Checkpoint
-from gecp.checkpoints.store import Cycle, Json, RunStore
+from gecp.checkpoints.store import ATTACKED, CLEAN, Cycle, Json, RunStore
 from gecp.corpora.corpus import Corpus, Example
 from gecp.corpora.scores import Score
 from gecp.correction.corrector import Corrector, warn_of_faults
-from gecp.evaluation.benchmark import correct_examples, record_score
+from gecp.evaluation.analysis import Analysis
+from gecp.evaluation.benchmark import Benchmark, correct_examples, record_score
 from gecp.system.errors import GecpError
 from gecp.system.home import home_folder
 from gecp.system.jsonfiles import read_json, write_json
 from gecp.system.options import Options
 from gecp.system.ranks import Ranks
 from gecp.training.baselines import BaselineComparison
+from gecp.training.dev_predictions import DevPredictions
 from gecp.training.fitting import FitRequest, Fitter
 from gecp.training.setup import Setup
 from gecp.training.stages import Stages
@@ -35,6 +37,8 @@ class Scored:
     """The checkpoint."""
     score: Score
     """The checkpoint's score on the run's dev set."""
+    false_alarms: Score | None = None
+    """The share of the run's clean sentences that the checkpoint changes, if the run limits it."""
 
 
 @dataclass(frozen=True)
@@ -210,7 +214,7 @@ class Context:
             started = time.monotonic()
             corrector = Corrector.open(checkpoint)
             analysis = self._setup.benchmark.evaluate(corrector, None, name)
-            return self._fitter.scoring(checkpoint.id, analysis, corrector, started)
+            return self._fitter.scorer.record(checkpoint.id, analysis, corrector, started)
 
         return self._register(checkpoint, self.stages.value(name, compute))
 
@@ -255,6 +259,31 @@ class Context:
         self.plan[f"{name}.sentences"] = self.stages.folder(name, fill)["sentences"]
         advice = "Restore it from a copy, or start a new run."
         return read_json(self.stages.path(name) / "outputs.json", list[str], advice)
+
+    def analyze(
+        self, name: str, checkpoint: Checkpoint, attacked: Corpus | None = None
+    ) -> Analysis:
+        """Analyze a scored checkpoint's output on dev, as for a test of significance.
+
+        Args:
+            name: The stage's name, which must be unique in the run.
+            checkpoint: A checkpoint from `fit_and_score` or `score`.
+            attacked: An attacked copy of dev, to correct instead. Its score is registered.
+
+        Returns:
+            The analysis by the run's metric.
+        """
+        benchmark = self._setup.benchmark
+        if attacked is None:
+            kept, size = DevPredictions(self.run), len(benchmark.annotated)
+            if outputs := self._ranks.lead(lambda: kept.outputs(checkpoint.id, size)):
+                return benchmark.scored(outputs)
+            return benchmark.scored(self.predict(name, checkpoint, benchmark.annotated, None))
+        benchmark = Benchmark(attacked, self.toolkit, self._setup.settings.metric)
+        analysis = benchmark.scored(self.predict(name, checkpoint, benchmark.annotated, None))
+        store, score = self._store, analysis.score
+        self._ranks.lead(lambda: record_score(store, checkpoint, attacked, ATTACKED, score, {}))
+        return analysis
 
     def require_model_setting(self, key: str) -> None:
         """Refuse, before any training, a model that lacks a setting which a later stage needs.
@@ -301,7 +330,11 @@ class Context:
         role = "reverse" if checkpoint.manifest.reverse else "dev"
         store, dev, decoding = self._store, self.data.dev, result["decoding"]
         self._ranks.lead(lambda: record_score(store, checkpoint, dev, role, score, decoding))
-        return Scored(checkpoint, score)
+        if "false_alarms" not in result:
+            return Scored(checkpoint, score)
+        alarms, clean = Score.from_json(result["false_alarms"]), self.data.clean
+        self._ranks.lead(lambda: record_score(store, checkpoint, clean, CLEAN, alarms, decoding))
+        return Scored(checkpoint, score, alarms)
 
 
 class Trainer(Protocol):

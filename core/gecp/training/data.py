@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from math import ceil
 
 from gecp.checkpoints.checkpoint import CorpusNote
@@ -16,10 +17,11 @@ from gecp.system.seeds import derive_seed
 from gecp.text.language import Language
 from gecp.training.noise.pairs import Noise
 from gecp.training.settings import NoiseOptions, Settings
-from gecp.training.synthetic import noised, sample
+from gecp.training.starter import Starter, starter_clean_text
+from gecp.training.synthetic import noised, sample, starter_pairs
 
 HELD_OUT = 500  # Without --dev, a tenth of the training sources is held out, up to this many.
-STARTER_LICENCE = "MIT"
+CLEAN_SAMPLE = 200  # Without a limit or --clean, at most this many sentences count false alarms.
 BACKTRANSLATION = "backtranslation"
 
 
@@ -35,6 +37,8 @@ class RunData:
     """The clean text from which a reverse model is to make more synthetic pairs."""
     tune: Corpus | None
     dev: Corpus
+    clean: Corpus
+    """Correct sentences, on which false alarms are counted."""
     notes: tuple[CorpusNote, ...]
     """A note on every corpus that the run learns from."""
     fingerprints: dict[str, str]
@@ -52,14 +56,19 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
     for corpus in filter(None, [*given, *texts, tune]):
         if settings.licence and corpus.licence == "unknown":
             corpus.licence = settings.licence
-    if not given and not texts:
-        texts = [_starter_text(language)]
-    if not given and not dev and language.starter and (language.starter / "dev.tsv").is_file():
-        dev = _starter(read_corpus(language.starter / "dev.tsv"), f"{language.code}-starter-dev")
-        log.info(f"No --dev: selecting on the {dev.stats.sentences} model-written starter pairs.")
+    clean = read_text(settings.clean, encoding=settings.encoding) if settings.clean else None
+    starter = _starter(settings, language)
+    if starter and not (given or texts or starter.pairs):
+        texts, starter = [starter.text], None
+    if not given and not dev and language.starter:
+        dev = Starter.open(language, earlier=not (settings.starter or settings.text)).dev
+        if dev:
+            size = dev.stats.sentences
+            log.info(f"No --dev: selecting on the {size} model-written starter pairs.")
 
-    learned = [*texts, *given, *filter(None, [tune])]
-    named = [*learned, *filter(None, [dev])]
+    added = [starter.text, *filter(None, [starter.pairs])] if starter else []
+    learned = [*texts, *given, *filter(None, [tune]), *added]
+    named = [*learned, *filter(None, [dev, clean])]
     fingerprints = {f"{n}:{c.name}": c.stats.fingerprint for n, c in enumerate(named)}
     notes = tuple(dict.fromkeys(map(CorpusNote.of, learned)))
 
@@ -70,20 +79,28 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
         raise GecpError(f"The noise {need_pairs[0]!r} learns from corrected pairs. Add --train.")
     if settings.reverse and BACKTRANSLATION in kinds:
         raise GecpError("A reverse run takes no back-translation. Change noise.kinds.")
-    if not (texts or settings.noise.in_pairs) and settings.noise.kinds != NoiseOptions().kinds:
+    if (
+        not (texts or starter or settings.noise.in_pairs)
+        and settings.noise.kinds != NoiseOptions().kinds
+    ):
         log.warning("There is no --text to put noise into, so noise.kinds has no effect.")
     if dev is None:
         dev, held = _hold_out(real or text, settings.seed)
         text = _without(text, held)
         real, tune = real and _without(real, held), tune and _without(tune, held)
         if real is None:
-            noise = Noise(language.code, settings.noise.rate, next(iter(kinds)), dev)
+            rate, grammar = settings.noise.rate, settings.noise.grammar
+            noise = Noise(language.code, rate, next(iter(kinds)), dev, grammar=grammar)
             dev = noise.pairs(dev, 1, settings.seed)
     text = sample(text, real, settings)
-    seen = hash_sentences(Corpus.joined([c for c in (real, text, tune) if c]), seen)
-    warn_of_overlap(seen, dev)
+    seen = hash_sentences(Corpus.joined([c for c in (real, text, tune, *added) if c]), seen)
+    for held_out in filter(None, [dev, clean]):
+        warn_of_overlap(seen, held_out)
+    clean = clean or _default_clean(language, dev, whole=settings.max_false_alarms is not None)
     by_rule = [kind for kind in kinds if kind != BACKTRANSLATION]
     synthetic, real = noised(text if texts else None, real, by_rule, settings)
+    if starter:
+        real = Corpus.joined([*filter(None, [real]), starter_pairs(starter, by_rule, settings)])
     train = real or synthetic
     assert train
     if settings.reverse:
@@ -91,27 +108,35 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
         synthetic, tune = synthetic and synthetic.reversed(), tune and tune.reversed()
     reversible = text if texts and BACKTRANSLATION in kinds else None
     pretrain = synthetic if real else None
-    return RunData(train, pretrain, reversible, tune, dev, notes, fingerprints, seen)
+    return RunData(train, pretrain, reversible, tune, dev, clean, notes, fingerprints, seen)
 
 
-def _starter_text(language: Language) -> Corpus:
-    if language.starter is None:
-        raise GecpError(
-            f"The language {language.code!r} has no starter corpus. "
-            "Give corrected pairs with --train, or clean text with --text."
-        )
-    text = _starter(read_text(language.starter / "text.txt"), f"{language.code}-starter-text")
+def _starter(settings: Settings, language: Language) -> Starter | None:
+    is_alone = not (settings.train or settings.text)
+    if not (settings.starter or is_alone):
+        return None
+    starter = Starter.open(language, earlier=not settings.starter)
+    size = f"{starter.text.stats.sentences:,} model-written sentences with synthetic errors"
+    if starter.pairs:
+        size += f", and {starter.pairs.stats.sentences:,} model-written pairs"
     log.info(
-        f"No --train or --text: using the starter corpus, {text.stats.sentences:,} model-written "
-        "sentences with synthetic errors. It teaches everyday errors only.\n"
-        "For a real corrector, add a real corpus: --train train.tsv --dev dev.tsv "
+        f"No --train or --text: using the starter corpus, {size}. It teaches everyday errors "
+        "only.\nFor a real corrector, add a real corpus: --train train.tsv --dev dev.tsv "
         "(source<TAB>correction lines, M2, CSV or JSON Lines)."
+        if is_alone
+        else f"Adding the starter corpus: {size}."
     )
-    return text
+    return starter
 
 
-def _starter(corpus: Corpus, name: str) -> Corpus:
-    return Corpus(name, corpus.__iter__, STARTER_LICENCE)
+def _default_clean(language: Language, dev: Corpus, whole: bool) -> Corpus:
+    """Return the language's clean text or else the dev set's references, or a sample of them."""
+    if (clean := starter_clean_text(language)) is None:
+        references = ((e, e.references[0]) for e in dev if any(e.references[:1]))
+        examples = (Example(e.id, text, (text,), e.tokenized) for e, text in references)
+        clean = Corpus.of(f"the references of {dev.name}", examples)
+    step = 1 if whole else ceil(clean.stats.sentences / CLEAN_SAMPLE) or 1
+    return Corpus(clean.name, lambda: islice(clean, 0, None, step), clean.licence)
 
 
 def _trainable(corpus: Corpus) -> Corpus:

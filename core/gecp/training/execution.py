@@ -8,9 +8,11 @@ from pathlib import Path
 import tomli_w
 
 from gecp.checkpoints.lookup import locate_checkpoint
-from gecp.checkpoints.store import Cycle, Json, RunStore
+from gecp.checkpoints.store import CLEAN, Cycle, Json, RunStore
 from gecp.corpora.scores import Score
 from gecp.correction.corrector import Corrector
+from gecp.evaluation.benchmark import record_score
+from gecp.evaluation.false_alarms import CleanText
 from gecp.extensions.catalog import catalog
 from gecp.system.atomic import atomic_write
 from gecp.system.console import format_duration, log
@@ -58,6 +60,8 @@ class Run:
     set."""
     verdict: str = ""
     """A sentence that tells which checkpoint is `best` after this run."""
+    false_alarms: Score | None = None
+    """The share of the run's clean sentences that its checkpoint changes, except in reverse."""
 
     def to_json(self) -> Json:
         """Return the run as `gecp train --json` prints it."""
@@ -70,6 +74,7 @@ class Run:
             "remark": self.remark,
             "baselines": [asdict(baseline) for baseline in self.baselines],
             "verdict": self.verdict,
+            "false_alarms": self.false_alarms and self.false_alarms.to_json(),
         }
 
 
@@ -85,7 +90,7 @@ def execute(run: str, setup: Setup, store: RunStore, ranks: Ranks, started: floa
             context.comparison.open()
             trainer: Trainer = catalog().load("trainer", setup.settings.method)()
             outcome = trainer.run(context)
-            result = ranks.lead(lambda: _conclude(setup, context, outcome))
+            result = ranks.lead(lambda: _conclude(setup, context, outcome, store))
             baselines, verdict = context.comparison.decide(outcome.best.checkpoint, result.dev)
             record = _to_record(replace(result, baselines=tuple(baselines), verdict=verdict))
             ranks.lead(lambda: store.finish_run(run, record))
@@ -108,8 +113,8 @@ def execute(run: str, setup: Setup, store: RunStore, ranks: Ranks, started: floa
     return from_record(run, record)
 
 
-def _conclude(setup: Setup, context: Context, outcome: Outcome) -> Run:
-    """Write the recipe that repeats the run, and correct a few sample sentences."""
+def _conclude(setup: Setup, context: Context, outcome: Outcome, store: RunStore) -> Run:
+    """Write the recipe that repeats the run, count false alarms, and correct a few samples."""
     best = outcome.best
     counts = best.score.counts
     if counts and counts.fn and not counts.tp + counts.fp:
@@ -124,13 +129,16 @@ def _conclude(setup: Setup, context: Context, outcome: Outcome) -> Run:
 
     erroneous = [example for example in setup.benchmark.annotated if example.erroneous]
     shown = sorted(erroneous[:_SAMPLED_FROM], key=lambda example: len(example.source))[:16]
-    outputs = Corrector.open(best.checkpoint).outputs(shown)
+    corrector, alarms, clean = Corrector.open(best.checkpoint), best.false_alarms, setup.data.clean
+    if alarms is None and clean.stats.sentences and not setup.settings.reverse:
+        alarms = CleanText(clean).evaluate(corrector, None)
+        record_score(store, best.checkpoint, clean, CLEAN, alarms, corrector.decoding)
+    outputs = corrector.outputs(shown)
     changed = [(e.source, out) for e, out in zip(shown, outputs, strict=True) if e.source != out]
     lang, checkpoint, cycles = setup.toolkit.language.code, best.checkpoint, tuple(context.cycles)
     samples, remark = tuple(changed[:SAMPLES]), outcome.remark
-    return Run(
-        context.run, lang, checkpoint.id, checkpoint.path, best.score, cycles, remark, samples
-    )
+    selected = checkpoint.id, checkpoint.path, best.score
+    return Run(context.run, lang, *selected, cycles, remark, samples, false_alarms=alarms)
 
 
 def _to_record(run: Run) -> Json:
@@ -140,7 +148,7 @@ def _to_record(run: Run) -> Json:
 
 
 def from_record(run: str, record: Json) -> Run:
-    baselines = record.get("baselines", ())
+    baselines, alarms = record.get("baselines", ()), record.get("false_alarms")
     return Run(
         id=run,
         lang=record["lang"],
@@ -152,4 +160,5 @@ def from_record(run: str, record: Json) -> Run:
         samples=tuple((source, output) for source, output in record["samples"]),
         baselines=tuple(Baseline(**b | {"roles": tuple(b["roles"])}) for b in baselines),
         verdict=record.get("verdict", ""),
+        false_alarms=alarms and Score.from_json(alarms),
     )

@@ -2,25 +2,24 @@
 
 import time
 from dataclasses import asdict, dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from gecp.checkpoints.checkpoint import Checkpoint, Manifest, checksums, packages_for
 from gecp.checkpoints.overlap import SEEN
+from gecp.checkpoints.sharing import share_files
 from gecp.checkpoints.store import Json
 from gecp.corpora.corpus import Corpus
 from gecp.correction.corrector import Corrector
-from gecp.evaluation.analysis import Analysis
 from gecp.system.console import format_duration, log
 from gecp.system.ranks import Ranks
 from gecp.system.seeds import derive_seed
 from gecp.text.toolkit import Toolkit
-from gecp.training.dev_predictions import DevPredictions
 from gecp.training.protocols import DataParallel, FitJob
+from gecp.training.scoring import Scorer
 from gecp.training.setup import REVERSE, Setup
 from gecp.training.stages import Stages
-from gecp.training.threshold import DEFAULT, SAMPLE, tune_threshold
+from gecp.training.threshold import DEFAULT
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class Fitter:
             train=request.train.converted(toolkit.normalize)
             if settings.normalize
             else request.train,
-            dev=self.setup.data.dev if request.scored else None,
+            dev=self._to_correct() if request.scored else None,
             options=architecture.options,
             toolkit=toolkit,
             out=out,
@@ -82,47 +81,46 @@ class Fitter:
             return {}
         result = asdict(fitted) | {"temporary": not request.scored}
         threshold = start.manifest.threshold if start else DEFAULT
+        (out / SEEN).write_bytes(self.setup.data.seen)
+        files = checksums(out)
+        if start:
+            share_files(out, files, start)
         if request.scored:
             threshold, scoring = self._score(name, out, threshold)
             result |= scoring
-        self._write_manifest(out, name, architecture.name, start, threshold)
+        self._write_manifest(out, name, architecture.name, start, threshold, files)
         elapsed = format_duration(time.monotonic() - started)
         log.info(f"{name}: {fitted.steps:,} steps; done in {elapsed}.")
         return result
 
-    def scoring(self, checkpoint: str, dev: Analysis, corrector: Corrector, started: float) -> Json:
-        """Store a checkpoint's outputs on dev, and return what its stage records about them."""
-        DevPredictions(self.run).keep(dev.examples, checkpoint, dev.hypotheses)
-        result = {"score": dev.score.to_json(), "decoding": corrector.decoding}
-        return result | {"scoring_seconds": time.monotonic() - started}
+    @property
+    def scorer(self) -> Scorer:
+        return Scorer(self.run, self.setup)
+
+    def _to_correct(self) -> Corpus:
+        """Return all the sentences that are corrected after a scored stage."""
+        data, is_limited = self.setup.data, self.setup.settings.max_false_alarms is not None
+        return Corpus.joined([data.dev, data.clean]) if is_limited else data.dev
 
     def _score(self, name: str, folder: Path, start: float) -> tuple[float, Json]:
-        started, toolkit, benchmark = time.monotonic(), self.setup.toolkit, self.setup.benchmark
-        predictor, settings = (
-            self.setup.architecture.model.load(folder, toolkit, "auto"),
-            self.setup.settings,
-        )
+        started, toolkit, settings = time.monotonic(), self.setup.toolkit, self.setup.settings
+        predictor = self.setup.architecture.model.load(folder, toolkit, "auto")
         corrector = Corrector(predictor, toolkit, start, settings.caution or 1, settings.reverse)
-        sample = benchmark.sample(SAMPLE)
-        evaluate_at = cache(lambda t: sample.evaluate(corrector, t, f"{name}: dev at {t}"))
-        if (threshold := settings.threshold) is None:
-            threshold = tune_threshold(lambda tried: evaluate_at(tried).score.value, start)
-        if sample is benchmark:
-            analysis = evaluate_at(threshold)
-        else:
-            analysis = benchmark.evaluate(corrector, threshold, f"{name}: all of dev")
-        score = analysis.score
-        log.info(f"{name}: dev {score.metric} {100 * score.value:.2f} at threshold {threshold}.")
-        return threshold, self.scoring(self._checkpoint_id(name), analysis, corrector, started)
+        return self.scorer.tune(name, self._checkpoint_id(name), corrector, started)
 
     def _write_manifest(
-        self, out: Path, name: str, model: str, start: Checkpoint | None, threshold: float
+        self,
+        out: Path,
+        name: str,
+        model: str,
+        start: Checkpoint | None,
+        threshold: float,
+        files: Json,
     ) -> None:
         parent, toolkit, data = start.id if start else None, self.setup.toolkit, self.setup.data
         if start and start.id in map(self._checkpoint_id, self.stages.temporary()):
             parent = start.manifest.parent  # Lineage names only the checkpoints that last.
         inherited = start.manifest.corpora if start else ()
-        (out / SEEN).write_bytes(data.seen)
         write_manifest(
             out,
             model,
@@ -134,7 +132,7 @@ class Fitter:
             parent=parent,
             reverse=self.setup.settings.reverse or name == REVERSE,
             corpora=tuple(dict.fromkeys((*inherited, *data.notes))),
-            files=checksums(out),
+            files=files,
         )
 
     def _checkpoint_id(self, stage: str) -> str:

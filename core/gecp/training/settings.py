@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -37,6 +38,12 @@ def _unless_tuned(value: object) -> object:
     return None if value == "tuned" else value
 
 
+def _fraction(value: object) -> object:
+    if isinstance(value, int | float | str) and not str(value).endswith("%") and float(value) > 1:
+        raise ValueError("give a share such as 0.02 or 2%")
+    return float(value[:-1]) / 100 if isinstance(value, str) and value.endswith("%") else value
+
+
 _OneOrMore = BeforeValidator(_listed)
 _Share = Annotated[float, Field(ge=0, le=1)]
 NoiseKind = Literal["language", "fitted", "direct", "corruption", "backtranslation"]
@@ -44,6 +51,8 @@ NoiseKind = Literal["language", "fitted", "direct", "corruption", "backtranslati
 
 class NoiseOptions(Options):
     """The settings under `noise`, which decide how synthetic pairs are made from clean text."""
+
+    earlier = MappingProxyType({"grammar": 0})
 
     kinds: Annotated[tuple[NoiseKind, ...], _OneOrMore] = Field(default=("language",), min_length=1)
     """These kinds of noise are used, and each makes its own pairs from the text."""
@@ -58,6 +67,9 @@ class NoiseOptions(Options):
     """If true, noise is also added to the sources of the real training pairs."""
     rate: float | None = Field(default=None, gt=0, le=1)
     """The noise makes this many errors per token. The default is the language's own rate."""
+    grammar: float = Field(default=1, ge=0)
+    """This factor weights the Chinese rules for whole words and phrases against those for single
+    characters. With 0, the noise is mostly misspellings."""
     model: str = "seq2seq"
     """Back-translation trains a reverse model of this architecture."""
     beam: int = Field(default=5, ge=1, le=MAX_BEAM)
@@ -81,6 +93,8 @@ class Shares(Options):
 class Settings(Options):
     """The settings of a run itself. Each model and trainer has a section of its own beside them."""
 
+    earlier = MappingProxyType({"normalize": False, "starter": False})
+
     name: str | None = Field(None, min_length=1, max_length=200)
     """The run gets this name, and the same command again then resumes the run."""
     lang: str | None = None
@@ -103,6 +117,15 @@ class Settings(Options):
     held out."""
     text: Annotated[tuple[str, ...], _OneOrMore] = ()
     """Synthetic pairs are made from these files of clean text."""
+    starter: bool | None = None
+    """If true, the language's starter corpus is added to the training pairs. By default, it is used
+    if there is neither `train` nor `text`."""
+    clean: str | None = None
+    """False alarms are counted on this file of correct sentences, which is never trained on. The
+    default is the language's own, or else the references of the dev set."""
+    max_false_alarms: Annotated[_Share | None, BeforeValidator(_fraction)] = None
+    """A tuned threshold changes at most this share of the clean sentences, such as `0.02` or `2%`.
+    The default is 5% with `clean`, the language's limit with its starter corpus, and else none."""
     budget: Annotated[float | None, BeforeValidator(_seconds), Field(gt=0)] = None
     """The whole run may take this much wall time, given in seconds or as in `1h30m`."""
     steps: int | None = Field(None, ge=1)
@@ -195,7 +218,7 @@ def _read_recipe(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise GecpError(f"{path} is nested too deeply to be a recipe. Check the file.") from None
     # A recipe names its data from its own folder, so that it works from any other.
-    for key in {"train", "text", "tune", "dev"} & values.keys():
+    for key in {"train", "text", "tune", "dev", "clean"} & values.keys():
         if isinstance(values[key], str):
             values[key] = absolute_data_paths(values[key], path.parent)
         elif isinstance(values[key], list):

@@ -15,6 +15,7 @@ from gecp.system.console import log
 from gecp.system.errors import GecpError
 from gecp.system.home import home_folder
 from gecp.system.options import Options, validate_options
+from gecp.text.language import Language
 from gecp.text.toolkit import Toolkit
 from gecp.training.data import BACKTRANSLATION, RunData, open_data
 from gecp.training.protocols import Model
@@ -22,6 +23,7 @@ from gecp.training.settings import Settings, absolute_data_paths
 
 DEFAULT_MODEL = "tagger"
 STARTER_BUDGET = 600.0  # The budget, in seconds, of a run that names neither data nor a length.
+MAX_FALSE_ALARMS = 0.05  # The default limit of a run that names its clean text.
 REVERSE = "reverse"  # The name of the stage that trains the model for back-translation.
 
 
@@ -116,6 +118,7 @@ def resolve_settings(values: dict[str, Any]) -> Setup:
     start = find_checkpoint(settings.start, settings.lang) if settings.start else None
     settings = _with_defaults(_continuing(settings, start) if start else settings)
     toolkit = Toolkit.create(settings.lang, settings.tokenizer, settings.aligner)
+    settings = _with_limit(settings, toolkit.language)
 
     method, trainer = settings.method, catalog().load("trainer", settings.method)()
     trainer_options = validate_options(trainer.options, sections.pop(method, {}), method)
@@ -173,9 +176,27 @@ def _with_defaults(settings: Settings) -> Settings:
         "text": tuple(absolute_data_paths(data, here) for data in settings.text),
         "tune": settings.tune and absolute_data_paths(settings.tune, here),
         "dev": settings.dev and absolute_data_paths(settings.dev, here),
+        "clean": settings.clean and str(Path(settings.clean).expanduser().absolute()),
     }
+    if settings.starter is None:
+        update["starter"] = not (settings.train or settings.text)
     if settings.backbone and Path(settings.backbone).is_dir():
         update["backbone"] = str(Path(settings.backbone).resolve())
     if not any((settings.train, settings.text, settings.budget, settings.steps, settings.plan)):
         update["budget"] = STARTER_BUDGET
     return settings.model_copy(update=update)
+
+
+def _with_limit(settings: Settings, language: Language) -> Settings:
+    """Fill in the default limit on false alarms. It applies only where a threshold is tuned."""
+    is_tuned = settings.threshold is None and not settings.reverse
+    if settings.max_false_alarms is not None and not is_tuned:
+        log.warning(
+            "This run tunes no threshold for correcting, so max_false_alarms has no effect."
+        )
+        return settings.model_copy(update={"max_false_alarms": None})
+    if settings.max_false_alarms is not None or not is_tuned:
+        return settings
+    default = language.starter_false_alarms if settings.starter else None
+    limit = MAX_FALSE_ALARMS if settings.clean else default
+    return settings.model_copy(update={"max_false_alarms": limit})

@@ -41,7 +41,10 @@ class Language(Safeguards, Splitting, Lexicon, SyntheticErrors, ErrorTypes):
     backbones: Mapping[str, str] = {"encoder": "FacebookAI/xlm-roberta-base"}
     """The default pretrained model for each role that an architecture asks for."""
     starter: Path | None = None
-    """A folder with `text.txt` and optionally `dev.tsv`, for a run that names no data."""
+    """A folder for a run that names no data. It has correct sentences in `text.txt`, and may have
+    corrected pairs in `pairs.tsv` and `dev.tsv`, and sentences for false alarms in `clean.txt`."""
+    starter_false_alarms: float | None = None
+    """The default of `max_false_alarms` in a run on the starter corpus."""
     attacks: Mapping[str, Mapping[str, object]] = {"mapping": {}, "backtranslation": {}}
     """The attackers of a robustness report, each with its settings for this language."""
     locales: Sequence[str] = ()

@@ -28,6 +28,8 @@ class NoiseRule:
     """Takes clean tokens, a position and a random generator. Returns the edit that makes the error
     there, or None if the rule does not apply.
     """
+    grammar: bool = False
+    """Whether the setting `noise.grammar` scales this rule's weight."""
 
 
 class SyntheticErrors:

@@ -21,7 +21,9 @@ Words = tuple[str, ...]
 Error = tuple[Words, Words, str]
 
 
-def fitted_rules(real: Corpus, toolkit: Toolkit, rate: float | None) -> RuleNoise:
+def fitted_rules(
+    real: Corpus, toolkit: Toolkit, rules: Sequence[NoiseRule], rate: float | None
+) -> RuleNoise:
     """Fit noise that replays recurring errors. The language's rules make the rest, by type."""
     pairs = list(_sample_pairs(real, toolkit))
     counts: Counter[Error] = Counter()
@@ -39,7 +41,7 @@ def fitted_rules(real: Corpus, toolkit: Toolkit, rate: float | None) -> RuleNois
         else:
             rest[kind] += count
     clean = [correct for correct, _ in pairs]
-    rules = [*_reweighted(toolkit, clean, rest), _replay(replayed, clean)]
+    rules = [*_reweighted(toolkit, rules, clean, rest), _replay(replayed, clean)]
     if not any(rule.weight for rule in rules):
         raise GecpError(f"{real.name} has too few edits to fit noise to. Give a larger corpus.")
     measured = counts.total() / tokens
@@ -86,9 +88,11 @@ def _sample_pairs(real: Corpus, toolkit: Toolkit) -> Iterator[tuple[Words, Words
                 yield tuple(words), tuple(toolkit.words(example.source, example.tokenized))
 
 
-def _reweighted(toolkit: Toolkit, clean: Sequence[Words], wanted: Counter[str]) -> list[NoiseRule]:
+def _reweighted(
+    toolkit: Toolkit, rules: Sequence[NoiseRule], clean: Sequence[Words], wanted: Counter[str]
+) -> list[NoiseRule]:
     """Divide each type's count among the rules that make that type, by the rules' weights."""
-    rules, rng = toolkit.language.noise_rules(), Random(0)
+    rng = Random(0)
     made = [Counter[str]() for _ in rules]
     for words in rng.sample(clean, min(_PROBES, len(clean))):
         for rule, types in zip(rules, made, strict=True):

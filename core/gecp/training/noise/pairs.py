@@ -1,6 +1,7 @@
 """Turns clean text into training pairs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from random import Random
 from typing import Protocol
 
@@ -32,6 +33,7 @@ class Noise:
             or `"direct"` or `"corruption"` for language-independent noise.
         text: The corpus from which the language-independent kinds draw random words.
         real: The pairs that fitted noise is fitted to.
+        grammar: The factor on the weights of the language's rules for errors in grammar.
 
     Raises:
         GecpError: The kind is unknown, the language has no noise rules, or `real` is missing.
@@ -44,6 +46,7 @@ class Noise:
         kind: str = "language",
         text: Corpus | None = None,
         real: Corpus | None = None,
+        grammar: float = 1,
     ) -> None:
         # The rules are written for the language's own tokens, whatever the model's are.
         self._toolkit = toolkit = Toolkit.create(lang)
@@ -51,9 +54,14 @@ class Noise:
         self._protection = Protection(toolkit.language)
         words = (word for e in text or () for word in toolkit.words(e.source, e.tokenized))
         self._model: NoiseModel
+        rules = [
+            replace(rule, weight=rule.weight * grammar) if rule.grammar else rule
+            for rule in toolkit.language.noise_rules()
+            if grammar or not rule.grammar
+        ]
         if kind == "language":
             per_token = toolkit.language.errors_per_token if rate is None else rate
-            self._model = RuleNoise(toolkit.language.noise_rules(), per_token)
+            self._model = RuleNoise(rules, per_token)
             if not self._model.rules:
                 raise GecpError(
                     f"The language {lang!r} has no noise rules. Give corrected pairs with --train, "
@@ -62,7 +70,7 @@ class Noise:
         elif kind == "fitted":
             if real is None:
                 raise GecpError("Fitted noise needs corrected pairs: --train, or --fit.")
-            self._model = fitted_rules(real, toolkit, rate)
+            self._model = fitted_rules(real, toolkit, rules, rate)
         elif kind == "direct":
             self._model = DirectNoise(words)
         elif kind == "corruption":

@@ -1,0 +1,28 @@
+"""Stores a file once for all the checkpoints that have it, through hard links.
+
+Each folder still holds every file under its own name, so a copy of it is whole, and removing one
+checkpoint leaves the others intact.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from gecp.checkpoints.checkpoint import Checkpoint
+from gecp.system.console import log
+
+MIN_SIZE = 1 << 20  # bytes. Smaller files are not worth sharing.
+
+
+def share_files(folder: Path, files: Mapping[str, str], parent: Checkpoint) -> None:
+    """Link each large file whose checksum in `files` is the same as in the verified `parent`."""
+    for name, checksum in files.items():
+        file = folder / name
+        if parent.manifest.files.get(name) != checksum or file.stat().st_size < MIN_SIZE:
+            continue
+        link = file.with_name(f"{file.name}.link")
+        try:
+            link.hardlink_to(parent.path / name)
+        except OSError as error:
+            log.info(f"Keeping a second copy of {name}, which cannot be linked: {error.strerror}.")
+        else:
+            link.replace(file)

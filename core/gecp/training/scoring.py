@@ -1,0 +1,70 @@
+"""Scores a run's checkpoints on dev and on clean text, and tunes their thresholds."""
+
+import time
+from dataclasses import dataclass
+from functools import cache
+
+from gecp.checkpoints.store import Json
+from gecp.corpora.scores import Score
+from gecp.correction.corrector import Corrector
+from gecp.evaluation.analysis import Analysis
+from gecp.evaluation.false_alarms import CleanText
+from gecp.system.console import log
+from gecp.training.dev_predictions import DevPredictions
+from gecp.training.setup import Setup
+from gecp.training.threshold import LOWEST, SAMPLE, Sweep, lowest_allowed, tune_threshold
+
+
+@dataclass(frozen=True)
+class Scorer:
+    run: str
+    setup: Setup
+
+    def record(self, checkpoint: str, dev: Analysis, corrector: Corrector, started: float) -> Json:
+        """Store a checkpoint's outputs on dev, and return what its stage records about them."""
+        DevPredictions(self.run).keep(dev.examples, checkpoint, dev.hypotheses)
+        result = {"score": dev.score.to_json(), "decoding": corrector.decoding}
+        return result | {"scoring_seconds": time.monotonic() - started}
+
+    def tune(
+        self, name: str, checkpoint: str, corrector: Corrector, started: float
+    ) -> tuple[float, Json]:
+        """Return the threshold for the result of stage `name`, and the stage's record of scores."""
+        settings, alarms = self.setup.settings, None
+        if (threshold := settings.threshold) is None:
+            threshold = self._best_threshold(corrector)
+            if settings.max_false_alarms is not None:
+                threshold, alarms = self._within_limit(corrector, threshold)
+        analysis = self.setup.benchmark.evaluate(corrector, threshold, f"{name}: dev")
+        score, result = analysis.score, self.record(checkpoint, analysis, corrector, started)
+        line = f"{name}: dev {score.metric} {100 * score.value:.2f} at threshold {threshold}"
+        if alarms:
+            line += f", which changes {alarms.value:.1%} of the clean sentences"
+            result["false_alarms"] = alarms.to_json()
+        log.info(f"{line}.")
+        return threshold, result
+
+    def _best_threshold(self, corrector: Corrector) -> float:
+        """Estimate the best threshold, starting from the corrector's."""
+        settings, sample = self.setup.settings, self.setup.benchmark.sample(SAMPLE)
+        caution, limit, lowest = settings.caution or 1, settings.max_false_alarms, LOWEST
+        dev = Sweep(corrector, sample.annotated, caution)
+        score = cache(lambda threshold: sample.scored(dev.outputs(threshold)).score.value)
+        best = tune_threshold(score, corrector.threshold)
+        if limit is not None:
+            clean = CleanText(self.setup.data.clean)
+            sweep = Sweep(corrector, clean.examples, caution)
+            lowest = lowest_allowed(lambda t: clean.share_changed(sweep.outputs(t)) <= limit, best)
+        return tune_threshold(score, best, lowest) if lowest > best else best
+
+    def _within_limit(self, corrector: Corrector, estimate: float) -> tuple[float, Score]:
+        """Raise an estimated threshold until its real false alarms are few enough."""
+        clean, limit = CleanText(self.setup.data.clean), self.setup.settings.max_false_alarms or 0
+        alarms = cache(lambda threshold: clean.evaluate(corrector, threshold))
+        threshold = lowest_allowed(lambda tried: alarms(tried).value <= limit, estimate)
+        if alarms(threshold).value > limit:
+            log.warning(
+                f"No threshold keeps the false alarms on {clean.corpus.name} within {limit:.1%}. "
+                "Check that its sentences are correct, or raise --max-false-alarms."
+            )
+        return threshold, alarms(threshold)

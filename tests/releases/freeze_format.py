@@ -1,0 +1,39 @@
+"""Writes the fixture of a new checkpoint format: a tiny tagger with adapters, and its export.
+
+With the folder `tests` on PYTHONPATH, run:
+python tests/releases/freeze_format.py tests/releases/format-N
+Never run it again for a format that is frozen.
+"""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from freeze import PAIRS, write_backbones
+
+import gecp
+from support.frozen import answers
+
+
+def main(out):
+    os.environ["GECP_HOME"] = str(Path("home").resolve())
+    write_backbones()
+    rows = [*PAIRS["zh"], *((right, right) for _, right in PAIRS["zh"])]
+    Path("zh.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in rows), "utf-8")
+    settings = {"steps": 300, "tagger.learning_rate": 1e-3, "tagger.clean_share": 1}
+    settings |= {"tagger.adapter_rank": 4}
+    run = gecp.train("zh", backbone="bert", train="zh.tsv", dev="zh.tsv", settings=settings)
+    shutil.copytree(run.path, out / "tagger")
+    gecp.export(run.path, out / "export")
+    found = {name: answers(out / name, "zh", "auto") for name in ("tagger", "export")}
+    (out / "answers.json").write_text(json.dumps(found, ensure_ascii=False) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]).resolve()
+    with tempfile.TemporaryDirectory() as work:
+        os.chdir(work)
+        main(folder)
