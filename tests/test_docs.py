@@ -148,7 +148,7 @@ def test_the_readme_repeats_only_figures_from_the_references():
 
 def test_every_named_test_or_benchmark_file_exists():
     named = {
-        path for page in PAGES for path in re.findall(r"(?<!/)tests/[\w/]+(?:\.py)?", read(page))
+        path for page in PAGES for path in re.findall(r"(?<!/)tests/[\w/-]+(?:\.py)?", read(page))
     }
     assert named and [path for path in named if not (ROOT / path).exists()] == []
 

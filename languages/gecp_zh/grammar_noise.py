@@ -184,17 +184,18 @@ def _phrase_length(words: Sequence[Word]) -> int:
     return next(ends, 0)
 
 
+# Extra words are rare here, because many of them teach a model to delete optional words too.
 RULES = (
-    _rule("missing particle", 18, _missing(_PARTICLES)),
-    _rule("missing locative", 9, _missing(_LOCATIVES)),
-    _rule("missing linking word", 28, _missing(_LINKS)),
-    _rule("missing verb", 5, _missing_verb),
+    _rule("missing particle", 8, _missing(_PARTICLES)),
+    _rule("missing locative", 6, _missing(_LOCATIVES)),
+    _rule("missing linking word", 14, _missing(_LINKS)),
+    _rule("missing verb", 2, _missing_verb),
     _rule("missing measure word", 4, _missing_measure),
     _rule("个 for a measure word", 3, _general_measure),
-    _rule("extra word after", 17, _added_after),
-    _rule("extra word before", 12, _added_before),
-    _rule("said twice", 5, _said_twice),
-    _rule("near-synonym", 24, _confused),
+    _rule("extra word after", 2, _added_after),
+    _rule("extra word before", 2, _added_before),
+    _rule("said twice", 2, _said_twice),
+    _rule("near-synonym", 10, _confused),
     _rule("misplaced adverb", 16, _misplaced_adverb),
     _rule("misplaced adverbial", 14, _misplaced_adverbial),
     _rule("misplaced attribute or object", 5, _misplaced_attribute),

@@ -13,7 +13,7 @@ from gecp_tagger.tags import TagSet
 from gecp_tagger.vocabulary import Vocabulary
 from gecp_torch import Task, load_masked_model, subsample_clean
 
-SCORING_PASSES = 3.2  # The rounds and thresholds on the dev set take this many forward passes.
+SCORING_PASSES = 2.4  # The rounds and thresholds on the dev set take this many forward passes.
 
 
 def make_task(job: FitJob) -> Task[Item]:

@@ -60,7 +60,8 @@ def test_show_gives_lineage_scores_and_the_users_text_as_it_is(train_dictionary,
     shown = cli("registry", "show", run.checkpoint, "--json").json
     earlier = [cycle.checkpoint for cycle in run.cycles]
     assert shown["lineage"][::-1] == earlier[: earlier.index(run.checkpoint)] != []
-    assert [(s["role"], s["threshold"]) for s in shown["scores"]] == [("dev", 0.4), ("test", 0.9)]
+    thresholds = [(s["role"], s["threshold"]) for s in shown["scores"]]
+    assert thresholds == [("dev", 0.4), ("attacked", 0.4), ("clean", 0.4), ("test", 0.9)]
     assert name in cli("registry", "show", run.checkpoint).out
     assert "regularize" in cli("registry", "show", run.id).out
     assert run.id in cli("registry", "runs").out

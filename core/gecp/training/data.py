@@ -18,7 +18,7 @@ from gecp.text.language import Language
 from gecp.training.noise.pairs import Noise
 from gecp.training.settings import NoiseOptions, Settings
 from gecp.training.starter import Starter, starter_clean_text
-from gecp.training.synthetic import noised, sample, starter_pairs
+from gecp.training.synthetic import noised, sample
 
 HELD_OUT = 500  # Without --dev, a tenth of the training sources is held out, up to this many.
 CLEAN_SAMPLE = 200  # Without a limit or --clean, at most this many sentences count false alarms.
@@ -100,7 +100,7 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
     by_rule = [kind for kind in kinds if kind != BACKTRANSLATION]
     synthetic, real = noised(text if texts else None, real, by_rule, settings)
     if starter:
-        real = Corpus.joined([*filter(None, [real]), starter_pairs(starter, by_rule, settings)])
+        real = Corpus.joined([*filter(None, [real]), starter.training_pairs(by_rule, settings)])
     train = real or synthetic
     assert train
     if settings.reverse:
@@ -118,7 +118,7 @@ def _starter(settings: Settings, language: Language) -> Starter | None:
     starter = Starter.open(language, earlier=not settings.starter)
     size = f"{starter.text.stats.sentences:,} model-written sentences with synthetic errors"
     if starter.pairs:
-        size += f", and {starter.pairs.stats.sentences:,} model-written pairs"
+        size = f"{starter.pairs.stats.sentences:,} model-written pairs and some correct text"
     log.info(
         f"No --train or --text: using the starter corpus, {size}. It teaches everyday errors "
         "only.\nFor a real corrector, add a real corpus: --train train.tsv --dev dev.tsv "

@@ -3,17 +3,26 @@
 Its folder has `text.txt`, and may have `pairs.tsv`, `dev.tsv` and `clean.txt`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
-from gecp.corpora.corpus import Corpus
+from gecp.corpora.corpus import Corpus, Example
 from gecp.corpora.reading import read_corpus, read_text
 from gecp.system.errors import GecpError
+from gecp.system.seeds import derive_seed
 from gecp.text.language import Language
+from gecp.training.noise.pairs import Noise, with_added_noise
+from gecp.training.settings import Settings
 
 LICENCE = "MIT"
 EARLIER = "earlier"
 """The subfolder in which a pack keeps its former starter corpus, so that old runs can resume."""
+
+# Beside pairs, a run takes this many sentences of the text, and puts noise into a third of them.
+TEXT_SENTENCES, NOISED_EVERY = 2400, 3
+NOISE_RATE = 0.025  # Pairs have errors already, so they get fewer for each token than text does.
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,26 @@ class Starter:
             folder /= EARLIER
         text = _named(read_text(folder / "text.txt"), language, "text")
         return cls(text, *(_read(folder / file, language) for file in ("pairs.tsv", "dev.tsv")))
+
+    def training_pairs(self, kinds: Sequence[str], settings: Settings) -> Corpus:
+        """Return the pairs with added noise, and a sample of the text that mostly stays correct.
+
+        They train in one stage, since a model that ends on learners' pairs alone forgets to leave
+        other kinds of text alone.
+        """
+        assert settings.lang
+        options, seed = settings.noise, derive_seed(settings.seed, "starter")
+        text = [Example(e.id, e.source, (e.source,), e.tokenized) for e in self.text]
+        text = Random(seed).sample(text, min(len(text), options.sentences or TEXT_SENTENCES))
+        correct = [example for n, example in enumerate(text) if n % NOISED_EVERY]
+        wrong = Corpus.of("starter", [*(self.pairs or ()), *text[::NOISED_EVERY]])
+        rate = options.rate or NOISE_RATE
+        noises = [
+            Noise(settings.lang, rate, kind, self.text, self.pairs, options.grammar)
+            for kind in kinds
+        ]
+        examples = [*(with_added_noise(wrong, noises, seed) if noises else wrong), *correct]
+        return Corpus(f"{settings.lang}-starter", lambda: examples, LICENCE)
 
 
 def starter_clean_text(language: Language) -> Corpus | None:

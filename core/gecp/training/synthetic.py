@@ -12,7 +12,6 @@ from gecp.system.seeds import derive_seed
 from gecp.text.toolkit import Toolkit
 from gecp.training.noise.pairs import Noise, with_added_noise
 from gecp.training.settings import Settings
-from gecp.training.starter import Starter
 
 
 def sample(text: Corpus, real: Corpus | None, settings: Settings) -> Corpus:
@@ -57,14 +56,3 @@ def noised(
         return None, real
     copies = ceil(options.pairs / len(kinds) / max(text.stats.sentences, 1))
     return Corpus.joined([noise.pairs(text, copies, seed) for noise in noises]), real
-
-
-def starter_pairs(starter: Starter, kinds: Sequence[str], settings: Settings) -> Corpus:
-    """Return the starter's pairs together with one noised copy of its text.
-
-    They train in one stage, since a model that ends on learners' pairs alone forgets to leave other
-    kinds of text alone.
-    """
-    once = settings.model_copy(update={"noise": settings.noise.model_copy(update={"pairs": 1})})
-    text = sample(starter.text, starter.pairs, settings)
-    return Corpus.joined([*filter(None, noised(text, starter.pairs, kinds, once))])
