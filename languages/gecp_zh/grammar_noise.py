@@ -81,13 +81,13 @@ def _places(tokens: tuple[str, ...]) -> dict[int, Place]:
     }
 
 
-def _rule(name: str, weight: float, corrupt: Corrupt) -> NoiseRule:
+def _rule(name: str, weight: float, corrupt: Corrupt, ambiguous: bool = False) -> NoiseRule:
     def at_word(tokens: Sequence[str], at: int, rng: Random) -> TokenEdit | None:
         place = _places(tuple(tokens)).get(at)
         change = place and corrupt(place, rng)
         return TokenEdit(change[0], change[1], tuple(change[2])) if change else None
 
-    return NoiseRule(name, weight, at_word, grammar=True)
+    return NoiseRule(name, weight, at_word, grammar=True, ambiguous=ambiguous)
 
 
 def _missing(words: frozenset[str]) -> Corrupt:
@@ -186,16 +186,16 @@ def _phrase_length(words: Sequence[Word]) -> int:
 
 # Extra words are rare here, because many of them teach a model to delete optional words too.
 RULES = (
-    _rule("missing particle", 8, _missing(_PARTICLES)),
+    _rule("missing particle", 8, _missing(_PARTICLES), ambiguous=True),
     _rule("missing locative", 6, _missing(_LOCATIVES)),
     _rule("missing linking word", 14, _missing(_LINKS)),
     _rule("missing verb", 2, _missing_verb),
     _rule("missing measure word", 4, _missing_measure),
     _rule("个 for a measure word", 3, _general_measure),
-    _rule("extra word after", 2, _added_after),
-    _rule("extra word before", 2, _added_before),
-    _rule("said twice", 2, _said_twice),
-    _rule("near-synonym", 10, _confused),
+    _rule("extra word after", 5, _added_after, ambiguous=True),
+    _rule("extra word before", 4, _added_before, ambiguous=True),
+    _rule("said twice", 2, _said_twice, ambiguous=True),
+    _rule("near-synonym", 10, _confused, ambiguous=True),
     _rule("misplaced adverb", 16, _misplaced_adverb),
     _rule("misplaced adverbial", 14, _misplaced_adverbial),
     _rule("misplaced attribute or object", 5, _misplaced_attribute),

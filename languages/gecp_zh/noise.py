@@ -135,9 +135,11 @@ RULES = (
     NoiseRule("homophone word", 4, _homophone_word),
     NoiseRule("look-alike", 10, _confusing(_LOOK_ALIKE, whole_word=False)),
     NoiseRule("的地得", 7, _confusing(_DE, whole_word=False)),
-    NoiseRule("wrong function word", 5, _confusing(_FUNCTION_WORDS, whole_word=True)),
+    NoiseRule(
+        "wrong function word", 5, _confusing(_FUNCTION_WORDS, whole_word=True), ambiguous=True
+    ),
     NoiseRule("missing function word", 13, _missing_function_word),
-    NoiseRule("extra function word", 11, _extra_function_word),
+    NoiseRule("extra function word", 11, _extra_function_word, ambiguous=True),
     NoiseRule("measure word", 3, _wrong_measure),
     NoiseRule("related word", 4, _related_word),
     NoiseRule("missing character", 7, _missing_character),

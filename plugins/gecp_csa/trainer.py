@@ -13,9 +13,9 @@ from gecp_csa.options import CsaOptions
 # Decoding and fitting get these shares of a cycle's time, after scoring. Tuning gets the rest.
 PREDICT_SHARE = 0.2
 FIT_SHARE = 0.35
-# A cycle is planned to last this many times as long as its scoring, and never starts with less than
-# the second figure. A shorter cycle would spend its time on scoring a model that has hardly moved.
-PLANNED_LENGTH, MIN_LENGTH = 4, 2.5
+# The lengths of a cycle, as multiples of the time that its scoring takes. A short cycle spends its
+# time on scoring a model that has hardly moved, but without a first one the run would not be CSA.
+PLANNED_LENGTH, MIN_LENGTH, MIN_FIRST_LENGTH = 4, 2.5, 1.5
 
 
 class CycleSelfAugmenting:
@@ -41,8 +41,9 @@ class CycleSelfAugmenting:
         reason = f"Stopped at the limit of {options.cycles} cycle(s)."
         for cycle in range(1, options.cycles + 1):
             name, scoring = f"cycle-{cycle}", context.scoring_seconds + judge.seconds
-            if not context.decide(f"{name}/affordable", partial(_is_affordable, context, scoring)):
-                reason = f"Stopped before cycle {cycle}: the budget is spent."
+            needed = scoring * (MIN_FIRST_LENGTH if cycle == 1 else MIN_LENGTH)
+            if not context.decide(f"{name}/affordable", partial(_has_time, context, needed)):
+                reason = f"Stopped before cycle {cycle}: too little of the budget is left."
                 break
             seconds, later = _plan_cycle(context, cycle, scoring)
             start = current.scored
@@ -103,9 +104,9 @@ def _post_train(
     )
 
 
-def _is_affordable(context: Context, scoring: float) -> int:
+def _has_time(context: Context, seconds: float) -> int:
     left = context.time_left()
-    return int(left is None or left > MIN_LENGTH * scoring)
+    return int(left is None or left > seconds)
 
 
 def _plan_cycle(context: Context, cycle: int, scoring: float) -> tuple[float | None, float]:

@@ -112,7 +112,7 @@ def test_without_a_tuning_set_the_run_says_what_stands_in(train_dictionary, caps
 
 
 def test_a_spent_budget_ends_the_cycles(train_dictionary):
-    assert "the budget is spent" in train_dictionary(method="csa", budget="1s").remark
+    assert "too little of the budget" in train_dictionary(method="csa", budget="1s").remark
 
 
 def pairs_of(run, cycle):

@@ -19,15 +19,15 @@ class CleanText:
         if not self.examples:
             raise GecpError(f"{corpus.name} has no sentences. Give --clean a file of correct text.")
 
-    def share_changed(self, outputs: Sequence[str]) -> float:
+    def score(self, outputs: Sequence[str]) -> Score:
         pairs = zip(self.examples, outputs, strict=True)
-        return sum(_differs(example, output) for example, output in pairs) / len(outputs)
+        share = sum(_differs(example, output) for example, output in pairs) / len(outputs)
+        return Score(METRIC, share, None, f"{METRIC}|unit:sentence|sentences:{len(outputs)}")
 
     def evaluate(self, corrector: Corrector, threshold: float | None) -> Score:
         outputs = correct_examples(corrector, self.examples, self.corpus.name, None, threshold)
         corrector.warn_of_faults()
-        signature = f"{METRIC}|unit:sentence|sentences:{len(outputs)}"
-        return Score(METRIC, self.share_changed(outputs), None, signature)
+        return self.score(outputs)
 
 
 def _differs(example: Example, output: str) -> bool:

@@ -89,8 +89,9 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
         text = _without(text, held)
         real, tune = real and _without(real, held), tune and _without(tune, held)
         if real is None:
-            rate, grammar = settings.noise.rate, settings.noise.grammar
-            noise = Noise(language.code, rate, next(iter(kinds)), dev, grammar=grammar)
+            options, kind = settings.noise, next(iter(kinds))
+            rules = options.grammar, options.ambiguous
+            noise = Noise(language.code, options.rate, kind, dev, None, *rules)
             dev = noise.pairs(dev, 1, settings.seed)
     text = sample(text, real, settings)
     seen = hash_sentences(Corpus.joined([c for c in (real, text, tune, *added) if c]), seen)

@@ -12,7 +12,7 @@ from gecp.evaluation.false_alarms import CleanText
 from gecp.system.console import log
 from gecp.training.dev_predictions import DevPredictions
 from gecp.training.setup import Setup
-from gecp.training.threshold import LOWEST, SAMPLE, Sweep, lowest_allowed, tune_threshold
+from gecp.training.threshold import SAMPLE, Sweep, lowest_allowed, tune_threshold
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,7 @@ class Scorer:
         """Return the threshold for the result of stage `name`, and the stage's record of scores."""
         settings, alarms = self.setup.settings, None
         if (threshold := settings.threshold) is None:
-            threshold = self._best_threshold(corrector)
-            if settings.max_false_alarms is not None:
-                threshold, alarms = self._within_limit(corrector, threshold)
+            threshold, alarms = self._best_threshold(corrector)
         analysis = self.setup.benchmark.evaluate(corrector, threshold, f"{name}: dev")
         score, result = analysis.score, self.record(checkpoint, analysis, corrector, started)
         line = f"{name}: dev {score.metric} {100 * score.value:.2f} at threshold {threshold}"
@@ -44,27 +42,26 @@ class Scorer:
         log.info(f"{line}.")
         return threshold, result
 
-    def _best_threshold(self, corrector: Corrector) -> float:
-        """Estimate the best threshold, starting from the corrector's."""
+    def _best_threshold(self, corrector: Corrector) -> tuple[float, Score | None]:
+        """Return the best threshold within any limit, and the false alarms if they are limited."""
         settings, sample = self.setup.settings, self.setup.benchmark.sample(SAMPLE)
-        caution, limit, lowest = settings.caution or 1, settings.max_false_alarms, LOWEST
+        caution, limit = settings.caution or 1, settings.max_false_alarms
         dev = Sweep(corrector, sample.annotated, caution)
         score = cache(lambda threshold: sample.scored(dev.outputs(threshold)).score.value)
         best = tune_threshold(score, corrector.threshold)
-        if limit is not None:
-            clean = CleanText(self.setup.data.clean)
-            sweep = Sweep(corrector, clean.examples, caution)
-            lowest = lowest_allowed(lambda t: clean.share_changed(sweep.outputs(t)) <= limit, best)
-        return tune_threshold(score, best, lowest) if lowest > best else best
+        if limit is None:
+            return best, None
 
-    def _within_limit(self, corrector: Corrector, estimate: float) -> tuple[float, Score]:
-        """Raise an estimated threshold until its real false alarms are few enough."""
-        clean, limit = CleanText(self.setup.data.clean), self.setup.settings.max_false_alarms or 0
-        alarms = cache(lambda threshold: clean.evaluate(corrector, threshold))
-        threshold = lowest_allowed(lambda tried: alarms(tried).value <= limit, estimate)
-        if alarms(threshold).value > limit:
+        clean = CleanText(self.setup.data.clean)
+        sweep = Sweep(corrector, clean.examples, caution)
+        lowest = lowest_allowed(lambda t: clean.score(sweep.outputs(t)).value <= limit, best)
+        if lowest > best:
+            best = tune_threshold(score, best, lowest)
+        alarms = cache(lambda threshold: clean.score(sweep.exact_outputs(threshold)))
+        best = lowest_allowed(lambda t: alarms(t).value <= limit, best)
+        if alarms(best).value > limit:
             log.warning(
                 f"No threshold keeps the false alarms on {clean.corpus.name} within {limit:.1%}. "
                 "Check that its sentences are correct, or raise --max-false-alarms."
             )
-        return threshold, alarms(threshold)
+        return best, alarms(best)

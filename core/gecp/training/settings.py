@@ -70,6 +70,9 @@ class NoiseOptions(Options):
     grammar: float = Field(default=1, ge=0)
     """This factor weights the Chinese rules for whole words and phrases against those for single
     characters. With 0, the noise is mostly misspellings."""
+    ambiguous: bool = True
+    """If false, the noise leaves out the rules whose result is often correct text too, such as a
+    near-synonym or an extra particle. The noise in a starter's pairs never has them."""
     model: str = "seq2seq"
     """Back-translation trains a reverse model of this architecture."""
     beam: int = Field(default=5, ge=1, le=MAX_BEAM)

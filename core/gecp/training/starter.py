@@ -58,7 +58,9 @@ class Starter:
         wrong = Corpus.of("starter", [*(self.pairs or ()), *text[::NOISED_EVERY]])
         rate = options.rate or NOISE_RATE
         noises = [
-            Noise(settings.lang, rate, kind, self.text, self.pairs, options.grammar)
+            Noise(
+                settings.lang, rate, kind, self.text, self.pairs, options.grammar, ambiguous=False
+            )
             for kind in kinds
         ]
         examples = [*(with_added_noise(wrong, noises, seed) if noises else wrong), *correct]

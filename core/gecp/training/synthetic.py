@@ -47,7 +47,15 @@ def noised(
         return None, real
     assert settings.lang
     noises = [
-        Noise(settings.lang, options.rate, kind, text or real, real, options.grammar)
+        Noise(
+            settings.lang,
+            options.rate,
+            kind,
+            text or real,
+            real,
+            options.grammar,
+            options.ambiguous,
+        )
         for kind in kinds
     ]
     if real and options.in_pairs:

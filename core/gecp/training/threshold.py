@@ -38,6 +38,14 @@ class Sweep:
         kept = filter_by_caution(kept, threshold, self.caution)
         return [apply(c.source, edits) for c, edits in zip(self._corrections, kept, strict=True)]
 
+    def exact_outputs(self, threshold: float) -> list[str]:
+        """Return the real outputs. A sentence without an edit at a lower threshold is left so."""
+        self.outputs(threshold)
+        pairs = [*zip(self.examples, self._corrections, strict=True)]
+        changed = [example for example, correction in pairs if correction.edits]
+        outputs = iter(self.corrector.outputs(changed, threshold))
+        return [next(outputs) if own.edits else example.source for example, own in pairs]
+
     def _correct(self, threshold: float) -> list[Correction]:
         results = {}
         for tokenized in {example.tokenized for example in self.examples}:

@@ -30,6 +30,8 @@ class NoiseRule:
     """
     grammar: bool = False
     """Whether the setting `noise.grammar` scales this rule's weight."""
+    ambiguous: bool = False
+    """Whether the rule's result is often correct text too. See `noise.ambiguous`."""
 
 
 class SyntheticErrors:

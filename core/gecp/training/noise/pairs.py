@@ -34,6 +34,7 @@ class Noise:
         text: The corpus from which the language-independent kinds draw random words.
         real: The pairs that fitted noise is fitted to.
         grammar: The factor on the weights of the language's rules for errors in grammar.
+        ambiguous: Whether to use the rules whose result is often correct text too.
 
     Raises:
         GecpError: The kind is unknown, the language has no noise rules, or `real` is missing.
@@ -47,6 +48,7 @@ class Noise:
         text: Corpus | None = None,
         real: Corpus | None = None,
         grammar: float = 1,
+        ambiguous: bool = True,
     ) -> None:
         # The rules are written for the language's own tokens, whatever the model's are.
         self._toolkit = toolkit = Toolkit.create(lang)
@@ -57,7 +59,7 @@ class Noise:
         rules = [
             replace(rule, weight=rule.weight * grammar) if rule.grammar else rule
             for rule in toolkit.language.noise_rules()
-            if grammar or not rule.grammar
+            if (grammar or not rule.grammar) and (ambiguous or not rule.ambiguous)
         ]
         if kind == "language":
             per_token = toolkit.language.errors_per_token if rate is None else rate
