@@ -70,7 +70,7 @@ class _Int8Forward:
             result += layer.bias
         if isinstance(layer, AdaptedLinear):
             result.addmm_((rows @ layer.down.T).float(), layer.up.T)
-        return result.unflatten(0, states.shape[:-1])  # type: ignore[no-untyped-call,no-any-return]
+        return result.unflatten(0, states.shape[:-1])  # type: ignore[no-any-return]
 
 
 @contextmanager

@@ -55,7 +55,11 @@ def test_one_round_inserts_moves_and_replaces_whole_phrases(phrase_tagger, engin
         ("我学习汉语在北京大学", "我在北京大学学习汉语", {5: Tag((SWAP,), lengths=(4, 5))}),
         ("我会", "我可以", {2: Tag((REPLACE,), "可", ("以",))}),
         # The phrase passes a word that is wrong itself.
-        ("去公圆玩明天", "明天去公园玩", {3: Tag((REPLACE,), "园"), 4: Tag((SWAP,), lengths=(4, 2))}),
+        (
+            "去公圆玩明天",
+            "明天去公园玩",
+            {3: Tag((REPLACE,), "园"), 4: Tag((SWAP,), lengths=(4, 2))},
+        ),
         # These are two errors, and no move.
         ("吃了饭，就走", "吃饭，就走了", {2: Tag((DELETE,)), 6: Tag(insertion=("了",))}),
     ],

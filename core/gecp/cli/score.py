@@ -106,7 +106,7 @@ def evaluate(
     loading = {key: flags[key] for key in ("lang", "threshold", "engine", "critic") if key in flags}
     decoding = options.decoding(beam, assignments)
     corpus = options.read_data(data, flags) if data else None
-    alarms = text and gecp.false_alarms(ref, text, decoding=decoding, **loading)
+    alarms = gecp.false_alarms(ref, text, decoding=decoding, **loading) if text else None
     if corpus:
         views = Views(by_type, sentences, RESAMPLES if interval else None)
         analysis = analyze_checkpoint(ref, corpus, decoding=decoding, **flags)

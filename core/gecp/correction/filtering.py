@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from typing import TypeVar
 
 from gecp.correction.protocols import Critic
-from gecp.text.edits import Sentence, TokenEdit, apply_to_words
+from gecp.text.edits import Edit, Sentence, TokenEdit, apply_to_words
+
+AnyEdit = TypeVar("AnyEdit", Edit, TokenEdit)
 
 
 def filter_by_critic(
@@ -21,8 +24,8 @@ def filter_by_critic(
 
 
 def filter_by_caution(
-    predicted: Sequence[list[TokenEdit]], threshold: float, caution: float
-) -> list[list[TokenEdit]]:
+    predicted: Sequence[list[AnyEdit]], threshold: float, caution: float
+) -> list[list[AnyEdit]]:
     """Drop a sentence's edits unless one of them has `caution` times the threshold's odds."""
     if caution == 1:
         return list(predicted)

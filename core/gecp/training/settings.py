@@ -59,7 +59,8 @@ class NoiseOptions(Options):
     pairs: int = Field(default=20_000, ge=1)
     """The clean text is noised again and again until it gives at least this many pairs."""
     sentences: int | None = Field(default=None, ge=1)
-    """If the text has more sentences than this, only a sample of this size is noised."""
+    """If the text has more sentences than this, only a sample of this size is noised. It also
+    limits the pairs of a starter corpus."""
     familiar: bool = False
     """If true, the sample prefers sentences whose words occur in the real pairs. Otherwise it is
     random."""

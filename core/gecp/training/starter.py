@@ -10,6 +10,7 @@ from random import Random
 
 from gecp.corpora.corpus import Corpus, Example
 from gecp.corpora.reading import read_corpus, read_text
+from gecp.system.console import log
 from gecp.system.errors import GecpError
 from gecp.system.seeds import derive_seed
 from gecp.text.language import Language
@@ -54,8 +55,12 @@ class Starter:
         options, seed = settings.noise, derive_seed(settings.seed, "starter")
         text = [Example(e.id, e.source, (e.source,), e.tokenized) for e in self.text]
         text = Random(seed).sample(text, min(len(text), options.sentences or TEXT_SENTENCES))
+        pairs = [*(self.pairs or ())]
+        if options.sentences and options.sentences < len(pairs):
+            log.info(f"Taking {options.sentences:,} of the starter's pairs (noise.sentences).")
+            pairs = Random(seed).sample(pairs, options.sentences)
         correct = [example for n, example in enumerate(text) if n % NOISED_EVERY]
-        wrong = Corpus.of("starter", [*(self.pairs or ()), *text[::NOISED_EVERY]])
+        wrong = Corpus.of("starter", [*pairs, *text[::NOISED_EVERY]])
         rate = options.rate or NOISE_RATE
         noises = [
             Noise(

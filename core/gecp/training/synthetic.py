@@ -46,18 +46,8 @@ def noised(
     if not (kinds and (text or options.in_pairs)):
         return None, real
     assert settings.lang
-    noises = [
-        Noise(
-            settings.lang,
-            options.rate,
-            kind,
-            text or real,
-            real,
-            options.grammar,
-            options.ambiguous,
-        )
-        for kind in kinds
-    ]
+    lang, rules = settings.lang, (options.grammar, options.ambiguous)
+    noises = [Noise(lang, options.rate, kind, text or real, real, *rules) for kind in kinds]
     if real and options.in_pairs:
         real = with_added_noise(real, noises, derive_seed(seed, "pairs"))
     if text is None:

@@ -46,7 +46,7 @@ def test_a_run_killed_again_and_again_ends_with_the_same_weights(cli, command):
         ("SIGINT", "gecp_torch.snapshots:Snapshots.save", 3),
         ("SIGKILL", "gecp.training.context.correct_examples", 1),  # finding failures
         ("SIGKILL", "gecp.system.atomic._sync", 30),  # between a write and its rename
-        ("SIGINT", "gecp.training.fitting.tune_threshold", 1),
+        ("SIGINT", "gecp.training.scoring.tune_threshold", 1),
     ]
     for name, target, call in deaths:
         result = Child("support.dying", name, target, call, *command).wait()

@@ -13,8 +13,8 @@ def test_pairs_get_more_errors_and_most_of_the_text_stays_correct(write, tmp_pat
     write("pairs.tsv", pairs)
     starter = Starter.open(type("Pack", (type(language),), {"starter": tmp_path})())
 
-    def training(seed):
-        corpus = starter.training_pairs(["language"], Settings(lang="zh", seed=seed))
+    def training(seed, **noise):
+        corpus = starter.training_pairs(["language"], Settings(lang="zh", seed=seed, noise=noise))
         return {example.references[0]: example.source for example in corpus}
 
     sources = training(1)
@@ -22,3 +22,4 @@ def test_pairs_get_more_errors_and_most_of_the_text_stays_correct(write, tmp_pat
     assert sources.keys() == {*text, *(right for _, right in pairs)}
     assert 20 <= sum(sources[sentence] != sentence for sentence in text) <= 30
     assert sum(sources[right] != wrong for wrong, right in pairs) >= 35
+    assert len(training(1, sentences=10)) == 20
