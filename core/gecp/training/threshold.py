@@ -31,20 +31,24 @@ class Sweep:
     _corrections: list[Correction] = field(default_factory=list)
 
     def outputs(self, threshold: float) -> list[str]:
-        if threshold < self._corrected_at:
-            self._corrected_at = max(round(threshold - _MARGIN, 2), min(threshold, LOWEST))
-            self._corrections = self._correct(self._corrected_at)
+        self._reach(threshold)
         kept = [[e for e in c.edits if e.confidence >= threshold] for c in self._corrections]
         kept = filter_by_caution(kept, threshold, self.caution)
         return [apply(c.source, edits) for c, edits in zip(self._corrections, kept, strict=True)]
 
     def exact_outputs(self, threshold: float) -> list[str]:
         """Return the real outputs. A sentence without an edit at a lower threshold is left so."""
-        self.outputs(threshold)
+        self._reach(threshold)
         pairs = [*zip(self.examples, self._corrections, strict=True)]
         changed = [example for example, correction in pairs if correction.edits]
         outputs = iter(self.corrector.outputs(changed, threshold))
         return [next(outputs) if own.edits else example.source for example, own in pairs]
+
+    def _reach(self, threshold: float) -> None:
+        """Correct the examples again, unless the last pass was at this threshold or below it."""
+        if threshold < self._corrected_at:
+            self._corrected_at = max(round(threshold - _MARGIN, 2), min(threshold, LOWEST))
+            self._corrections = self._correct(self._corrected_at)
 
     def _correct(self, threshold: float) -> list[Correction]:
         results = {}
