@@ -117,9 +117,11 @@ def _starter(settings: Settings, language: Language) -> Starter | None:
     if not (settings.starter or is_alone):
         return None
     starter = Starter.open(language, earlier=not settings.starter)
-    size = f"{starter.text.stats.sentences:,} model-written sentences with synthetic errors"
-    if starter.pairs:
-        size = f"{starter.pairs.stats.sentences:,} model-written pairs and some correct text"
+    size = (
+        f"{starter.pairs.stats.sentences:,} model-written pairs and some correct text"
+        if starter.pairs
+        else f"{starter.text.stats.sentences:,} model-written sentences with synthetic errors"
+    )
     log.info(
         f"No --train or --text: using the starter corpus, {size}. It teaches everyday errors "
         "only.\nFor a real corrector, add a real corpus: --train train.tsv --dev dev.tsv "
