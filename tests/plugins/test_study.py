@@ -76,6 +76,16 @@ def test_an_interrupted_study_goes_on_and_a_finished_one_computes_nothing(study,
     assert len(Registry().runs()) == 4
 
 
+def test_decoding_settings_are_scored_anew_and_recorded(seq2seqs, pairs, cli):
+    data = "--train", pairs["en"], "--dev", pairs["en"], "--attack", "synonym"
+    command = "study", "--from", seq2seqs("bart"), *data, "--variant", "self", "--seeds", 1
+    command += "--set", "csa.cycles=1", "--set", "csa.attack=none", "--json"
+    greedy, wide = cli(*command).json, cli(*command, "--decoding", "beam=3").json
+    assert greedy[1]["runs"] == wide[1]["runs"]
+    scores = Registry().show(wide[0]["checkpoints"][0])["scores"]
+    assert {score["beam"] for score in scores if score["metric"] == "robustness"} == {1, 3}
+
+
 def test_a_sweep_has_a_row_for_each_value_and_other_methods_take_part(
     study, train_dictionary, pairs
 ):

@@ -59,11 +59,13 @@ def robustness(
     refs: Annotated[list[str], Argument(metavar="REF...", help="Give ids, folders or best.")],
     data: options.Data,
     assignments: options.Assignments = None,
+    decoding: options.DecodingOption = None,
     json: options.JsonFlag = False,
     **flags: Any,
 ) -> None:
     corpus, files = options.read_data(data, flags), named_files(flags.pop("files", ()))
     settings = parse_overrides(assignments or ())
+    flags["decoding"] = parse_overrides(decoding or ())
     reports = gecp.robustness(refs, corpus, files=files, settings=settings, **flags)
     if json:
         print_json([report.to_json() for report in reports])

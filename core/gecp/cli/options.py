@@ -53,6 +53,9 @@ _SET = (
     "mapping.zeta=0.2 for an attack, or batch_size=32 for decoding. The flag may repeat."
 )
 Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help=_SET)]
+_DECODING = "Change a decoding setting, such as beam=5 or respell=false. The flag may repeat."
+DecodingOption = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help=_DECODING)]
+"""The annotation of `--decoding`, for a command whose `--set` means other settings."""
 Encoding = Annotated[
     str | None, Option(help="Read files in this encoding, such as big5.", rich_help_panel=_FILES)
 ]

@@ -1,6 +1,13 @@
 """Helpers for commands: the shared options, and printing that keeps users' text harmless."""
 
-from gecp.cli.options import EngineOption, JsonFlag, LangOption, named_files, with_options
+from gecp.cli.options import (
+    DecodingOption,
+    EngineOption,
+    JsonFlag,
+    LangOption,
+    named_files,
+    with_options,
+)
 from gecp.cli.output import (
     escape_formula,
     escape_on_terminal,
@@ -15,6 +22,7 @@ from gecp.system.console import format_duration
 from gecp.system.options import parse_overrides, unique_pairs
 
 __all__ = [
+    "DecodingOption",
     "EngineOption",
     "JsonFlag",
     "LangOption",

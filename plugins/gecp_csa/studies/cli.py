@@ -9,6 +9,7 @@ from typer import Option
 
 from gecp import GecpError
 from gecp.plugin.commands import (
+    DecodingOption,
     JsonFlag,
     LangOption,
     named_files,
@@ -51,6 +52,7 @@ def study(
     files: Annotated[Texts, _FILE] = None,
     attack_train: Annotated[Text, Option(metavar="DATA", help="For attacks to learn from.")] = None,
     against: Annotated[Text, Option(help="Default: the control, or else the base.")] = None,
+    decoding: DecodingOption = None,
     json: JsonFlag = False,
 ) -> None:
     flags: dict[str, Any] = {"lang": lang, "from": start, "model": model, "backbone": backbone}
@@ -66,6 +68,7 @@ def study(
         attacks=attacks,
         files=named_files(files or ()),
         attack_train=attack_train,
+        decoding=parse_overrides(decoding or ()),
     )
     if json:
         print_json([asdict(result) for result in results])

@@ -35,6 +35,7 @@ def study(
     attacks: Sequence[str] | None = None,
     files: Mapping[str, str | Path] | None = None,
     attack_train: str | Path | None = None,
+    decoding: Mapping[str, Any] | None = None,
 ) -> list[Result]:
     """Post-train one base model in several ways, and compare the results over seeds.
 
@@ -54,6 +55,8 @@ def study(
         attacks: The attacks to score under. The default is the language's attacks.
         files: Attacked sets to score on, by name.
         attack_train: The pairs that attacks learn from. The default is the first training file.
+        decoding: Decoding settings for the reported scores, such as `{"beam": 5}`. They do not
+            change the runs.
 
     Returns:
         A result for the base model, and then one for each variant.
@@ -89,7 +92,9 @@ def study(
     sets: dict[str, Any] = {"attacks": attacks, "files": files, "train": attack_train}
 
     def measured(paths: Sequence[Path]) -> list[gecp.Robustness]:
-        return gecp.robustness(paths, scored_on, victim=start.path, reuse=True, **sets)
+        return gecp.robustness(
+            paths, scored_on, victim=start.path, decoding=decoding, reuse=True, **sets
+        )
 
     by_path = {start.path: measured([start.path])[0]}  # An attack can fail, so this is first.
     runs: dict[str, list[gecp.Run]] = {title: [] for title in compared}

@@ -243,6 +243,8 @@ def test_every_flag_of_robustness_reaches_its_result(cli, bench):
     ).json
     victims = [report["attacks"]["synonym"]["victim"] for report in (guided, blind)]
     assert (guided["metric"], victims) == ("gleu", [strong, None])
+    refused = cli("robustness", weak, "--data", data, *flags, "--decoding", "beam=5")
+    assert "has no decoding settings. Leave out beam." in refused.err
 
 
 def test_a_changed_table_makes_a_new_set(cli, bench, write):

@@ -93,6 +93,7 @@ def robustness(
     settings: Mapping[str, Any] | None = None,
     metric: str | None = None,
     engine: str = "auto",
+    decoding: Mapping[str, Any] | None = None,
     critic: str | None = None,
     reuse: bool = False,
 ) -> list[Robustness]:
@@ -117,6 +118,8 @@ def robustness(
         settings: The attacks' settings, with dotted keys, such as `{"mapping.zeta": 0.2}`.
         metric: The metric's name. The default is the data set's metric, or else the language's.
         engine: How to run the networks, as in `gecp.load`.
+        decoding: Decoding settings to override in the scored checkpoints, such as `{"beam": 5}`.
+            They do not change the attacked sets.
         critic: A language model, or `KIND:MODEL`. A correction is kept only if it passes.
         reuse: Whether to cache each checkpoint's outputs, and to use those that were cached.
 
@@ -154,7 +157,7 @@ def robustness(
 
     reports, store = [], open_store()
     for checkpoint in checkpoints:
-        outputs = OutputCache(checkpoint, engine, critic, reuse)
+        outputs = OutputCache(checkpoint, engine, dict(decoding or {}), critic, reuse)
         warn_of_overlap(read_seen(checkpoint.path), corpus)
         clean = benchmark.scored(outputs.on(corpus, checkpoint.id))
         results = {s.name: under_attack(outputs.on(s.corpus, s.name), s, clean) for s in sets}

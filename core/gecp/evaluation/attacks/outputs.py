@@ -18,6 +18,7 @@ from gecp.system.jsonfiles import read_json, write_json
 class OutputCache:
     checkpoint: Checkpoint
     engine: str
+    decoding: Json
     critic: str | None
     reuse: bool
     settings: Json = field(default_factory=dict)
@@ -25,7 +26,8 @@ class OutputCache:
 
     def on(self, corpus: Corpus, title: str) -> list[str]:
         model = self.checkpoint.digest, self.checkpoint.manifest.threshold, self.engine, self.critic
-        key = sha256(repr((model, corpus.stats.fingerprint, version("gecp"))).encode()).hexdigest()
+        identity = model, sorted(self.decoding.items()), corpus.stats.fingerprint, version("gecp")
+        key = sha256(repr(identity).encode()).hexdigest()
         file = home_folder() / "cache" / "outputs" / f"{key[:20]}.json"
         if self.reuse and file.is_file():
             self.settings, outputs = read_json(file, tuple[Json, list[str]], "Delete it.")
@@ -42,4 +44,6 @@ class OutputCache:
 
     @cached_property
     def _corrector(self) -> Corrector:
-        return Corrector.open(self.checkpoint, self.engine, critic=self.critic)
+        return Corrector.open(
+            self.checkpoint, self.engine, decoding=self.decoding, critic=self.critic
+        )
