@@ -4,19 +4,21 @@ import ctypes
 import os
 import platform
 import timeit
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from gecp.system.errors import GecpError
 from gecp_torch.int8 import Int8Matrix, int8_products
 from gecp_torch.options import Precision
 
 _MIN_SPEEDUP = 1.3  # A lower precision must be this much faster, which keeps noise out of it.
+_TRIALS, _TRIAL_SECONDS = 4, 0.1  # A shorter trial is at the mercy of one busy moment.
 _MIN_INT8_WIDTH = 256  # In a narrower layer, the rounding takes longer than int8 saves.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -41,9 +43,15 @@ def device() -> torch.device:
     return torch.device("mps" if is_alone and torch.backends.mps.is_available() else "cpu")
 
 
-def autocast(precision: Precision) -> AbstractContextManager[object]:
+@contextmanager
+def autocast(precision: Precision) -> Iterator[None]:
+    """Run a training step's forward pass in bf16, if `precision` asks for it."""
     enabled = precision == "bf16" or (precision == "auto" and has_fast_bf16())
-    return torch.autocast(device().type, torch.bfloat16, enabled)
+    # On a CPU, the fused attention's backward pass in bf16 takes a fifth of a whole step.
+    is_plain = enabled and device().type == "cpu"
+    attention = sdpa_kernel(SDPBackend.MATH) if is_plain else nullcontext()
+    with torch.autocast(device().type, torch.bfloat16, enabled), attention:
+        yield
 
 
 def frozen_precision(network: nn.Module, precision: Precision) -> AbstractContextManager[object]:
@@ -90,4 +98,7 @@ def _int8_seconds() -> float | None:
 def _time_product(multiply: Callable[[torch.Tensor], object], kind: torch.dtype) -> float:
     """Time a matrix product like a layer's, and return the fastest of a few runs."""
     rows = torch.ones(256, 768, dtype=kind)
-    return min(timeit.repeat(lambda: multiply(rows), number=1, repeat=8))
+    times: list[float] = []
+    while len(times) < _TRIALS or sum(times) < _TRIAL_SECONDS:
+        times.append(timeit.timeit(lambda: multiply(rows), number=1))
+    return min(times)
