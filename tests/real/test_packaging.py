@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -11,30 +12,36 @@ from support import ROOT, python
 pytestmark = pytest.mark.external
 
 
-def wheel(folder):
-    built = python("-m", "build", "--wheel", "--no-isolation", "--outdir", folder, ROOT)
-    assert built.returncode == 0, built.stderr
-    return next(folder.glob("*.whl"))
-
-
-def git_url(_):
-    return f"git+{ROOT.as_uri()}"
-
-
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_the_main_job_runs_from_an_installed_copy(tmp_path, backbone, source):
-    site = tmp_path / "site"
+def install(source, folder):
+    """Install gecp into a folder, and return the arguments that make a process use that copy."""
+    site = folder / "site"
     options = "--no-deps", "--no-build-isolation", "--no-index", "--target", site
-    installed = python("-m", "pip", "install", *options, source(tmp_path))
+    installed = python("-m", "pip", "install", *options, source)
     assert installed.returncode == 0, installed.stderr
     # The installed copy comes first on the path, and lends only its dependencies from here.
-    outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+    outside = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(site)}}
     for package in (path.name for path in ROOT.glob("*/gecp*") if (path / "__init__.py").exists()):
         assert (site / package / "py.typed").exists()
     assert python("-c", "import gecp; print(gecp.__file__)", **outside).stdout.startswith(str(site))
+    return outside
 
-    command = [site / "bin" / "gecp", "train", "--lang", "zh", "--method", "csa", "--json"]
-    command += ["--backbone", backbone, "--recipe", "smoke", "--set", "noise.sentences=200"]
+
+def train(outside, *flags):
+    command = [outside["cwd"] / "site" / "bin" / "gecp", "train", "--lang", "zh", "--json", *flags]
+    command += ["--recipe", "smoke", "--set", "noise.sentences=200"]
     result = subprocess.run(command, capture_output=True, text=True, **outside)
     assert result.returncode == 0, result.stderr
-    assert len(json.loads(result.stdout)["cycles"]) >= 3
+    return json.loads(result.stdout)
+
+
+def test_the_main_job_runs_from_a_wheel(tmp_path, backbone):
+    built = python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
+    assert built.returncode == 0, built.stderr
+    outside = install(next(tmp_path.glob("*.whl")), tmp_path)
+    run = train(outside, "--method", "csa", "--backbone", backbone, "--set", "csa.cycles=2")
+    assert len(run["cycles"]) == 3
+
+
+def test_a_copy_from_a_git_url_trains_on_its_starter_corpus(tmp_path, backbone):
+    run = train(install(f"git+{ROOT.as_uri()}", tmp_path), "--backbone", backbone)
+    assert (Path(run["path"]) / "tagger.json").is_file()

@@ -1,10 +1,11 @@
-"""Low-rank adapters, and the int8 products of frozen layers."""
+"""Low-rank adapters, and the lower precisions of training."""
 
 import pytest
 import torch
 from torch import nn
 
 from gecp_engine.graphs import Weights
+from gecp_torch import devices
 from gecp_torch.adapters import train_through_adapters
 from gecp_torch.int8 import int8_products
 from gecp_torch.weights import load_network, save_network
@@ -57,3 +58,15 @@ def test_saved_adapters_load_in_torch_and_merge_for_graphs(adapted, tmp_path):
     assert torch.equal(loaded(rows), adapted(rows))
     merged = rows.numpy() @ weights("0.weight").T + weights("0.bias")
     assert merged == pytest.approx(adapted[0](rows).detach().numpy(), abs=1e-5)
+
+
+def test_attention_in_bf16_avoids_the_fused_kernel_of_the_cpu(monkeypatch):
+    monkeypatch.setattr(devices, "device", lambda: torch.device("cpu"))
+    heads = torch.randn(2, 2, 5, 8, requires_grad=True)
+
+    def backward_pass(precision):
+        with devices.autocast(precision):
+            return nn.functional.scaled_dot_product_attention(heads, heads, heads).grad_fn.name()
+
+    assert "FlashAttention" in backward_pass("float32")
+    assert "FlashAttention" not in backward_pass("bf16")
