@@ -1,5 +1,6 @@
 """The configurations of encoder-decoders, and the inputs and results of decoding."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -63,6 +64,9 @@ class EncoderDecoderConfig(BaseModel):
     unknown: int
     marks: int
     """The number of pairs of span marks, which are numbered after the subwords."""
+    context: bool = False
+    """Whether the decoder reads the text between the marked spans. It chooses only the subwords
+    inside them."""
     max_tokens: int
     beam: int
     spacing: Literal["prose", "tokens"] | None = None
@@ -103,6 +107,11 @@ class Source(NamedTuple):
     def unchanged(self) -> list[int]:
         """The output if nothing needs correcting."""
         return [self.ids[position] for position in self.draft]
+
+
+Forced = Mapping[int | None, tuple[int, ...]]
+"""The subwords that a decoder reads without choosing them, by the subword that they follow. The
+key None stands for the start of the output."""
 
 
 class Hypothesis(NamedTuple):
