@@ -2,9 +2,6 @@
 
 The corrector reads `The bus <s1> are </s1> late <s2> , </s2>` and writes `<s1> is </s1> <s2> .
 </s2>`. The marks are ids that no text gives, so a `<s1>` in a sentence is only text.
-
-With `context`, the output is `The bus <s1> is </s1> late <s2> . </s2>`. The decoder still chooses
-only what is inside the marks, but it continues a sentence, as it did in pre-training.
 """
 
 from collections.abc import Iterator, Sequence
@@ -33,20 +30,14 @@ def marked_source(codec: Codec, words: Sequence[str], spans: Sequence[Span]) -> 
         draft += range(len(body), len(body) + len(span))
         body += span
         position = end
-    return codec.frame(body + encode(words[position:]), None if codec.config.context else draft)
+    return codec.frame(body + encode(words[position:]), draft)
 
 
 def encode_spans(codec: Codec, pair: Pair, spans: Sequence[Span]) -> tuple[Source, list[int]]:
     """Encode a training pair with marked spans. Each edit must lie inside a span or outside all."""
-    source = marked_source(codec, pair.words, spans)
-    forced = codec.forced_context(source)
-    target, previous = [], None
-    for number, span in enumerate(spans):
-        opening, closing = _marks(codec, number)
-        correction = codec.vocabulary.encode(pair.chunk(*span).target)
-        target += [*forced.get(previous, [opening]), *correction, closing]
-        previous = closing
-    return source, target if forced else [*target, codec.vocabulary.end]
+    corrections = enumerate(pair.chunk(*span).target for span in spans)
+    target = [token for number, words in corrections for token in _enclosed(codec, number, words)]
+    return marked_source(codec, pair.words, spans), [*target, codec.vocabulary.end]
 
 
 def find_span(codec: Codec, output: Sequence[int], number: int) -> Span | None:

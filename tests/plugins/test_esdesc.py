@@ -1,21 +1,18 @@
 """ESD+ESC: spans, marks, the detector alone, and the gating variant."""
 
-from dataclasses import replace
-from functools import cache
 from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import gecp
 from gecp.plugin import LevenshteinAligner, Toolkit
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.decoding.rewriter import Rewriter
-from gecp_engine.decoding.values import Decoding, Hypothesis
-from gecp_esdesc.marks import encode_spans, find_span, group_spans, marked_source
+from gecp_engine.decoding.values import Hypothesis
+from gecp_esdesc.marks import encode_spans, find_span, group_spans
 from gecp_esdesc.spans import gold_flags, sampled_flags, to_spans
-from gecp_torch.encoder_decoder import load_rewriter
 from gecp_torch.pairs import Pair
 from support import by_heart
 
@@ -45,9 +42,8 @@ def test_an_edit_flags_its_words_and_an_insertion_its_neighbour(source, target, 
     assert to_spans(gold_flags(pair_of(source.split(), target.split()))) == spans
 
 
-@given(source=WORDS.filter(bool), target=WORDS, seed=st.integers(), context=st.booleans())
-def test_the_corrected_spans_give_the_target(codec, source, target, seed, context):
-    codec = replace(codec, config=codec.config.model_copy(update={"context": context}))
+@given(source=WORDS.filter(bool), target=WORDS, seed=st.integers())
+def test_the_corrected_spans_give_the_target(codec, source, target, seed):
     pair, encode = pair_of(source, target), codec.vocabulary.encode
     spans = to_spans(gold_flags(pair) | sampled_flags(len(source), Random(seed)))
     rebuilt, position = [], 0
@@ -58,41 +54,6 @@ def test_the_corrected_spans_give_the_target(codec, source, target, seed, contex
             rebuilt += encode(source[position:start]) + output[first:last]
             position = end
     assert rebuilt + encode(source[position:]) == encode(target)
-
-
-def test_the_decoder_reads_the_text_up_to_the_last_span(codec):
-    pair, words = (
-        pair_of("a cat go to home .".split(), "a cat goes home .".split()),
-        codec.vocabulary,
-    )
-    marks = {mark: [words.size + n] for n, mark in enumerate(["<1", ">1", "<2", ">2"])}
-    expected = "<1 a >1 cat <2 goes >2".split()
-    _, target = encode_spans(codec, pair, [(0, 1), (2, 4)])
-    assert target == [i for word in expected for i in marks.get(word) or words.pieces(word)]
-
-
-@cache
-def rewriter(folder, engine):
-    return load_rewriter(folder, Toolkit.create("en"), engine)
-
-
-@pytest.mark.parametrize("beam", [1, 3])
-@settings(max_examples=12)
-@given(sentences=st.lists(WORDS.filter(bool), min_size=1, max_size=6), seed=st.integers())
-def test_a_batch_with_context_decodes_as_its_sentences_do_alone(trained, beam, sentences, seed):
-    folder, rng = trained("esdesc", "en") / "corrector", Random(seed)
-    graph, plain = (rewriter(folder, engine) for engine in ("float32", "reference"))
-    graph.decoding = plain.decoding = Decoding(beam=beam)
-    spans = [to_spans(sampled_flags(len(words), rng)) for words in sentences]
-    sources = [marked_source(plain.codec, *both) for both in zip(sentences, spans, strict=True)]
-    for source, (ours,) in zip(sources, graph.generate(sources), strict=True):
-        ((alone,),) = plain.generate([source])
-        assert ours.ids == alone.ids
-        assert ours.log_probs == pytest.approx(alone.log_probs, abs=2e-3)
-        for previous, forced in plain.codec.forced_context(source).items():
-            if previous is None or previous in ours.ids:
-                start = 0 if previous is None else ours.ids.index(previous) + 1
-                assert ours.ids[start : start + len(forced)] == forced
 
 
 @pytest.mark.parametrize(
@@ -120,14 +81,11 @@ def test_a_malformed_mark_leaves_its_span_unchanged(
     assert corrector.faults == faults
 
 
-@pytest.mark.parametrize(
-    ("name", "options", "read"),
-    [("bert", {"variant": "gate"}, 6), ("bart", {"context": False}, 4), ("bart", {}, 8)],
-)
+@pytest.mark.parametrize(("name", "variant"), [("bert", "gate"), ("bart", "spans")])
 def test_only_flagged_sentences_reach_the_corrector(
-    backbone, encoder_decoders, pairs, monkeypatch, name, options, read
+    backbone, encoder_decoders, pairs, monkeypatch, variant, name
 ):
-    settings = by_heart("esdesc", 250, detector=str(backbone), sampled_share=0.1, **options)
+    settings = by_heart("esdesc", 250, variant=variant, detector=str(backbone), sampled_share=0.1)
     data = {
         "train": pairs["en"],
         "dev": pairs["en"],
@@ -140,7 +98,7 @@ def test_only_flagged_sentences_reach_the_corrector(
     )
     results = corrector.correct(["He is a teacher.", "We meet in Monday."])
     assert [result.corrected for result in results] == ["He is a teacher.", "We meet on Monday."]
-    assert [len(source.draft) for source in asked] == [read]
+    assert [len(source.draft) for source in asked] == [4 if variant == "spans" else 6]
 
 
 def test_a_checkpoint_keeps_its_variant(trained, pairs):

@@ -8,7 +8,7 @@ from typing import Any
 
 from gecp.plugin import Toolkit
 from gecp_engine.decoding.text_vocabulary import TextVocabulary
-from gecp_engine.decoding.values import DEFAULT_POSITIONS, EncoderDecoderConfig, Forced, Source
+from gecp_engine.decoding.values import DEFAULT_POSITIONS, EncoderDecoderConfig, Source
 from gecp_engine.decoding.vocabulary import Vocabulary
 from gecp_engine.engines import encoder_positions, read_config
 from gecp_engine.subwords import read_tokenizer
@@ -78,20 +78,6 @@ class Codec:
     def encode_target(self, words: Iterable[str]) -> list[int]:
         """Encode the words that the decoder should write, up to the end token."""
         return [*self.vocabulary.encode(words), self.vocabulary.end]
-
-    def forced_context(self, source: Source) -> Forced:
-        """Return the text that leads up to each marked span, if the decoder reads that text.
-        The output ends with the last span."""
-        ids = tuple(source.unchanged)
-        marks = [place for place, token in enumerate(ids) if token >= self.vocabulary.size]
-        if not (self.config.context and marks):
-            return {}
-        between = zip(marks[1::2], marks[2::2], strict=False)
-        return {
-            None: ids[: marks[0] + 1],
-            **{ids[closing]: ids[closing + 1 : opening + 1] for closing, opening in between},
-            ids[marks[-1]]: (self.vocabulary.end,),
-        }
 
     def longest_output(self, source: Source) -> int:
         """Return the number of subwords after which decoding gives up."""

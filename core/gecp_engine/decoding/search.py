@@ -8,7 +8,7 @@ from random import Random
 
 from gecp.system.seeds import derive_seed
 from gecp_engine.decoding.protocols import Rows, Runner
-from gecp_engine.decoding.values import Decoding, Forced, Hypothesis, Source
+from gecp_engine.decoding.values import Decoding, Hypothesis, Source
 
 
 def beam_search(
@@ -19,19 +19,15 @@ def beam_search(
     limits: Sequence[int],
     decoding: Decoding,
     count: int = 1,
-    forced: Sequence[Forced] | None = None,
 ) -> list[list[Hypothesis]]:
-    """Return the best `count` hypotheses that the beam finds for each source, best first.
-
-    A source's `forced` subwords are read in a single pass, and add nothing to the score.
-    """
-    beam, forced = max(decoding.beam, count), forced or [{}] * len(sources)
+    """Return the best `count` hypotheses that the beam finds for each source, best first."""
+    beam = max(decoding.beam, count)
     rngs = [Random(derive_seed(decoding.seed, *source.ids)) for source in sources]
     finished: list[list[Hypothesis]] = [[] for _ in sources]
-    active = [_extended(Hypothesis(0.0, (), ()), own.get(None, ())) for own in forced]
+    active = [Hypothesis(0.0, (), ())] * len(sources)
     owners = list(range(len(sources)))
     batch = runner.start(sources)
-    tokens: Rows = [[*first, *hypothesis.ids] for hypothesis in active]
+    tokens: Rows = [first] * len(sources)
     while True:
         choices = batch.best(tokens, beam)
         candidates = defaultdict(list)
@@ -48,21 +44,13 @@ def beam_search(
                     break
                 parent = active[row]
                 longer = Hypothesis(score, (*parent.ids, token), (*parent.log_probs, value))
-                longer = _extended(longer, forced[owner].get(token, ()))
-                if longer.ids[-1] == end or len(longer.ids) >= limits[owner]:
+                if token == end or len(longer.ids) >= limits[owner]:
                     finished[owner] = nlargest(count, [*finished[owner], longer])
                 else:
                     unfinished.append((row, longer))
-                if token in forced[owner]:  # A span is closed, and no lower candidate can beat it.
-                    break
         if not unfinished:
             return finished
-        rows = [row for row, _ in unfinished]
+        rows, active = [row for row, _ in unfinished], [longer for _, longer in unfinished]
+        owners = [owners[row] for row in rows]
         batch.keep(rows, [len(tokens[row]) for row in rows])
-        tokens = [longer.ids[len(active[row].ids) :] for row, longer in unfinished]
-        active, owners = [longer for _, longer in unfinished], [owners[row] for row in rows]
-
-
-def _extended(hypothesis: Hypothesis, forced: tuple[int, ...]) -> Hypothesis:
-    score, ids, log_probs = hypothesis
-    return Hypothesis(score, ids + forced, log_probs + (0.0,) * len(forced))
+        tokens = [[hypothesis.ids[-1]] for hypothesis in active]

@@ -1,6 +1,5 @@
 """The configurations of encoder-decoders, and the inputs and results of decoding."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -64,9 +63,6 @@ class EncoderDecoderConfig(BaseModel):
     unknown: int
     marks: int
     """The number of pairs of span marks, which are numbered after the subwords."""
-    context: bool = False
-    """Whether the decoder reads the text between the marked spans. It chooses only the subwords
-    inside them."""
     max_tokens: int
     beam: int
     spacing: Literal["prose", "tokens"] | None = None
@@ -107,11 +103,6 @@ class Source(NamedTuple):
     def unchanged(self) -> list[int]:
         """The output if nothing needs correcting."""
         return [self.ids[position] for position in self.draft]
-
-
-Forced = Mapping[int | None, tuple[int, ...]]
-"""The subwords that a decoder reads without choosing them, by the subword that they follow. The
-key None stands for the start of the output."""
 
 
 class Hypothesis(NamedTuple):
