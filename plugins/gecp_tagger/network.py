@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -113,12 +112,10 @@ class Network(WordEncoder[TaggerConfig]):
         The operation head also gets the masked-LM margin between the best candidates and the
         current word. That lets it find errors before it has learned to.
         """
-        # A gradient through the margin costs a tenth of a step, and is not worth it.
-        with torch.no_grad() if self.config.phrases else nullcontext():
-            query = self.replacement.query(states)
-            embeddings = self.encoder.get_input_embeddings().weight[list(first_pieces)]
-            best = self._candidate_logits(query, distances).logsumexp(-1)
-            margin = best - (query * embeddings).sum(-1)
+        query = self.replacement.query(states)
+        embeddings = self.encoder.get_input_embeddings().weight[list(first_pieces)]
+        best = self._candidate_logits(query, distances).logsumexp(-1)
+        margin = best - (query * embeddings).sum(-1)
         logits: Tensor = self.operation(states).float() + margin[:, None] * self.doubt
         return logits
 
