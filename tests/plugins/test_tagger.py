@@ -20,7 +20,7 @@ from gecp_tagger.incremental import IncrementalTagger
 from gecp_tagger.items import Item
 from gecp_tagger.moves import take_out_moves
 from gecp_tagger.network import Network
-from gecp_tagger.tags import DELETE, GAP, REPLACE, SWAP, Tag, TagSet
+from gecp_tagger.tags import DELETE, GAP, KEEP, REPLACE, SWAP, Tag, TagSet
 
 PHRASES = [
     ("他很。", "他很高兴。"),
@@ -91,7 +91,10 @@ def test_the_tagger_also_trains_on_its_own_drafts(taggers):
     codec = TaggerCodec.read(taggers["zh"], Toolkit.create("zh"))
     network, source, target = Network.load(taggers["zh"], codec), "这是我书。", "这是我的书。"
     items = [Item(source, codec.tags.tag(source, target), target)]
-    (draft,) = loss._drafts(network, items, loss._loss(network, items)[1], count=1)
+    _, slots = loss._loss(network, items)
+    slots.operations[:] = 0  # The tiny model's other guesses are left out.
+    slots.operations[:, KEEP] = 1
+    (draft,) = loss._drafts(network, items, slots, count=1)
     assert draft.words == (*"这是我", GAP, *"书。")
     assert draft.tags == {4: Tag((REPLACE,), "的")}
 
