@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import gecp
 from gecp_engine import graph_cache as graphs
 from gecp_engine.batching import Batching
+from gecp_engine.engines import announce_torch
 from gecp_engine.graphs.builder import Graph
 from support import python
 
@@ -114,6 +115,7 @@ def test_a_damaged_cache_says_what_to_delete(taggers, home):
 
 def test_a_network_without_graphs_runs_in_torch_and_says_so(seq2seqs, cli, write, tmp_path):
     command = "correct", write("in.txt", "She go home.\n"), "--checkpoint", seq2seqs("t5")
+    announce_torch.cache_clear()  # Training the fixture may have given the one notice already.
     result = cli(*command)
     assert (result.out, "no int8 engine for a t5" in result.err) == ("She goes home.\n", True)
     assert "cannot run a t5 network" in cli(*command, "--engine", "int8").err
