@@ -12,8 +12,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gecp_torch.adapters import AdaptedLinear
-
 _LEVELS = 64  # AVX2 adds two products in 16 bits, which a weight with more levels would overflow.
 _ZERO = 128
 
@@ -68,8 +66,6 @@ class _Int8Forward:
         result: Tensor = _Product.apply(rows, self._matrix)  # type: ignore[no-untyped-call]
         if layer.bias is not None:
             result += layer.bias
-        if isinstance(layer, AdaptedLinear):
-            result.addmm_((rows @ layer.down.T).float(), layer.up.T)
         return result.unflatten(0, states.shape[:-1])  # type: ignore[no-any-return]
 
 
@@ -84,8 +80,7 @@ def int8_products(network: nn.Module, min_width: int) -> Iterator[None]:
     layers = [
         layer
         for layer in network.modules()
-        if isinstance(layer, nn.Linear)
-        and type(layer) in (nn.Linear, AdaptedLinear)
+        if type(layer) is nn.Linear
         and not (layer.weight.requires_grad or id(layer.weight) in tables)
         and min(layer.weight.shape) >= min_width
     ]

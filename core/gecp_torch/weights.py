@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from gecp_engine.errors import mismatch_error, unreadable_error
 from gecp_engine.weight_files import FROZEN_WEIGHTS, WEIGHTS, weight_files
-from gecp_torch.adapters import add_adapter
 
 
 def save_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:
@@ -59,11 +58,11 @@ def save_network(network: nn.Module, folder: Path) -> None:
 
 
 def load_network(network: nn.Module, folder: Path) -> None:
-    """Load what `save_network` has written, and give the network the adapters that it holds."""
+    """Load what `save_network` has written. A layer's low-rank adapter is added to its weight."""
     tensors = {name: t for file in weight_files(folder) for name, t in _read(file).items()}
-    for name, layer in list(network.named_modules()):
-        if isinstance(layer, nn.Linear) and (down := tensors.get(f"{name}.down")) is not None:
-            add_adapter(network, name, rank=len(down))
+    for name, layer in network.named_modules():
+        if isinstance(layer, nn.Linear) and f"{name}.down" in tensors:
+            tensors[f"{name}.weight"] += tensors.pop(f"{name}.up") @ tensors.pop(f"{name}.down")
     _load(network, tensors, folder / WEIGHTS)
 
 

@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from gecp_engine.engines import text_limit
 from gecp_engine.subwords import Subwords
-from gecp_torch.adapters import train_through_adapters
 from gecp_torch.backbone import empty_encoder, encoder_states, freeze_lower_layers, set_dropout
 from gecp_torch.weights import load_network, save_network
 
@@ -72,12 +71,9 @@ class WordEncoder(nn.Module, Generic[Config]):
         self.subwords.write(folder)
         save_network(self, folder)
 
-    def prepare(self, trained_layers: int, dropout: float, adapter_rank: int = 0) -> None:
-        """Freeze all but the top `trained_layers` of the encoder, and set the dropout. With an
-        `adapter_rank`, those layers are frozen too, and low-rank adapters train in their place."""
+    def prepare(self, trained_layers: int, dropout: float) -> None:
+        """Freeze all but the top `trained_layers` of the encoder, and set the dropout."""
         freeze_lower_layers(self.encoder, trained_layers)
-        if adapter_rank:
-            train_through_adapters(self.encoder, adapter_rank)
         set_dropout(self, dropout)
 
     def word_states(self, sentences: Sequence[Sequence[str]], with_start: bool = False) -> Tensor:

@@ -24,9 +24,6 @@ class TaggerOptions(LoopOptions):
     """The number of words that the tagger can write."""
     rounds: int = Field(4, ge=1)
     """The most rounds of correction."""
-    adapter_rank: int = Field(0, ge=0)
-    """If above 0, the top layers stay frozen, and learn through low-rank adapters of this rank.
-    That saves disk, but suits only runs of some hundred steps."""
     draft_share: float = Field(0.15, ge=0, le=1)
     """The tagger corrects this share of its training sentences for one round, and also trains on
     the resulting drafts. They teach it the later rounds, and to fill gaps."""

@@ -90,8 +90,7 @@ class Network(WordEncoder[TaggerConfig]):
     def is_new(parameter: str) -> bool:
         """Return whether the named parameter starts from random values rather than from the
         backbone."""
-        parts = parameter.split(".")
-        return parts[-1] in ("down", "up") or not {"encoder", "dense", "norm"} & set(parts)
+        return not {"encoder", "dense", "norm"} & set(parameter.split("."))
 
     def build_table(self) -> None:
         """Compute `table`, once the encoder has its weights. The embeddings are frozen, so it

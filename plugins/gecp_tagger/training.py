@@ -24,7 +24,7 @@ def make_task(job: FitJob) -> Task[Item]:
     else:
         network, items = build_network(job)
     network.config.rounds = options.rounds
-    network.prepare(options.trained_layers, options.dropout, options.adapter_rank)
+    network.prepare(options.trained_layers, options.dropout)
     return Task(
         network=network,
         items=[*in_windows(subsample_clean(items, lambda item: item.tags, job), network.codec)],

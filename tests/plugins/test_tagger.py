@@ -36,7 +36,7 @@ def phrase_tagger(train_once, backbone, tmp_path_factory):
     data = tmp_path_factory.mktemp("phrases") / "phrases.tsv"
     data.write_text("".join(f"{a}\t{b}\n{b}\t{b}\n" for a, b in PHRASES), "utf-8")
     settings = {"steps": 150, "threshold": 0.5, "tagger.rounds": 1, "tagger.clean_share": 1}
-    settings |= {"tagger.learning_rate": 1e-3, "tagger.draft_share": 1, "tagger.adapter_rank": 8}
+    settings |= {"tagger.learning_rate": 1e-3, "tagger.draft_share": 1}
     return train_once("phrases", "zh", backbone=backbone, train=data, dev=data, settings=settings)
 
 
@@ -157,15 +157,9 @@ def test_labels_stay_fixed_across_cycles(taggers, write):
 
 
 @pytest.mark.parametrize(
-    "changed",
-    [
-        {"tokenizer": "jieba"},
-        {"tagger.precision": "bf16"},
-        {"tagger.precision": "int8"},
-        {"tagger.precision": "int8", "tagger.adapter_rank": 4, "tagger.learning_rate": 1e-3},
-    ],
+    "changed", [{"tokenizer": "jieba"}, {"tagger.precision": "bf16"}, {"tagger.precision": "int8"}]
 )
-def test_other_tokens_precisions_and_adapters_train_too(backbone, pairs, changed):
+def test_other_tokens_and_precisions_train_too(backbone, pairs, changed):
     settings = {"steps": 80, "tagger.learning_rate": 3e-3, **changed}
     run = gecp.train("zh", backbone=backbone, train=pairs["zh"], dev=pairs["zh"], settings=settings)
     assert run.dev.value > 0.5

@@ -1,4 +1,4 @@
-"""Writes the fixture of a new checkpoint format: a tiny tagger with adapters, and its export.
+"""Writes the fixture of a new checkpoint format: a tiny tagger, and its export.
 
 With the folder `tests` on PYTHONPATH, run:
 python tests/releases/freeze_format.py tests/releases/format-N
@@ -24,7 +24,6 @@ def main(out):
     rows = [*PAIRS["zh"], *((right, right) for _, right in PAIRS["zh"])]
     Path("zh.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in rows), "utf-8")
     settings = {"steps": 300, "tagger.learning_rate": 1e-3, "tagger.clean_share": 1}
-    settings |= {"tagger.adapter_rank": 4}
     run = gecp.train("zh", backbone="bert", train="zh.tsv", dev="zh.tsv", settings=settings)
     shutil.copytree(run.path, out / "tagger")
     gecp.export(run.path, out / "export")

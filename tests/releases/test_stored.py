@@ -101,8 +101,10 @@ def test_what_is_written_today_has_a_new_format_or_the_same_fields(release, trai
     assert new["format"] > old["format"] or new.keys() == old.keys()
 
 
-@pytest.mark.parametrize("name", ["tagger", "export"])
+@pytest.mark.parametrize(
+    ("name", "engine"), [("tagger", "auto"), ("tagger", "reference"), ("export", "auto")]
+)
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
-def test_a_checkpoint_of_a_later_format_gives_the_same_outputs(folder, name):
+def test_a_checkpoint_of_a_later_format_gives_the_same_outputs(folder, name, engine):
     wanted = json.loads((folder / "answers.json").read_bytes())[name]
-    assert_same(answers(folder / name, "zh", "auto"), wanted, 0.05)
+    assert_same(answers(folder / name, "zh", engine), wanted, 0.05)
