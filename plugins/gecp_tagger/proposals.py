@@ -55,7 +55,9 @@ def propose(
     operations, vocabulary = slots.operations, codec.vocabulary
     proposals: list[list[TokenEdit]] = [[] for _ in texts]
     for row, edit in _insertions(codec, best_words, places, slots, min_probability):
-        proposals[row].append(edit)
+        neighbours = texts[row][max(edit.start - 1, 0) : edit.start + 1]
+        if any(map(codec.subwords.knows, neighbours)):  # Unknown words may well be one word.
+            proposals[row].append(edit)
 
     current = [texts[row][i] if i >= 0 else "" for row, i in places]
     if gaps := [slot for slot, word in enumerate(current) if word == GAP]:

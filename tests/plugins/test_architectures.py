@@ -66,7 +66,7 @@ def test_the_output_is_the_source_with_the_edits_applied(trained, model, lang, t
         ),
         ("en", "The subtenants and cosigners met.", ["subtenants", "cosigners"]),
         ("zh", "她说：“QX7咖啡馆在𠮷田路。”", ["QX7", "咖啡馆", "𠮷田路"]),
-        ("zh", "请把PDF发到Team群里。", ["请", "把", "PDF", "Team"]),
+        ("zh", "请把PDF发到Team群里。", ["请把", "PDF", "Team"]),
     ],
 )
 def test_text_that_it_cannot_know_survives(trained, model, lang, text, survivors):
