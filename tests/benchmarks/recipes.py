@@ -1,6 +1,6 @@
 """Scores a checkpoint, or Harper, on its language's test sets, and on clean text.
 
-    python tests/benchmarks/recipes.py DATA CHECKPOINT [--only NAME ...]
+    python tests/benchmarks/recipes.py DATA CHECKPOINT [--only NAME ...] [--threshold P]
     python tests/benchmarks/recipes.py DATA harper
 
 DATA is the folder of public corpora. `harper` needs `pip install harper-py`.
@@ -79,11 +79,14 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("checkpoint")
     parser.add_argument("--only", nargs="+", choices=[*SETS["en"], *SETS["zh"], "clean"])
+    parser.add_argument("--threshold", type=float, help="replaces the checkpoint's own")
     given = parser.parse_args()
     if given.checkpoint == "harper":
         corrector = gecp.Corrector(Harper(Toolkit.create("en")), Toolkit.create("en"))
     else:
         corrector = gecp.load(given.checkpoint)
+    if given.threshold is not None:
+        corrector.threshold = given.threshold
     lang = corrector.toolkit.language.code
     known = {}  # NLPCC-18's two golds have the same sentences, spaced differently
     for name in given.only or [*SETS[lang], "clean"]:
