@@ -1,6 +1,7 @@
 """The settings of ESD+ESC, and the files of a detector that can be read without torch."""
 
 from pathlib import Path
+from types import MappingProxyType
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -22,9 +23,14 @@ def read_detector_files(folder: Path) -> tuple[DetectorConfig, Subwords]:
 
 
 class EsdEscOptions(EncoderDecoderOptions):
+    earlier = MappingProxyType({"context": False})
+
     variant: Literal["spans", "gate"] | None = None
     """`spans`, the default, corrects only the detected spans. `gate` rewrites the whole of each
     sentence that has one."""
+    context: bool = True
+    """Whether a new corrector's decoder also reads the words between the spans. Otherwise it sees
+    only the spans, as in the paper. With `--from`, the checkpoint decides."""
     detector: str | None = None
     """The detector's backbone. The default is `--backbone` if that is an encoder, and otherwise
     the language's encoder."""

@@ -2,6 +2,10 @@
 
 The corrector reads `The bus <s1> are </s1> late <s2> , </s2>` and writes `<s1> is </s1> <s2> .
 </s2>`. The marks are ids that no text gives, so a `<s1>` in a sentence is only text.
+
+With `context`, the output is `The bus <s> is </s> late <s> . </s>`. The decoder still chooses only
+what is inside the marks, but it continues a sentence, as it did in pre-training. The text between
+the spans tells them apart, so their marks need no numbers.
 """
 
 from collections.abc import Iterator, Sequence
@@ -30,29 +34,38 @@ def marked_source(codec: Codec, words: Sequence[str], spans: Sequence[Span]) -> 
         draft += range(len(body), len(body) + len(span))
         body += span
         position = end
-    return codec.frame(body + encode(words[position:]), draft)
+    return codec.frame(body + encode(words[position:]), None if codec.config.context else draft)
 
 
 def encode_spans(codec: Codec, pair: Pair, spans: Sequence[Span]) -> tuple[Source, list[int]]:
     """Encode a training pair with marked spans. Each edit must lie inside a span or outside all."""
-    corrections = enumerate(pair.chunk(*span).target for span in spans)
-    target = [token for number, words in corrections for token in _enclosed(codec, number, words)]
-    return marked_source(codec, pair.words, spans), [*target, codec.vocabulary.end]
+    source = marked_source(codec, pair.words, spans)
+    target: list[int] = []
+    parts = codec.span_context(source).parts
+    for number, span in enumerate(spans):
+        target += parts[number][:-1] if codec.config.context else ()
+        target += _enclosed(codec, number, pair.chunk(*span).target)
+    return source, target if codec.config.context else [*target, codec.vocabulary.end]
 
 
 def find_span(codec: Codec, output: Sequence[int], number: int) -> Span | None:
     """Return the range of a span's correction in an output, or None if one of its marks is
     missing, doubled or crossed."""
     opening, closing = _marks(codec, number)
-    if output.count(opening) != 1 or output.count(closing) != 1:
+    ends = [place for place, token in enumerate(output) if token == closing]
+    if codec.config.context and number < len(ends):
+        # The search itself has written an opening mark after each closing one.
+        start, end = output.index(opening, [0, *ends][number]) + 1, ends[number]
+    elif not codec.config.context and output.count(opening) == len(ends) == 1:
+        start, end = output.index(opening) + 1, ends[0]
+    else:
         return None
-    start, end = output.index(opening) + 1, output.index(closing)
     is_text = all(token < codec.vocabulary.size for token in output[start:end])
     return (start, end) if start <= end and is_text else None
 
 
 def _marks(codec: Codec, number: int) -> tuple[int, int]:
-    opening = codec.vocabulary.size + 2 * number
+    opening = codec.vocabulary.size + (0 if codec.config.context else 2 * number)
     return opening, opening + 1
 
 

@@ -68,7 +68,8 @@ def _networks(job: FitJob) -> tuple[Detector, EncoderDecoder]:
         return Detector.read(folder, *read_detector_files(folder)), corrector
     encoder = job.backbone if job.backbone and not is_encoder_decoder(job.backbone) else None
     name = job.options.detector or encoder or job.toolkit.language.backbones["encoder"]
-    return Detector.from_backbone(name), EncoderDecoder.for_job(job, None, marks)
+    context = bool(marks and job.options.context)
+    return Detector.from_backbone(name), EncoderDecoder.for_job(job, None, marks, context)
 
 
 def _loss(

@@ -60,7 +60,8 @@ def main():
         return time.perf_counter() - began
 
     def steps():
-        return sum(len(best.ids) for (best,) in decoder.results)
+        """Count the subwords that the decoder chose. Forced context has a log-probability of 0."""
+        return sum(value < 0 for (best,) in decoder.results for value in best.log_probs)
 
     print("| Batch size | Seq2seq | ESD+ESC | Detector | Corrector | Ratio |\n" + "|---" * 6 + "|")
     for size in (1, 32):

@@ -1,18 +1,21 @@
 """ESD+ESC: spans, marks, the detector alone, and the gating variant."""
 
+from dataclasses import replace
+from functools import cache
 from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gecp
 from gecp.plugin import LevenshteinAligner, Toolkit
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.decoding.rewriter import Rewriter
-from gecp_engine.decoding.values import Hypothesis
-from gecp_esdesc.marks import encode_spans, find_span, group_spans
+from gecp_engine.decoding.values import Decoding, Hypothesis
+from gecp_esdesc.marks import encode_spans, find_span, group_spans, marked_source
 from gecp_esdesc.spans import gold_flags, sampled_flags, to_spans
+from gecp_torch.encoder_decoder import load_rewriter
 from gecp_torch.pairs import Pair
 from support import by_heart
 
@@ -22,6 +25,16 @@ WORDS = st.lists(st.sampled_from("a cat go goes to . home".split()), max_size=30
 @pytest.fixture(scope="module")
 def codec(trained):
     return Codec.read(trained("esdesc", "en") / "corrector", Toolkit.create("en"))
+
+
+def ids_of(codec, text):
+    words = codec.vocabulary
+    marks = {mark: [words.size + n] for n, mark in enumerate(["<1", ">1", "<2", ">2"])}
+    return [i for word in text.split() for i in marks.get(word) or words.pieces(word)]
+
+
+def with_context(codec, context):
+    return replace(codec, config=codec.config.model_copy(update={"context": context}))
 
 
 def pair_of(source, target):
@@ -42,8 +55,9 @@ def test_an_edit_flags_its_words_and_an_insertion_its_neighbour(source, target, 
     assert to_spans(gold_flags(pair_of(source.split(), target.split()))) == spans
 
 
-@given(source=WORDS.filter(bool), target=WORDS, seed=st.integers())
-def test_the_corrected_spans_give_the_target(codec, source, target, seed):
+@given(source=WORDS.filter(bool), target=WORDS, seed=st.integers(), context=st.booleans())
+def test_the_corrected_spans_give_the_target(codec, source, target, seed, context):
+    codec = with_context(codec, context)
     pair, encode = pair_of(source, target), codec.vocabulary.encode
     spans = to_spans(gold_flags(pair) | sampled_flags(len(source), Random(seed)))
     rebuilt, position = [], 0
@@ -56,6 +70,36 @@ def test_the_corrected_spans_give_the_target(codec, source, target, seed):
     assert rebuilt + encode(source[position:]) == encode(target)
 
 
+def test_the_decoder_reads_the_text_up_to_the_last_span(codec):
+    pair = pair_of("a cat go to home .".split(), "a cat goes home .".split())
+    _, target = encode_spans(codec, pair, [(0, 1), (2, 4)])
+    assert target == ids_of(codec, "<1 a >1 cat <1 goes >1")
+
+
+@cache
+def rewriter(folder, engine):
+    return load_rewriter(folder, Toolkit.create("en"), engine)
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+@settings(max_examples=12)
+@given(sentences=st.lists(WORDS.filter(bool), min_size=1, max_size=6), seed=st.integers())
+def test_a_batch_with_context_decodes_as_its_sentences_do_alone(trained, beam, sentences, seed):
+    folder, rng = trained("esdesc", "en") / "corrector", Random(seed)
+    graph, plain = (rewriter(folder, engine) for engine in ("float32", "reference"))
+    graph.decoding = plain.decoding = Decoding(beam=beam)
+    spans = [to_spans(sampled_flags(len(words), rng)) for words in sentences]
+    sources = [marked_source(plain.codec, *both) for both in zip(sentences, spans, strict=True)]
+    for source, (ours,) in zip(sources, graph.generate(sources), strict=True):
+        ((alone,),) = plain.generate([source])
+        assert ours.ids == alone.ids
+        assert ours.log_probs == pytest.approx(alone.log_probs, abs=2e-3)
+        closing, parts = plain.codec.span_context(source)
+        starts = [0, *(place + 1 for place, token in enumerate(ours.ids) if token == closing)]
+        for start, part in zip(starts, parts, strict=False):
+            assert ours.ids[start : start + len(part)] == part
+
+
 @pytest.mark.parametrize(
     ("output", "corrected", "faults"),
     [
@@ -66,26 +110,31 @@ def test_the_corrected_spans_give_the_target(codec, source, target, seed):
         ("<1 goes <2 >1 a cat >2", "She go and have cat", {"malformed": 1}),
         (">1 goes <1 <2 a cat >2 >2", "She go and have cat", {"malformed": 1}),
         ("<1 goes >1 <2 a a a a a a cat >2", "She go and have cat", {"looping": 1}),
+        ("She <1 goes >1 and have <1 a cat >1", "She goes and have a cat", {}),
+        ("She <1 goes >1 and have <1 a cat", "She goes and have cat", {"malformed": 1}),
+        ("She <1 <1 goes >1 and have <1 a cat >1", "She go and have a cat", {"malformed": 1}),
     ],
 )
 def test_a_malformed_mark_leaves_its_span_unchanged(
     trained, codec, monkeypatch, output, corrected, faults
 ):
-    words = codec.vocabulary
-    marks = {mark: [words.size + n] for n, mark in enumerate(["<1", ">1", "<2", ">2"])}
-    ids = (*(i for w in output.split() for i in marks.get(w) or words.pieces(w)), words.end)
+    ids = (*ids_of(codec, output), codec.vocabulary.end)
     corrector = gecp.load(trained("esdesc", "en"))
+    corrector._predictor._corrector.codec = with_context(codec, output.startswith("She"))
     monkeypatch.setattr(corrector._predictor._tagger, "_tag_batch", lambda _: [[0, 1, 0, 0, 1]])
     monkeypatch.setattr(Rewriter, "generate", lambda *_: [[Hypothesis(0, ids, (0,) * len(ids))]])
     assert corrector.correct(["She go and have cat"])[0].corrected == corrected
     assert corrector.faults == faults
 
 
-@pytest.mark.parametrize(("name", "variant"), [("bert", "gate"), ("bart", "spans")])
+@pytest.mark.parametrize(
+    ("name", "options", "read"),
+    [("bert", {"variant": "gate"}, 6), ("bart", {"context": False}, 4), ("bart", {}, 8)],
+)
 def test_only_flagged_sentences_reach_the_corrector(
-    backbone, encoder_decoders, pairs, monkeypatch, variant, name
+    backbone, encoder_decoders, pairs, monkeypatch, name, options, read
 ):
-    settings = by_heart("esdesc", 250, variant=variant, detector=str(backbone), sampled_share=0.1)
+    settings = by_heart("esdesc", 250, detector=str(backbone), sampled_share=0.1, **options)
     data = {
         "train": pairs["en"],
         "dev": pairs["en"],
@@ -98,7 +147,7 @@ def test_only_flagged_sentences_reach_the_corrector(
     )
     results = corrector.correct(["He is a teacher.", "We meet in Monday."])
     assert [result.corrected for result in results] == ["He is a teacher.", "We meet on Monday."]
-    assert [len(source.draft) for source in asked] == [4 if variant == "spans" else 6]
+    assert [len(source.draft) for source in asked] == [read]
 
 
 def test_a_checkpoint_keeps_its_variant(trained, pairs):

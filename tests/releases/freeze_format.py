@@ -1,4 +1,4 @@
-"""Writes the fixture of a new checkpoint format: a tiny tagger, and its export.
+"""Writes the fixture of a new checkpoint format: a tiny tagger, its export, and an ESD+ESC model.
 
 With the folder `tests` on PYTHONPATH, run:
 python tests/releases/freeze_format.py tests/releases/format-N
@@ -23,11 +23,12 @@ def main(out):
     write_backbones()
     rows = [*PAIRS["zh"], *((right, right) for _, right in PAIRS["zh"])]
     Path("zh.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in rows), "utf-8")
-    settings = {"steps": 300, "tagger.learning_rate": 1e-3, "tagger.clean_share": 1}
-    run = gecp.train("zh", backbone="bert", train="zh.tsv", dev="zh.tsv", settings=settings)
-    shutil.copytree(run.path, out / "tagger")
-    gecp.export(run.path, out / "export")
-    found = {name: answers(out / name, "zh", "auto") for name in ("tagger", "export")}
+    data = {"backbone": "bert", "train": "zh.tsv", "dev": "zh.tsv"}
+    for model in ("tagger", "esdesc"):
+        settings = {"steps": 300, model: {"learning_rate": 1e-3, "clean_share": 1}}
+        shutil.copytree(gecp.train("zh", model=model, settings=settings, **data).path, out / model)
+    gecp.export(out / "tagger", out / "export")
+    found = {name: answers(out / name, "zh", "auto") for name in ("tagger", "export", "esdesc")}
     (out / "answers.json").write_text(json.dumps(found, ensure_ascii=False) + "\n", "utf-8")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from gecp.plugin import Toolkit
 from gecp_engine.decoding.text_vocabulary import TextVocabulary
-from gecp_engine.decoding.values import DEFAULT_POSITIONS, EncoderDecoderConfig, Source
+from gecp_engine.decoding.values import DEFAULT_POSITIONS, EncoderDecoderConfig, Source, SpanContext
 from gecp_engine.decoding.vocabulary import Vocabulary
 from gecp_engine.engines import encoder_positions, read_config
 from gecp_engine.subwords import read_tokenizer
@@ -78,6 +78,16 @@ class Codec:
     def encode_target(self, words: Iterable[str]) -> list[int]:
         """Encode the words that the decoder should write, up to the end token."""
         return [*self.vocabulary.encode(words), self.vocabulary.end]
+
+    def span_context(self, source: Source) -> SpanContext:
+        """Return the text that leads up to each marked span, if the decoder reads that text.
+        The output ends with the last span."""
+        if not self.config.context:
+            return SpanContext()
+        ids, opening, closing = source.unchanged, self.vocabulary.size, self.vocabulary.size + 1
+        starts = [0, *(place + 1 for place, token in enumerate(ids) if token == closing)]
+        parts = (tuple(ids[start : ids.index(opening, start) + 1]) for start in starts[:-1])
+        return SpanContext(closing, (*parts, (self.vocabulary.end,)))
 
     def longest_output(self, source: Source) -> int:
         """Return the number of subwords after which decoding gives up."""

@@ -103,7 +103,7 @@ class Rewriter:
 
     def _is_aggressive(self, count: int) -> bool:
         is_greedy = max(self.decoding.beam, count) == 1 and not self.decoding.noise
-        return is_greedy and self._runner.lookahead(1) > 0
+        return is_greedy and self._runner.lookahead(1) > 0 and not self.codec.config.context
 
     def _search(
         self, sources: Sequence[Source], count: int, targets: Sequence[Sequence[int]] = ()
@@ -115,7 +115,8 @@ class Rewriter:
             chosen = [sources[index] for index in batch]
             rules = codec.decoder_start, codec.vocabulary.end, [*map(codec.longest_output, chosen)]
             if not self._is_aggressive(count):
-                return beam_search(runner, chosen, *rules, decoding, count)
+                contexts = [*map(codec.span_context, chosen)]
+                return beam_search(runner, chosen, *rules, decoding, count, contexts)
             wanted = [targets[index] for index in batch] if targets else None
             decoded = aggressive_decode(runner, chosen, *rules, wanted)
             return [[best] if best else [] for best in decoded]

@@ -37,7 +37,8 @@ class GraphRunner:
 
 
 class _Batch:
-    """The cache only grows. A token that is not accepted stays in it, hidden from attention."""
+    """Padding and rejected tokens stay in the cache, hidden from attention, until they fill half
+    of it."""
 
     def __init__(self, runner: GraphRunner, sources: Sequence[Source]) -> None:
         self._runner = runner
@@ -85,12 +86,20 @@ class _Batch:
         self._seen = np.concatenate([self._seen[chosen], new], 1)
         kept, width = slice(None) if is_same else chosen, self._seen.shape[1]
         self._past = {name: keys[kept, :, :width] for name, keys in self._past.items()}
+        if width > 2 * (longest := self._seen.sum(1).max()):
+            self._compact(longest)
         if not np.array_equal(self._owners[chosen], self._owners):
             self._source = {name: value[chosen] for name, value in self._source.items()}
             self._owners = self._owners[chosen]
         if self._cursors:
             self._cursors.select(chosen)
             self._cursors.rewind(counts - 1)
+
+    def _compact(self, width: int) -> None:
+        rows = np.arange(len(self._seen))[:, None]
+        order = np.argsort(~self._seen, 1, kind="stable")[:, :width]
+        self._seen = self._seen[rows, order]
+        self._past = {n: keys[rows, :, order].swapaxes(1, 2) for n, keys in self._past.items()}
 
     def _read(self, tokens: Rows) -> dict[str, Array]:
         feeds = pack_rows(tokens)

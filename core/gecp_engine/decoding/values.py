@@ -62,7 +62,10 @@ class EncoderDecoderConfig(BaseModel):
     """This is None for a network that `config.json` describes."""
     unknown: int
     marks: int
-    """The number of pairs of span marks, which are numbered after the subwords."""
+    """The most marked spans in a source. As many pairs of marks follow the subwords."""
+    context: bool = False
+    """Whether the decoder reads the text between the marked spans, and chooses only the subwords
+    inside them. All spans then take the first pair of marks."""
     max_tokens: int
     beam: int
     spacing: Literal["prose", "tokens"] | None = None
@@ -113,3 +116,18 @@ class Hypothesis(NamedTuple):
     ids: tuple[int, ...]
     """The subwords up to the end token, unless the output reached its length limit first."""
     log_probs: tuple[float, ...]
+
+
+class SpanContext(NamedTuple):
+    """The text around a source's marked spans, which the decoder reads without choosing it."""
+
+    closing: int | None = None
+    """The mark that ends a span."""
+    parts: tuple[tuple[int, ...], ...] = ((),)
+    """The subwords up to and including each span's opening mark, and lastly the end token."""
+
+    def extend(self, hypothesis: Hypothesis) -> Hypothesis:
+        """Add the text up to the next span, at no cost."""
+        score, ids, log_probs = hypothesis
+        part = self.parts[ids.count(self.closing)]
+        return Hypothesis(score, ids + part, log_probs + (0.0,) * len(part))

@@ -63,13 +63,16 @@ class EncoderDecoder:
     network: Network
 
     @classmethod
-    def for_job(cls, job: FitJob, start: Path | None, marks: int = 0) -> "EncoderDecoder":
+    def for_job(
+        cls, job: FitJob, start: Path | None, marks: int = 0, context: bool = False
+    ) -> "EncoderDecoder":
         """Read the model that a stage starts from, or build a new one.
 
         Args:
             job: The stage. Its options must inherit `EncoderDecoderOptions`.
             start: The folder of the model to go on from, if there is one.
             marks: The number of pairs of span marks that a new model gets.
+            context: Whether a new model's decoder reads the text between the marked spans.
 
         Returns:
             The model.
@@ -85,6 +88,7 @@ class EncoderDecoder:
             shape=network.shape if isinstance(network, Transformer) else None,
             unknown=vocabulary.unknown,
             marks=marks,
+            context=context,
             **chosen,
         )
         return cls(Codec(config, vocabulary, network.config()), network)
