@@ -38,6 +38,8 @@ def device() -> torch.device:
         if index >= count:
             raise GecpError(f"This machine has {count} GPU(s). Start one process for each.")
         torch.cuda.set_device(index)
+        # cuDNN's attention makes a new plan for each shape, and nearly every batch has a new one.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         return torch.device("cuda", index)
     is_alone = os.environ.get("WORLD_SIZE", "1") == "1"
     return torch.device("mps" if is_alone and torch.backends.mps.is_available() else "cpu")

@@ -12,6 +12,7 @@ from gecp.plugin import Checkpoint, Context, derive_seed, log
 from gecp.plugin.attacks import Noise
 from gecp.plugin.runs import open_store
 from gecp_csa import review
+from gecp_csa.attacking import attack_at_random
 from gecp_csa.options import CsaOptions
 from gecp_csa.sets import Failure, augmenting_pair, find_failures, regularization_set
 
@@ -33,8 +34,9 @@ class FailureMiner:
     """Builds the paper's D_Aug in the first phase, and its D_Reg in the second."""
 
     def __init__(self, context: Context, training: Sequence[Example]) -> None:
-        self._context, self._training, self._pool = context, training, training
         self._options: CsaOptions = context.options
+        self._context, self._training = context, training
+        self._pool = training[: self._options.pool]
         self._history: list[list[Failure]] = []
         rate = self._options.noise
         self._noise = Noise(context.toolkit.language.code, rate) if rate else None
@@ -42,10 +44,11 @@ class FailureMiner:
     def select(self, cycle: int, checkpoint: Checkpoint, seconds: float | None) -> CycleData | str:
         # Changing a label of `derive_seed` would change the result of every seeded run.
         options, rng = self._options, Random(derive_seed(self._context.seed, "lesson", cycle))
-        failures = self._mine(cycle, checkpoint, seconds)
+        failures = self._mine(cycle, checkpoint, seconds and seconds / (1 + options.attacked))
+        attacked = self._mine_attacked(cycle, checkpoint)
         regularizes = cycle > options.augment_cycles and not options.direct
         selected = regularization_set(self._history, options) if regularizes else failures
-        if not selected:
+        if not (selected or attacked):
             cause = "no such failure recurs" if failures else "the model has no failures"
             return f"Stopped in cycle {cycle}: its set is empty, since {cause}."
         pairs = [augmenting_pair(failure, options.variant) for failure in selected]
@@ -53,6 +56,7 @@ class FailureMiner:
             pairs = rng.sample(pairs, round(options.reserve * len(pairs)))
         if regularizes and options.reverse_pairs:
             pairs = list(Corpus.of("", pairs).reversed())
+        pairs += (augmenting_pair(failure, options.variant) for failure in attacked)
         replayed = min(round(options.replay * len(pairs)), len(self._training))
         pairs += rng.sample(self._training, replayed)
         title = "failures and ordinary pairs" if replayed else "failures"
@@ -78,6 +82,22 @@ class FailureMiner:
         if not self._noise:
             context.keep(review.FILE, lambda: review.to_json(self._history, len(pool), until_wrong))
         return self._history[-1]
+
+    def _mine_attacked(self, cycle: int, checkpoint: Checkpoint) -> list[Failure]:
+        """Attack a fresh sample of the training sources, and return the failures on them."""
+        context, training = self._context, self._training
+        size = min(round(self._options.attacked * len(self._pool)), len(training))
+        if not size:
+            return []
+        seed = derive_seed(context.seed, "attacked", cycle)
+        sample = Corpus.of("the training pairs", Random(seed).sample(training, size))
+        otherwise = f"Cycle {cycle} has no attacked sources"
+        examples = list(attack_at_random(context, training, sample, seed, otherwise) or ())
+        if not examples:
+            return []
+        name, until_wrong = f"cycle-{cycle}/predict-attacked", self._options.variant == "hard"
+        outputs = context.predict(name, checkpoint, examples, None, until_wrong=until_wrong)
+        return find_failures(examples, outputs, context.toolkit.words)
 
     def _noised_pool(self, cycle: int) -> Sequence[Example]:
         if self._noise is None:

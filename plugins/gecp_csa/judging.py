@@ -1,21 +1,15 @@
 """Scores each cycle on dev, clean and under one frozen attack, and compares it with the base."""
 
-import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
-import gecp
-from gecp import Analysis, Corpus, Example, GecpError
+from gecp import Analysis, Corpus, Example
 from gecp.plugin import Context, Scored, derive_seed, log
-from gecp.plugin.attacks import check_attacks
+from gecp_csa.attacking import attack_at_random
 
-NO_ATTACK = "none"
 ATTACKED_SENTENCES = 500  # At most this many dev sentences are attacked.
-MAPPING_PAIRS = 3000  # The attack learns its errors from this many training pairs.
 
 
 @dataclass(frozen=True)
@@ -36,7 +30,7 @@ class Judged:
 class Judge:
     def __init__(self, context: Context, training: Sequence[Example]) -> None:
         self._context, self._attack = context, context.options.attack
-        self._attacked = None if self._attack == NO_ATTACK else _attacked_dev(context, training)
+        self._attacked = _attacked_dev(context, training)
         self.seconds = 0.0
         """The time that the latest scoring under attack took."""
 
@@ -79,18 +73,9 @@ def _compare(title: str, ours: Analysis, base: Analysis) -> str:
 
 def _attacked_dev(context: Context, training: Sequence[Example]) -> Corpus | None:
     """Attack dev at random places. An attack on the base's weak spots would flatter every cycle."""
-    name, lang, dev = context.options.attack, context.toolkit.language.code, context.data.dev
+    dev, seed = context.data.dev, derive_seed(context.seed, "attack")
     annotated = [example for example in dev if example.references]
     step = -(-len(annotated) // ATTACKED_SENTENCES)
     sample = Corpus.of(dev.name, annotated[::step])
-    with TemporaryDirectory() as folder:
-        pairs = Path(folder) / "training-pairs.jsonl"
-        rows = ({"source": e.source, "references": e.references} for e in training[:MAPPING_PAIRS])
-        pairs.write_text("".join(f"{json.dumps(row)}\n" for row in rows), "ascii")
-        check_attacks(lang, [name], None, pairs, sample)
-        seed = derive_seed(context.seed, "attack")
-        try:
-            return gecp.attack(name, sample, lang=lang, random=True, seed=seed, train=pairs).corpus
-        except GecpError as error:
-            log.warning(f"Cycles are selected on clean dev alone, since csa.attack failed. {error}")
-            return None
+    otherwise = "Cycles are selected on clean dev alone"
+    return attack_at_random(context, training, sample, seed, otherwise)

@@ -62,6 +62,12 @@ class CsaOptions(Options):
     steps_of: str | None = None
     """This names the finished CSA run whose steps `control="steps"` matches."""
 
+    pool: int | None = Field(None, ge=1)
+    """The cycles look for failures in a random sample of this many training pairs. By default, they
+    look in all that fit the budget."""
+    attacked: float = Field(0, ge=0, le=10)
+    """For each source that a cycle corrects, it also corrects this many that `attack` has freshly
+    perturbed, and trains on those failures too. This is not in the paper."""
     replay: float = Field(0, ge=0, le=10)
     """Each cycle mixes in this many ordinary pairs per failure. This is not in the paper."""
     noise: float = Field(0, ge=0, le=1)

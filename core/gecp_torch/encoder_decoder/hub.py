@@ -83,7 +83,7 @@ class HubNetwork(Network):
         else:
             logits = self._logits(state, tokens)
             logits = logits if subset is None else logits[..., subset]
-        return logits.float().log_softmax(-1)
+        return logits.log_softmax(-1, dtype=torch.float32)
 
     def prepare(self, options: EncoderDecoderOptions) -> bool:
         self._scale = self._find_scale()

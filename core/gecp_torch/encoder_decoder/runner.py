@@ -17,7 +17,8 @@ class TorchRunner:
     def __init__(self, network: Network, engine: Engine) -> None:
         self.network = network
         self.inference = Inference(network, engine)
-        self.batching = self.inference.batching(3072, 32_768)
+        # A pass may hold the log-probabilities of every subword of a batch, 2.5 GB for BART.
+        self.batching = self.inference.batching(3072, 8192)
 
     def lookahead(self, rows: int) -> int:
         """Rows that drift apart have to be read again, which only a GPU can afford."""
