@@ -21,7 +21,10 @@ __getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs=_LAZY)
 
 @hookimpl
 def gecp_trainers() -> list[Spec]:
-    return [Spec("csa", "gecp_csa.trainer:CycleSelfAugmenting", "Cycle Self-Augmenting")]
+    return [
+        Spec("csa", "gecp_csa.trainer:CycleSelfAugmenting", "Cycle Self-Augmenting"),
+        Spec("csa-paper", "gecp_csa.trainer:Published", "Cycle Self-Augmenting as published"),
+    ]
 
 
 @hookimpl

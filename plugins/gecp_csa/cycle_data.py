@@ -13,7 +13,7 @@ from gecp.plugin.attacks import Noise
 from gecp.plugin.runs import open_store
 from gecp_csa import review
 from gecp_csa.attacking import attack_at_random
-from gecp_csa.options import CsaOptions
+from gecp_csa.options import METHODS, CsaOptions
 from gecp_csa.sets import Failure, augmenting_pair, find_failures, regularization_set
 
 
@@ -119,7 +119,7 @@ class Control:
         self._steps: dict[str, int | None] = {}
         if self._run:
             record = open_store().run(self._run)
-            if record.status != "finished" or record.settings["method"] != "csa":
+            if record.status != "finished" or record.settings["method"] not in METHODS:
                 raise GecpError(f"{self._run} is no finished CSA run. Give csa.steps_of one.")
             stages = open_store().stages(record.id)
             self._steps = {name: result.get("steps") for name, result in stages.items()}

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from gecp.plugin import Options
 
+METHODS = "csa", "csa-paper"
 Variant = Literal["self", "hard", "distill"]
 
 
@@ -88,3 +89,12 @@ class CsaOptions(Options):
         if self.subset != "all" and self.window < 2:
             raise ValueError("a subset compares outputs, so it needs a window of 2 or more")
         return self
+
+
+class PaperOptions(CsaOptions):
+    """The settings of the `csa-paper` method, whose defaults leave out all that gecp adds."""
+
+    attack: str = "none"
+    """The paper selects cycles by the clean dev score alone."""
+    attacked: float = Field(0, ge=0, le=10)
+    """The paper never trains on attacked sources."""

@@ -8,7 +8,7 @@ from gecp import Corpus, Example
 from gecp.plugin import Context, Cycle, Outcome, Scored, derive_seed, log, prepare_base
 from gecp_csa.cycle_data import Control, CycleData, FailureMiner
 from gecp_csa.judging import Judge, Judged
-from gecp_csa.options import CsaOptions
+from gecp_csa.options import CsaOptions, PaperOptions
 
 # Decoding and fitting get these shares of a cycle's time, after scoring. Tuning gets the rest.
 PREDICT_SHARE = 0.2
@@ -63,6 +63,12 @@ class CycleSelfAugmenting:
                 reason = f"Stopped after {options.patience} cycle(s) without a better dev score."
                 break
         return Outcome(best.scored, f"{reason} {_ending(options, judge, base, best, current)}")
+
+
+class Published(CycleSelfAugmenting):
+    """Runs the same cycles with the paper's settings."""
+
+    options = PaperOptions
 
 
 def _ending(options: CsaOptions, judge: Judge, base: Judged, best: Judged, last: Judged) -> str:

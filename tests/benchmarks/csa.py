@@ -12,7 +12,9 @@ Unlike `gecp study`, this script runs several trainings at once and discards the
 import argparse
 import json
 import os
-from concurrent.futures import ProcessPoolExecutor
+import shutil
+import traceback
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import asdict, dataclass
 from multiprocessing import get_context
 from pathlib import Path
@@ -30,15 +32,17 @@ AUTHORS_SETS = "mapping", "synonym", "antonym", "backtrans"
 # Each variant has settings of the method, and the model's `post_rate` and `post_average`.
 PAPER = {"variant": "self", "attacked": 0}
 HARD = PAPER | {"variant": "hard"}
+RATE, AVERAGED = {"post_rate": 0.3}, {"post_rate": 1, "post_average": 0.5}
 IDEAS = {
     "self": PAPER,
-    "self, other rate": PAPER | {"post_rate": 0.3},
-    "self, averaged": PAPER | {"post_rate": 1, "post_average": 0.7},
-    "hard, other rate": HARD | {"post_rate": 0.3},
-    "noised, other rate": HARD | {"noise": 0.1, "post_rate": 0.3},
-    "self, attacked, other rate": PAPER | {"attacked": 1, "post_rate": 0.3},
-    "hard, attacked, other rate": HARD | {"attacked": 1, "post_rate": 0.3},
-    "hard, attacked, averaged": HARD | {"attacked": 1, "post_rate": 1, "post_average": 0.5},
+    "self, rate": PAPER | RATE,
+    "self, averaged": PAPER | AVERAGED,
+    "hard, rate": HARD | RATE,
+    "noised, rate": HARD | RATE | {"noise": 0.1},
+    "self, attacked, rate": PAPER | RATE | {"attacked": 1},
+    "hard, attacked": HARD | {"attacked": 1},
+    "hard, attacked, rate": HARD | RATE | {"attacked": 1},
+    "hard, attacked, averaged": HARD | AVERAGED | {"attacked": 1},
 }
 MAIN = {"default": {}, "self": PAPER, "hard": HARD, "noised": HARD | {"noise": 0.1}}
 
@@ -115,6 +119,7 @@ class Study:
                 facts = {"steps": sum(stage.get("steps", 0) for stage in stages)}
                 facts |= {"cycles": [*map(asdict, run.cycles)], "checkpoint": run.checkpoint}
                 self.score(part, title, seed, run.path, facts | {"settings": own})
+                shutil.rmtree(Path(home) / "runs" / run.id)
                 own = own | {"control": "steps", "steps_of": run.id}
 
     def score(self, part, name, seed, checkpoint, facts):
@@ -149,6 +154,9 @@ class Study:
                 if name in (only or [name])
                 and not self.file(part, "control" if name == "default" else name, seed).exists()
             ]
+            for future in as_completed(futures):
+                if error := future.exception():
+                    traceback.print_exception(error)
         for future in futures:
             future.result()
 
