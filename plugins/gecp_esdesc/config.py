@@ -38,5 +38,5 @@ class EsdEscOptions(EncoderDecoderOptions):
     """The number of the detector's top layers that are trained."""
     detector_rate: float = Field(1.5, gt=0)
     """The factor on the learning rate for the detector."""
-    sampled_share: float = Field(0.3, ge=0, le=1)
-    """The share of training sentences that get random spans in addition to the gold ones."""
+    sampled_share: float = Field(0.1, ge=0, le=1)
+    """The share of training sentences that also get random spans."""

@@ -38,14 +38,21 @@ def marked_source(codec: Codec, words: Sequence[str], spans: Sequence[Span]) -> 
 
 
 def encode_spans(codec: Codec, pair: Pair, spans: Sequence[Span]) -> tuple[Source, list[int]]:
-    """Encode a training pair with marked spans. Each edit must lie inside a span or outside all."""
-    source = marked_source(codec, pair.words, spans)
+    """Encode a training pair with marked spans. Each edit must lie inside a span or outside all.
+
+    With `context`, the target is the whole corrected sentence, so unmarked edits are learned too.
+    """
+    vocabulary, position = codec.vocabulary, 0
     target: list[int] = []
-    parts = codec.span_context(source).parts
-    for number, span in enumerate(spans):
-        target += parts[number][:-1] if codec.config.context else ()
-        target += _enclosed(codec, number, pair.chunk(*span).target)
-    return source, target if codec.config.context else [*target, codec.vocabulary.end]
+
+    def between(start: int, end: int) -> list[int]:
+        return vocabulary.encode(pair.chunk(start, end).target) if codec.config.context else []
+
+    for number, (start, end) in enumerate(spans):
+        target += between(position, start) + _enclosed(codec, number, pair.chunk(start, end).target)
+        position = end
+    target += [*between(position, len(pair.words)), vocabulary.end]
+    return marked_source(codec, pair.words, spans), target
 
 
 def find_span(codec: Codec, output: Sequence[int], number: int) -> Span | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from math import prod, sqrt
 
 from gecp.plugin import Sentence, TokenEdit
 from gecp.plugin.text import tie_confidences
@@ -12,6 +13,8 @@ from gecp_engine.decoding import Codec, Decoding, Rewriter, find_fault
 from gecp_esdesc.detector import LoadedDetector
 from gecp_esdesc.marks import find_span, group_spans, marked_source
 from gecp_esdesc.spans import Span, to_spans
+
+CUTOFF = 0.3  # A corrector with context gets the words whose probability of an error reaches this.
 
 _Flagged = tuple[int, Chunk[float]]
 """The index of a sentence, and one of its chunks with each word's probability of an error."""
@@ -25,7 +28,11 @@ def shared_cost(subwords: Subwords, codec: Codec) -> Cost:
 
 
 class SpanPredictor:
-    """An edit's confidence is the lower of the detector's and the corrector's."""
+    """An edit's confidence combines the probabilities of the detector and of the corrector.
+
+    A corrector with context has learned to reject spans, so it also gets those below the threshold,
+    and the confidence is the geometric mean. Otherwise it is the lower of the two.
+    """
 
     def __init__(self, detector: LoadedDetector, corrector: Rewriter, spaced: bool) -> None:
         self._detector, self._corrector, self._spaced = detector, corrector, spaced
@@ -56,24 +63,25 @@ class SpanPredictor:
         return [[max(p, 1 - p) for p in row] for row in self.detect(sentences)]
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
-        chunked = enumerate(self._chunks(sentences))
-        flagged = [(n, c) for n, chunks in chunked for c in chunks if max(c.tags) >= threshold]
-        has_marks = self._corrector.codec.config.marks
-        corrections = self._by_span(flagged, threshold) if has_marks else self._by_chunk(flagged)
+        config, chunked = self._corrector.codec.config, enumerate(self._chunks(sentences))
+        cutoff = min(threshold, CUTOFF) if config.context else threshold
+        flagged = [(n, c) for n, chunks in chunked for c in chunks if max(c.tags) >= cutoff]
+        corrections = self._by_span(flagged, cutoff) if config.marks else self._by_chunk(flagged)
         edits: list[list[TokenEdit]] = [[] for _ in sentences]
         for (number, chunk), (start, end), edit in corrections:
-            edit = replace(edit, confidence=min(edit.confidence, max(chunk.tags[start:end])))
+            both = edit.confidence, max(chunk.tags[start:end])
+            edit = replace(edit, confidence=sqrt(prod(both)) if config.context else min(both))
             edits[number] += shift_edits([edit], chunk.start + start)
         rows = zip(sentences, edits, strict=True)
         tied = (tie_confidences(sentence.words, row, self._spaced) for sentence, row in rows)
         return [[edit for edit in row if edit.confidence >= threshold] for row in tied]
 
-    def _by_span(self, flagged: Sequence[_Flagged], threshold: float) -> Iterator[_SpanEdit]:
-        """Rewrite the spans of words whose probability of an error reaches the threshold."""
+    def _by_span(self, flagged: Sequence[_Flagged], cutoff: float) -> Iterator[_SpanEdit]:
+        """Rewrite the spans of words whose probability of an error reaches the cutoff."""
         corrector, codec = self._corrector, self._corrector.codec
         requests = []
         for number, chunk in flagged:
-            detected = to_spans(i for i, p in enumerate(chunk.tags) if p >= threshold)
+            detected = to_spans(i for i, p in enumerate(chunk.tags) if p >= cutoff)
             requests += [((number, chunk), spans) for spans in group_spans(codec, detected)]
         sources = [marked_source(codec, chunk.words, spans) for (_, chunk), spans in requests]
         outputs = corrector.generate(sources)

@@ -1,6 +1,6 @@
 """Flags erroneous words, and joins them into spans (sections 3 and 4 of the paper)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from random import Random
 
 from gecp.plugin import TokenEdit
@@ -10,6 +10,8 @@ Span = tuple[int, int]
 
 SAMPLED_WORDS = 0.15  # Sampled spans cover this share of a sentence, as in SpanBERT.
 GROWTH = 0.5  # The probability that a sampled span grows by a word. Detected spans are short.
+SUSPECTED = 0.3  # Without context, false alarms from this probability on join the gold spans.
+CUTOFFS = 0.1, 0.4  # With context, each training sentence is flagged at a cutoff in this range.
 
 
 def flagged_words(edit: TokenEdit, length: int) -> range:
@@ -20,6 +22,12 @@ def flagged_words(edit: TokenEdit, length: int) -> range:
 
 def gold_flags(pair: Pair) -> set[int]:
     return {word for edit in pair.edits for word in flagged_words(edit, len(pair.words))}
+
+
+def whole_edits(pair: Pair, flags: set[int]) -> set[int]:
+    """Extend flags over the rest of each edit that they touch."""
+    ranges = (flagged_words(edit, len(pair.words)) for edit in pair.edits)
+    return flags.union(*(words for words in ranges if flags.intersection(words)))
 
 
 def sampled_flags(length: int, rng: Random) -> set[int]:
@@ -40,3 +48,19 @@ def to_spans(flags: Iterable[int]) -> list[Span]:
         start = spans.pop()[0] if spans and spans[-1][1] == word else word
         spans.append((start, word + 1))
     return spans
+
+
+def training_spans(
+    pair: Pair, detected: Sequence[float], context: bool, sampled_share: float, rng: Random
+) -> list[Span]:
+    """Choose the spans that the corrector trains on, given the detector's probabilities.
+
+    Spans with no error in them teach the corrector to survive the detector's mistakes. With
+    `context`, the errors that the detector misses stay unmarked, as they will in use. Marking them
+    would teach the corrector that a mark alone is reason enough for an edit.
+    """
+    cutoff = rng.uniform(*CUTOFFS) if context else SUSPECTED
+    flags = {word for word, probability in enumerate(detected) if probability >= cutoff}
+    if rng.random() < sampled_share:
+        flags |= sampled_flags(len(pair.words), rng)
+    return to_spans(whole_edits(pair, flags) if context else flags | gold_flags(pair))

@@ -16,12 +16,11 @@ from gecp_esdesc.config import EsdEscOptions, read_detector_files
 from gecp_esdesc.marks import MARKS, encode_spans, group_spans
 from gecp_esdesc.network import Detector
 from gecp_esdesc.predictor import shared_cost
-from gecp_esdesc.spans import gold_flags, sampled_flags, to_spans
+from gecp_esdesc.spans import gold_flags, training_spans
 from gecp_torch import Pair, Task, is_encoder_decoder, training_pairs
 from gecp_torch.encoder_decoder import EncoderDecoder, SubwordPair
 
 SCORING_PASSES = 0.9  # Trying thresholds on the dev set takes as long as this many forward passes.
-SUSPECTED = 0.3  # The detector's false alarms from this probability on become training spans.
 
 
 def make_task(job: FitJob) -> Task[Pair]:
@@ -87,13 +86,13 @@ def _loss(
     if not corrector.codec.config.marks:
         return loss + corrector_loss([corrector.encode(pair) for pair in pairs])
 
-    # Spans with no error in them teach the corrector to survive the detector's mistakes.
     probabilities, rng = iter(logits.detach().sigmoid().tolist()), Random(torch.initial_seed())
     codec, encoded = corrector.codec, []
-    for pair, flags in zip(pairs, gold, strict=True):
-        flags |= {i for i, p in enumerate(islice(probabilities, len(pair.words))) if p >= SUSPECTED}
-        if rng.random() < job.options.sampled_share:
-            flags |= sampled_flags(len(pair.words), rng)
-        groups = group_spans(codec, to_spans(flags))
-        encoded += [encode_spans(codec, pair, spans) for spans in groups]
+    for pair in pairs:
+        detected = [*islice(probabilities, len(pair.words))]
+        spans = training_spans(pair, detected, codec.config.context, job.options.sampled_share, rng)
+        groups = [*group_spans(codec, spans)]
+        if codec.config.context and pair.edits and not spans:
+            groups = [[]]
+        encoded += [encode_spans(codec, pair, group) for group in groups]
     return loss + corrector_loss(encoded) if encoded else loss

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gecp
-from gecp.plugin import LevenshteinAligner, Toolkit
+from gecp.plugin import LevenshteinAligner, TokenEdit, Toolkit
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.decoding.rewriter import Rewriter
 from gecp_engine.decoding.values import Decoding, Hypothesis
 from gecp_esdesc.marks import encode_spans, find_span, group_spans, marked_source
-from gecp_esdesc.spans import gold_flags, sampled_flags, to_spans
+from gecp_esdesc.spans import gold_flags, sampled_flags, to_spans, training_spans
 from gecp_torch.encoder_decoder import load_rewriter
 from gecp_torch.pairs import Pair
 from support import by_heart
@@ -70,10 +70,24 @@ def test_the_corrected_spans_give_the_target(codec, source, target, seed, contex
     assert rebuilt + encode(source[position:]) == encode(target)
 
 
-def test_the_decoder_reads_the_text_up_to_the_last_span(codec):
-    pair = pair_of("a cat go to home .".split(), "a cat goes home .".split())
-    _, target = encode_spans(codec, pair, [(0, 1), (2, 4)])
-    assert target == ids_of(codec, "<1 a >1 cat <1 goes >1")
+@given(source=WORDS.filter(bool), target=WORDS, rng=st.randoms())
+def test_with_context_the_corrector_learns_every_edit_whatever_is_flagged(
+    codec, source, target, rng
+):
+    pair, vocabulary = pair_of(source, target), codec.vocabulary
+    spans = training_spans(pair, [rng.random() ** 4 for _ in source], True, 0.5, rng)
+    for group in [[], *group_spans(codec, spans)]:
+        _, output = encode_spans(codec, pair, group)
+        assert [i for i in output if i < vocabulary.size] == codec.encode_target(target)
+        assert sum(i >= vocabulary.size for i in output) == 2 * len(group)
+
+
+@pytest.mark.parametrize(
+    ("context", "spans"), [(True, [(0, 1), (2, 4)]), (False, [(0, 1), (2, 4), (5, 6)])]
+)
+def test_only_without_context_are_undetected_errors_marked(context, spans):
+    pair = Pair("a cat go to home !".split(), [TokenEdit(2, 4, ("goes",)), TokenEdit(5, 6, (".",))])
+    assert training_spans(pair, [0.9, 0, 0, 0.9, 0, 0], context, 0, Random(0)) == spans
 
 
 @cache
