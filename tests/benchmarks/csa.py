@@ -1,221 +1,117 @@
-"""The study of CSA whose tables are in the manual. It needs a GPU.
+"""The study of CSA whose tables are in the manual.
 
-    python tests/benchmarks/csa.py LANG DATA WORK PART... [--jobs N] [--only NAME ...]
+    python tests/benchmarks/csa.py LANG DATA WORK PART... [--from BASE]
 
-DATA is the folder of corpora. The part `base` trains the base model, `ideas` compares settings on
-dev data, `main` scores the variants on test data, and `tables` prints the results. WORK gets the
-base and a JSON file for each run, so the same command goes on after an interruption.
-
-Unlike `gecp study`, this script runs several trainings at once and discards their weights.
+DATA is the folder of corpora, and WORK gets the samples and a JSON file for each part.
+The same command goes on after an interruption.
 """
 
 import argparse
 import json
-import os
-import shutil
-import traceback
-from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import asdict, dataclass
-from multiprocessing import get_context
 from pathlib import Path
-from statistics import fmean, stdev
-from tempfile import TemporaryDirectory
+from random import Random
 
 import gecp
-from gecp.plugin.metrics import bootstrap_test
-from gecp.plugin.runs import open_store
+import gecp_csa
+from gecp_csa.studies.variants import named
 
-SEEDS, RESAMPLES, BATCH_TOKENS, POOL = 3, 400, 4000, 8000
-HELD_OUT = 10  # Every tenth HSK pair joins the Chinese dev set, which is too small alone.
-AUTHORS_SETS = "mapping", "synonym", "antonym", "backtrans"
-
-# Each variant has settings of the method, and the model's `post_rate` and `post_average`.
-PAPER = {"variant": "self", "attacked": 0}
-HARD = PAPER | {"variant": "hard"}
-RATE, AVERAGED = {"post_rate": 0.3}, {"post_rate": 1, "post_average": 0.5}
-IDEAS = {
-    "self": PAPER,
-    "self, rate": PAPER | RATE,
-    "self, averaged": PAPER | AVERAGED,
-    "hard, rate": HARD | RATE,
-    "noised, rate": HARD | RATE | {"noise": 0.1},
-    "self, attacked, rate": PAPER | RATE | {"attacked": 1},
-    "hard, attacked": HARD | {"attacked": 1},
-    "hard, attacked, rate": HARD | RATE | {"attacked": 1},
-    "hard, attacked, averaged": HARD | AVERAGED | {"attacked": 1},
-}
-MAIN = {"default": {}, "self": PAPER, "hard": HARD, "noised": HARD | {"noise": 0.1}}
+PAIRS, EPOCHS, SHORTEST = 2000, 5, 5
+PARTS = "main", "others", "ideas"
 
 
 @dataclass(frozen=True)
-class Study:
-    lang: str
-    data: Path
-    work: Path
-
-    @property
-    def model(self):
-        return "seq2seq" if self.lang == "en" else "tagger"
-
-    @property
-    def metric(self):
-        return "m2" if self.lang == "en" else "cherrant"
-
-    @property
-    def train(self):
-        if self.lang == "en":
-            return [self.data / "wi/train.m2", self.data / "fce/train.tsv"]
-        names = "cged", "tocfl", "sighan", "ecspell", "native"
-        return [*(self.data / f"train/{name}.tsv" for name in names), self.work / "hsk.tsv"]
-
-    @property
-    def dev(self):
-        return self.work / ("dev.m2" if self.lang == "en" else "dev.tsv")
-
-    def split(self):
-        """Write the dev set, which has about 1,600 sentences in both languages."""
-        if self.lang == "en":
-            blocks = (self.data / "wi/dev.m2").read_text("utf-8").strip().split("\n\n")
-            self.dev.write_text("\n\n".join(blocks[::2]) + "\n", "utf-8")
-            return
-        hsk = (self.data / "train/hsk.tsv").read_text("utf-8").splitlines(keepends=True)
-        dev = (self.data / "dev.tsv").read_text("utf-8")
-        self.dev.write_text(dev + "".join(hsk[::HELD_OUT]), "utf-8")
-        del hsk[::HELD_OUT]
-        (self.work / "hsk.tsv").write_text("".join(hsk), "utf-8")
-
-    def settings(self, **own):
-        """Return the settings that all runs share, with those of a variant."""
-        model = {"batch_tokens": BATCH_TOKENS, "dropout": 0.1}
-        model |= {key: own.pop(key) for key in list(own) if key.startswith("post_")}
-        settings = {"lang": self.lang, "metric": self.metric, self.model: model, "csa": own}
-        return settings | {"train": [*map(str, self.train)], "dev": str(self.dev)}
-
-    def train_base(self):
-        self.split()
-        os.environ["GECP_HOME"] = str(self.work / "home")
-        settings = self.settings()
-        del settings["csa"]
-        settings[self.model]["epochs"] = 4 if self.lang == "en" else 3
-        run = gecp.train(name="base", model=self.model, settings=settings)
-        if not (self.work / "base").exists():
-            (self.work / "base").symlink_to(run.path)
-
-    def trial(self, part, name, own, seed):
-        """Post-train the base, and score the result. The default also gets its control."""
-        base = (self.work / "base").resolve()
-        with TemporaryDirectory() as home:
-            os.environ["GECP_HOME"] = home
-            (Path(home) / "attacks").symlink_to(self.work / "attacks")
-            if own is None:
-                return self.score(part, name, seed, base, {})
-            threshold = json.loads((base / "gecp.json").read_bytes())["threshold"]
-            cycles = {"cycles": 1, "select": "last"} if part == "ideas" else {"cycles": 3}
-            own = {"pool": POOL} | cycles | own
-            for title in (name, "control") if name == "default" else (name,):
-                settings = self.settings(**own) | {"threshold": threshold}
-                run = gecp.train(method="csa", start=base, seed=seed, settings=settings)
-                stages = open_store().stages(run.id).values()
-                facts = {"steps": sum(stage.get("steps", 0) for stage in stages)}
-                facts |= {"cycles": [*map(asdict, run.cycles)], "checkpoint": run.checkpoint}
-                self.score(part, title, seed, run.path, facts | {"settings": own})
-                shutil.rmtree(Path(home) / "runs" / run.id)
-                own = own | {"control": "steps", "steps_of": run.id}
-
-    def score(self, part, name, seed, checkpoint, facts):
-        data, sets = self.dev, {"attacks": ["mapping", "synonym"]}
-        if part == "main" and self.lang == "en":
-            files = {name: self.data / f"attacked/conll14.{name}.txt" for name in AUTHORS_SETS}
-            data, sets = self.data / "conll14/test.m2", {"files": files}
-        elif part == "main":
-            data = self.data / "nlpcc18/test.char.m2"
-            sets["attacks"].append("homophone")
-        sets |= {"victim": self.work / "base", "train": self.train[0], "metric": self.metric}
-        (report,) = gecp.robustness([checkpoint], data, **sets)
-        analyses = {"clean": report.analysis}
-        for attack, result in report.attacks.items():
-            analyses |= zip((f"reprojected/{attack}", f"paper/{attack}"), result.analyses, strict=True)
-        scores = {key: [a.score.value, *a.resampled(RESAMPLES, 0)] for key, a in analyses.items()}
-        facts |= {"name": name, "seed": seed, "clean": report.clean.to_json(), "scores": scores}
-        self.file(part, name, seed).write_text(json.dumps(facts))
-
-    def file(self, part, name, seed):
-        return self.work / f"{part}-{name.replace(', ', '-').replace(' ', '-')}-{seed}.json"
-
-    def run(self, part, jobs, only):
-        (self.work / "attacks").mkdir(exist_ok=True)
-        variants, seeds = (IDEAS, 1) if part == "ideas" else (MAIN, SEEDS)
-        trials = [("base", None, 0)]
-        trials += [(name, own, seed) for name, own in variants.items() for seed in range(seeds)]
-        with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-            futures = [
-                pool.submit(self.trial, part, name, own, seed)
-                for name, own, seed in trials
-                if name in (only or [name])
-                and not self.file(part, "control" if name == "default" else name, seed).exists()
-            ]
-            for future in as_completed(futures):
-                if error := future.exception():
-                    traceback.print_exception(error)
-        for future in futures:
-            future.result()
+class Design:
+    model: str
+    train: str
+    longest: int
+    """Of the training sentences, in words or characters. Short ones keep the study to hours."""
+    dev: str
+    dev_size: int
+    watched: int
+    """The dev sentences that score each cycle. They choose nothing."""
+    test: str
+    test_size: int | None
 
 
-def measure(runs, prefix):
-    """Return, for each run, the mean over the matching sets: the score, and then its resamples."""
-    matching = ([row for key, row in run["scores"].items() if key.startswith(prefix)] for run in runs)
-    return [[*map(fmean, zip(*rows, strict=True))] for rows in matching]
+DESIGNS = {
+    "en": Design("seq2seq", "wi/train.m2", 18, "wi/dev.m2", 800, 150, "conll14/test.m2", None),
+    "zh": Design("tagger", "train/cged.tsv", 22, "dev.tsv", 600, 100, "nlpcc18/test.char.m2", 700),
+}
 
 
-def score_cell(runs, prefix):
-    values = [100 * row[0] for row in measure(runs, prefix)]
-    return f"{fmean(values):.2f}" + (f" ± {stdev(values):.2f}" if len(values) > 1 else "")
+def sample(source, out, size, longest=None):
+    is_m2 = source.suffix == ".m2"
+    end = "\n\n" if is_m2 else "\n"
+
+    def length(record):
+        return len(record.split("\n")[0].split()) - 1 if is_m2 else len(record.split("\t")[0])
+
+    records = source.read_text("utf-8").strip().split(end)
+    fitting = [r for r in records if SHORTEST <= length(r) <= (longest or len(r))]
+    chosen = Random(0).sample(fitting, size)
+    out = out.with_suffix(source.suffix)
+    out.write_text("".join(record + end for record in chosen), "utf-8")
+    return out
 
 
-def difference_cell(runs, others, prefix):
-    ours, theirs = (map(fmean, zip(*measure(r, prefix), strict=True)) for r in (runs, others))
-    observed, *resampled = (100 * (a - b) for a, b in zip(ours, theirs, strict=True))
-    (low, high), _ = bootstrap_test(observed, resampled)
-    return f"{observed:+.2f} ({low:+.2f}, {high:+.2f})"
+def studies(design, folder, work):
+    """The base's data, and for each part the arguments of its study."""
+    model, corpus = design.model, folder / design.train
+    train = sample(corpus, work("train"), PAIRS, design.longest)
+    dev = sample(folder / design.dev, work("dev"), design.dev_size)
+    test = folder / design.test
+    if design.test_size:
+        test = sample(test, work("test"), design.test_size)
+    common = {"train": train, "dev": sample(folder / design.dev, work("watch"), design.watched)}
+    common |= {"csa.cycles": 3, "csa.select": "last", "csa.tune_size": 150}
+    common[f"{model}.post_epochs"] = 2
+    if model == "seq2seq":  # Its usual warm-up would outlast every stage.
+        common["seq2seq.warmup_steps"] = 3
+    # Large sets get one pass.
+    one_pass = {f"{model}.post_epochs": 1}
+    gentle = one_pass | {"csa.cycles": 1, f"{model}.post_rate": 0.2}
 
+    def part(names, seeds, data, changes=(), **settings):
+        variants = {
+            name: named(name.removesuffix("-full")) | dict(changes).get(name, {})
+            for name in names.split()
+        }
+        arguments = {
+            "settings": common | settings,
+            "variants": variants,
+            "seeds": seeds,
+            "data": data,
+        }
+        return arguments | {"attacks": ["mapping"], "attack_train": corpus}
 
-def print_table(work, part):
-    runs = {}
-    for file in sorted(work.glob(f"{part}-*.json")):
-        run = json.loads(file.read_bytes())
-        runs.setdefault(run["name"], []).append(run)
-    if "base" not in runs:
-        return
-    columns = ["clean", "reprojected", "paper"]
-    columns += [key for key in runs["base"][0]["scores"] if key.startswith("paper/")]
-    rows = [[part, *columns], ["---"] * (1 + len(columns))]
-    rows += [[name, *(score_cell(own, c) for c in columns)] for name, own in runs.items()]
-    pairs = [(name, "base") for name in runs if name != "base"]
-    for name, other in pairs + [("default", "control")] * ("control" in runs):
-        cells = (difference_cell(runs[name], runs[other], c) for c in columns)
-        rows.append([f"{name} minus {other}", *cells])
-    print(*(f"| {' | '.join(row)} |" for row in rows), "", sep="\n")
+    defences = dict.fromkeys(("adversarial", "gradient"), one_pass)
+    ideas = {"replay": {"csa.replay": 10}, "control-full": {f"{model}.post_rate": 1}}
+    return {"train": train, "dev": dev}, {
+        "main": lambda: part("self hard control", 3, test),
+        "others": lambda: part("self control dir adversarial gradient", 1, test, defences),
+        "ideas": lambda: part("noised replay control control-full", 1, dev, ideas, **gentle),
+    }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lang", choices=("en", "zh"))
+    parser.add_argument("lang", choices=DESIGNS)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("parts", nargs="+", choices=("base", "ideas", "main", "tables"))
-    parser.add_argument("--jobs", type=int, default=1, help="the number of runs at once")
-    parser.add_argument("--only", nargs="+", help="the names of the variants to run")
+    parser.add_argument("parts", nargs="+", choices=PARTS)
+    parser.add_argument("--from", dest="base")
     given = parser.parse_args()
-    study = Study(given.lang, given.data.resolve() / given.lang, given.work.resolve() / given.lang)
-    study.work.mkdir(parents=True, exist_ok=True)
-    for part in given.parts:
-        if part == "base":
-            study.train_base()
-        elif part == "tables":
-            print_table(study.work, "ideas")
-            print_table(study.work, "main")
-        else:
-            study.run(part, given.jobs, given.only)
+    lang, design = given.lang, DESIGNS[given.lang]
+    given.work.mkdir(exist_ok=True)
+    data, parts = studies(design, given.data / lang, lambda name: given.work / f"{lang}-{name}")
+    arguments = {"model": design.model, "settings": {f"{design.model}.epochs": EPOCHS}}
+    base = given.base or gecp.train(lang, name=f"{lang} base", **data, **arguments).checkpoint
+    for name in given.parts:
+        arguments = parts[name]()
+        arguments["settings"]["from"] = base
+        results = [*map(asdict, gecp_csa.study(**arguments))]
+        (given.work / f"{lang}-{name}.json").write_text(json.dumps(results, indent=1))
 
 
 if __name__ == "__main__":

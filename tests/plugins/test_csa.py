@@ -165,6 +165,34 @@ def test_replay_mixes_ordinary_pairs_in_and_noise_mines_fresh_mistakes(csa):
     assert all(source != target and (target, target) in rows for source, target in pairs_of(run, 1))
 
 
+def test_a_pool_limits_the_pairs_that_every_cycle_searches(csa):
+    run = csa([(f"zz {n} .", f"zzz {n} .") for n in range(20)], pool=5, cycles=2, select="last")
+    assert len(pairs_of(run, 1)) == 5
+    assert pairs_of(run, 1) == pairs_of(run, 2)
+
+
+def test_both_phases_add_the_failures_on_freshly_attacked_sources(csa):
+    # The attack learns that `zzz` is mistyped as `zz`, which the model can never correct.
+    rows = [(f"zz {n} zzz zzz zzz .", f"zzz {n} zzz zzz zzz .") for n in range(10)]
+    run = csa(rows, variant="hard", attacked=1, attack="atk-1", select="last", **SECOND)
+    attacked = [set(pairs_of(run, cycle)) - set(rows) for cycle in (1, 2)]
+    assert table(run)[1:] == [(1, "augment", 10, 20), (2, "regularize", 10, 20)]
+    assert attacked[0] != attacked[1]
+    for source, target in attacked[0] | attacked[1]:
+        assert source.split().count("zz") == 2
+        assert target == source.replace("zz ", "zzz ").replace("zzzz", "zzz")
+    assert {pair.source for pair in gecp_csa.unlearned(run.id)} == dict(rows).keys()
+
+
+def test_the_published_method_never_attacks(train_dictionary, capsys):
+    settings = {"dictionary.learns": 1, "csa-paper.cycles": 1}
+    run = train_dictionary(method="csa-paper", settings=settings)
+    assert run.cycles[1].failures == run.cycles[1].trained_on
+    assert "atk-2" not in run.remark + capsys.readouterr().err
+    settings |= {"csa-paper.control": "steps", "csa-paper.steps_of": run.id}
+    assert train_dictionary(method="csa-paper", settings=settings).cycles[1].phase == "control"
+
+
 def test_the_controls_train_on_ordinary_pairs_for_an_epoch_or_for_a_runs_steps(
     csa, taggers, pairs, cli
 ):

@@ -25,7 +25,9 @@ _AS_SETTINGS = "metric", "licence", "max_false_alarms", *options.READING
 
 @options.forwards(
     lang=options.LangOption,
-    method=flag("Train with this method: supervised (the default), csa, adversarial or gradient."),
+    method=flag(
+        "Train with this method: supervised (the default), csa, csa-paper, adversarial or gradient."
+    ),
     model=flag("Train this architecture: tagger (the default), seq2seq, esdesc or llm."),
     backbone=flag("Start from the pretrained model with this hub name or folder."),
     start=flag("Continue from this checkpoint.", "REF", name="--from"),

@@ -11,6 +11,7 @@ from unittest import mock
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.numpy import load_file
 
 import gecp
 from gecp.plugin import Checkpoint
@@ -72,6 +73,21 @@ def test_a_killed_decoder_ends_with_the_same_weights(cli, backbone, pairs, model
     resumed = cli("resume", cli("registry", "runs", "--json").json[-1]["run"], "--json").json
     assert resumed["run"] != whole["run"]
     assert digests(cli, resumed["run"]) == digests(cli, whole["run"])
+
+
+def test_post_training_can_end_between_its_start_and_its_result(taggers, pairs):
+    def weights(share):
+        """The gradient defence makes one post-training stage."""
+        settings = {"steps": 3, "tagger.post_average": share}
+        data = {"train": pairs["en"], "dev": pairs["en"], "settings": settings}
+        run = gecp.train(method="gradient", start=taggers["en"], **data)
+        return load_file(run.path / "model.safetensors")
+
+    start = load_file(taggers["en"] / "model.safetensors")
+    whole, averaged = weights(0), weights(0.75)
+    assert any((whole[name] != start[name]).any() for name in start)
+    for name, first in start.items():
+        assert averaged[name] == pytest.approx(0.75 * first + 0.25 * whole[name], abs=1e-6)
 
 
 def test_the_inverse_square_root_peaks_after_the_warm_up():
