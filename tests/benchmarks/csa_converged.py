@@ -108,7 +108,8 @@ class Study:
             os.environ["GECP_HOME"] = home
             (Path(home) / "attacks").symlink_to(self.work / "attacks")
             if own is None:
-                return self.score(part, name, seed, base, {})
+                self.score(part, name, seed, base, {})
+                return
             threshold = json.loads((base / "gecp.json").read_bytes())["threshold"]
             cycles = {"cycles": 1, "select": "last"} if part == "ideas" else {"cycles": 3}
             own = {"pool": POOL} | cycles | own
