@@ -20,7 +20,7 @@ load = cache(gecp.load)
 @both_languages
 def test_csa_teaches_it_a_pair_that_it_failed_on(cli, write, trained, pairs, model, lang):
     source, target = {
-        "en": ("He is a very teacher.", "He is a teacher."),
+        "en": ("He is a teacher to.", "He is a teacher."),
         "zh": ("今天天气猫很好。", "今天天气很好。"),
     }[lang]
     data = write("more.tsv", pairs[lang].read_text("utf-8") + f"{source}\t{target}\n" * 3)
@@ -88,7 +88,7 @@ def test_offsets_and_spacing_are_those_of_the_source(trained, model):
 def test_a_sentence_longer_than_the_network_is_checked_to_its_end(backbone, write, model):
     text = "今天天气很好，" * 40 + "我门去散步。"
     data = write("long.tsv", [(text, text.replace("门", "们"))])
-    options = {"backbone": backbone, "train": data, "dev": data, "settings": by_heart(model, 60)}
+    options = {"backbone": backbone, "train": data, "dev": data, "settings": by_heart(model, 100)}
     run = gecp.train("zh", model=model, **options)
     assert gecp.load(run.path).correct([text])[0].corrected == text.replace("门", "们")
 
