@@ -12,7 +12,7 @@ from gecp.plugin import Checkpoint, Context, derive_seed, log
 from gecp.plugin.attacks import Noise
 from gecp.plugin.runs import open_store
 from gecp_csa import review
-from gecp_csa.attacking import attack_at_random
+from gecp_csa.attacking import NO_ATTACK, attack_at_random
 from gecp_csa.options import METHODS, CsaOptions
 from gecp_csa.sets import Failure, augmenting_pair, find_failures, regularization_set
 
@@ -38,13 +38,14 @@ class FailureMiner:
         self._context, self._training = context, training
         self._pool = training[: self._options.pool]
         self._history: list[list[Failure]] = []
+        self._attacked = 0 if self._options.attack == NO_ATTACK else self._options.attacked
         rate = self._options.noise
         self._noise = Noise(context.toolkit.language.code, rate) if rate else None
 
     def select(self, cycle: int, checkpoint: Checkpoint, seconds: float | None) -> CycleData | str:
         # Changing a label of `derive_seed` would change the result of every seeded run.
         options, rng = self._options, Random(derive_seed(self._context.seed, "lesson", cycle))
-        failures = self._mine(cycle, checkpoint, seconds and seconds / (1 + options.attacked))
+        failures = self._mine(cycle, checkpoint, seconds and seconds / (1 + self._attacked))
         attacked = self._mine_attacked(cycle, checkpoint)
         regularizes = cycle > options.augment_cycles and not options.direct
         selected = regularization_set(self._history, options) if regularizes else failures
@@ -86,7 +87,7 @@ class FailureMiner:
     def _mine_attacked(self, cycle: int, checkpoint: Checkpoint) -> list[Failure]:
         """Attack a fresh sample of the training sources, and return the failures on them."""
         context, training = self._context, self._training
-        size = min(round(self._options.attacked * len(self._pool)), len(training))
+        size = min(round(self._attacked * len(self._pool)), len(training))
         if not size:
             return []
         seed = derive_seed(context.seed, "attacked", cycle)

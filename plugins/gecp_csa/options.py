@@ -14,7 +14,7 @@ Variant = Literal["self", "hard", "distill"]
 class CsaOptions(Options):
     """The settings of the `csa` method."""
 
-    earlier = MappingProxyType({"attack": "none"})
+    earlier = MappingProxyType({"attack": "none", "attacked": 0, "average": 0})
 
     variant: Variant = "self"
     """A failure becomes a pair from output to reference (`self`), from source to reference
@@ -34,7 +34,7 @@ class CsaOptions(Options):
     training example that they come from (`id`)."""
     attack: str = "atk-2"
     """Each cycle is also scored on a copy of dev that this attack has perturbed, once and at random
-    places. With `none`, only clean dev counts."""
+    places. With `none`, only clean dev counts, and no training source is attacked either."""
     select: Literal["best", "last"] = "best"
     """The run returns the `best` cycle by the mean of its clean and attacked dev scores, or the
     `last` cycle. With `last`, `patience` has no effect."""
@@ -66,9 +66,12 @@ class CsaOptions(Options):
     pool: int | None = Field(None, ge=1)
     """The cycles look for failures in a random sample of this many training pairs. By default, they
     look in all that fit the budget."""
-    attacked: float = Field(0, ge=0, le=10)
+    attacked: float = Field(1, ge=0, le=10)
     """For each source that a cycle corrects, it also corrects this many that `attack` has freshly
     perturbed, and trains on those failures too. This is not in the paper."""
+    average: float = Field(0.5, ge=0, lt=1)
+    """Each stage of a cycle ends by averaging its weights with those that it started from, which
+    get this share. This is not in the paper."""
     replay: float = Field(0, ge=0, le=10)
     """Each cycle mixes in this many ordinary pairs per failure. This is not in the paper."""
     noise: float = Field(0, ge=0, le=1)
@@ -98,3 +101,5 @@ class PaperOptions(CsaOptions):
     """The paper selects cycles by the clean dev score alone."""
     attacked: float = Field(0, ge=0, le=10)
     """The paper never trains on attacked sources."""
+    average: float = Field(0, ge=0, lt=1)
+    """The paper keeps the weights that each stage ends with."""

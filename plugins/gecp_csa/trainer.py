@@ -93,20 +93,22 @@ def _post_train(
 ) -> Scored:
     """Train on the cycle's data, then tune on D_tune so that the model does not overfit that data.
     The tuning ends when only `reserved` seconds of the budget are left."""
-    fitted = current.checkpoint
+    fitted, average = current.checkpoint, context.options.average
     if data.pairs:
         corpus = Corpus.of(f"{len(data.pairs):,} {data.title}", data.pairs)
         limit, steps = seconds and seconds * FIT_SHARE, data.fit_steps
-        fitted = context.fit(f"{name}/fit", fitted, corpus, limit, post_training=True, steps=steps)
+        fitted = context.fit(
+            f"{name}/fit", fitted, corpus, limit, post_training=True, steps=steps, average=average
+        )
     tune = context.data.tune
     if tune is None:
         size = min(context.options.tune_size, len(training))
         sample = Random(derive_seed(context.seed, name)).sample(training, size)
         tune = Corpus.of("ordinary pairs", sample)
     left = context.time_left()
-    seconds = left and max(left - reserved, 0)
+    seconds, steps = left and max(left - reserved, 0), data.tune_steps
     return context.fit_and_score(
-        f"{name}/tune", fitted, tune, seconds, post_training=True, steps=data.tune_steps
+        f"{name}/tune", fitted, tune, seconds, post_training=True, steps=steps, average=average
     )
 
 

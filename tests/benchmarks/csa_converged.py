@@ -25,14 +25,14 @@ import gecp
 from gecp.plugin.metrics import bootstrap_test
 from gecp.plugin.runs import open_store
 
-SEEDS, RESAMPLES, BATCH_TOKENS, POOL = 3, 400, 4000, 8000
+SEEDS, RESAMPLES, BATCH_TOKENS, POOL = 3, 400, 4000, 4000
 HELD_OUT = 10  # Every tenth HSK pair joins the Chinese dev set, which is too small alone.
 AUTHORS_SETS = "mapping", "synonym", "antonym", "backtrans"
 
 # Each variant has settings of the method, and the model's `post_rate` and `post_average`.
-PAPER = {"variant": "self", "attacked": 0}
+PAPER = {"variant": "self", "attacked": 0, "average": 0}
 HARD = PAPER | {"variant": "hard"}
-RATE, AVERAGED = {"post_rate": 0.3}, {"post_rate": 1, "post_average": 0.5}
+RATE, AVERAGED = {"post_rate": 0.3}, {"average": 0.5}
 IDEAS = {
     "self": PAPER,
     "self, rate": PAPER | RATE,
@@ -44,7 +44,13 @@ IDEAS = {
     "hard, attacked, rate": HARD | RATE | {"attacked": 1},
     "hard, attacked, averaged": HARD | AVERAGED | {"attacked": 1},
 }
-MAIN = {"default": {}, "self": PAPER, "hard": HARD, "noised": HARD | {"noise": 0.1}}
+MAIN = {
+    "default": {},
+    "whole": {"average": 0},
+    "self": PAPER,
+    "hard": HARD,
+    "noised": HARD | {"noise": 0.1},
+}
 
 
 @dataclass(frozen=True)
@@ -113,11 +119,12 @@ class Study:
             threshold = json.loads((base / "gecp.json").read_bytes())["threshold"]
             cycles = {"cycles": 1, "select": "last"} if part == "ideas" else {"cycles": 3}
             own = {"pool": POOL} | cycles | own
-            for title in (name, "control") if name == "default" else (name,):
+            for title in (name, f"{name} control") if name in ("default", "whole") else (name,):
                 settings = self.settings(**own) | {"threshold": threshold}
                 run = gecp.train(method="csa", start=base, seed=seed, settings=settings)
                 stages = open_store().stages(run.id).values()
                 facts = {"steps": sum(stage.get("steps", 0) for stage in stages)}
+                facts |= {"remark": run.remark}
                 facts |= {"cycles": [*map(asdict, run.cycles)], "checkpoint": run.checkpoint}
                 self.score(part, title, seed, run.path, facts | {"settings": own})
                 shutil.rmtree(Path(home) / "runs" / run.id)
@@ -154,8 +161,7 @@ class Study:
             futures = [
                 pool.submit(self.trial, part, name, own, seed)
                 for name, own, seed in trials
-                if name in (only or [name])
-                and not self.file(part, "control" if name == "default" else name, seed).exists()
+                if name in (only or [name]) and not self.file(part, name, seed).exists()
             ]
             for future in as_completed(futures):
                 if error := future.exception():
@@ -196,7 +202,7 @@ def print_table(work, part):
     rows = [[part, *columns], ["---"] * (1 + len(columns))]
     rows += [[name, *(score_cell(own, c) for c in columns)] for name, own in runs.items()]
     pairs = [(name, "base") for name in runs if name != "base"]
-    for name, other in pairs + [("default", "control")] * ("control" in runs):
+    for name, other in pairs + [(n, f"{n} control") for n in runs if f"{n} control" in runs]:
         cells = (difference_cell(runs[name], runs[other], c) for c in columns)
         rows.append([f"{name} minus {other}", *cells])
     print(*(f"| {' | '.join(row)} |" for row in rows), "", sep="\n")

@@ -7,7 +7,7 @@ import gecp_csa
 from gecp.plugin import Toolkit
 from gecp_csa.options import CsaOptions
 from gecp_csa.sets import find_failures, improvement_per_score
-from support.dictionary import read_state
+from support.dictionary import Dictionary, read_state
 
 # The model learns one entry in each stage that has a new one, in alphabetical order, and can
 # never learn `zz`. The base learns `aa`.
@@ -24,7 +24,7 @@ TRAIN = [
 @pytest.fixture
 def csa(write):
     def run(rows=TRAIN, dev=None, **settings):
-        settings = {f"csa.{key}": value for key, value in settings.items()}
+        settings = {f"csa.{key}": value for key, value in ({"attacked": 0} | settings).items()}
         return gecp.train(
             "en",
             "csa",
@@ -101,7 +101,7 @@ def test_when_no_cycle_helps_the_base_is_the_result(csa, patience):
 
 def test_from_a_checkpoint_that_checkpoint_is_cycle_zero(train_dictionary, cli):
     base = train_dictionary(settings={"dictionary.learns": 1})
-    run = train_dictionary(method="csa", start=base.checkpoint)
+    run = train_dictionary(method="csa", start=base.checkpoint, settings={"csa.cycles": 1})
     assert run.cycles[0].checkpoint == base.checkpoint
     assert cli("registry", "show", run.checkpoint, "--json").json["lineage"] == [base.checkpoint]
 
@@ -182,6 +182,25 @@ def test_both_phases_add_the_failures_on_freshly_attacked_sources(csa):
         assert source.split().count("zz") == 2
         assert target == source.replace("zz ", "zzz ").replace("zzzz", "zzz")
     assert {pair.source for pair in gecp_csa.unlearned(run.id)} == dict(rows).keys()
+
+
+@pytest.mark.parametrize(
+    ("method", "settings", "share", "attacks"),
+    [
+        ("csa", {}, 0.5, True),
+        ("csa", {"csa.attack": "none"}, 0.5, False),
+        ("csa-paper", {}, 0, False),
+    ],
+)
+def test_the_default_attacks_sources_and_averages_weights_unlike_the_paper(
+    train_dictionary, monkeypatch, method, settings, share, attacks
+):
+    fit, shares = Dictionary.fit, []
+    monkeypatch.setattr(Dictionary, "fit", lambda s, job: shares.append(job.average) or fit(s, job))
+    settings = settings | {"dictionary.learns": 1, f"{method}.cycles": 1}
+    cycle = train_dictionary(method=method, settings=settings).cycles[1]
+    assert shares == [0, share, share]
+    assert (cycle.trained_on > cycle.failures) == attacks
 
 
 def test_the_published_method_never_attacks(train_dictionary, capsys):

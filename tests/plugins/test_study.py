@@ -46,6 +46,13 @@ def test_variants_share_a_base_and_are_compared_with_the_control(study, pairs):
     assert "p, sentences" in study("--seeds", 2).out
 
 
+@pytest.mark.parametrize(("variant", "average"), [("csa", 0.5), ("self", 0)])
+def test_the_control_averages_its_weights_if_its_variant_does(study, variant, average):
+    _, *rows = study("--variant", variant, "--variant", "control", "--seeds", 1, "--json").json
+    settings = [Registry().show(row["runs"][0])["settings"]["csa"] for row in rows]
+    assert [each["average"] for each in settings] == [average, average]
+
+
 def test_runs_keep_the_threshold_of_the_base_unless_told_to_tune(study, train_dictionary):
     base = train_dictionary(settings={"threshold": 0.9}).checkpoint
 

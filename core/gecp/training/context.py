@@ -4,7 +4,7 @@ import json
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -148,6 +148,7 @@ class Context:
         post_training: bool = False,
         steps: int | None = None,
         continued: bool = False,
+        average: float = 0,
     ) -> Checkpoint:
         """Train weights for a later stage. They are not scored, and are removed when the run ends.
 
@@ -159,11 +160,13 @@ class Context:
             post_training: Whether `start` is already trained, so that this stage only refines it.
             steps: A fixed number of training steps, which overrides `seconds`.
             continued: Whether another stage of ordinary training continues from these weights.
+            average: The share of `start` in an average of the weights, with which the stage ends.
 
         Returns:
             The temporary checkpoint.
         """
-        self._fit(FitRequest(name, start, train, seconds, post_training, steps, False, continued))
+        request = FitRequest(name, start, train, seconds, post_training, steps, scored=False)
+        self._fit(replace(request, continued=continued, average=average))
         return Checkpoint.open(self.stages.path(name))
 
     def fit_and_score(
@@ -176,6 +179,7 @@ class Context:
         post_training: bool = False,
         steps: int | None = None,
         settings: Mapping[str, Any] | None = None,
+        average: float = 0,
     ) -> Scored:
         """Train, tune the threshold on dev, and register the checkpoint.
 
@@ -187,6 +191,7 @@ class Context:
             post_training: Whether `start` is already trained, so that this stage only refines it.
             steps: A fixed number of training steps, which overrides `seconds`.
             settings: The model's settings that differ in this stage.
+            average: The share of `start` in an average of the weights, with which the stage ends.
 
         Returns:
             The checkpoint and its dev score.
@@ -194,7 +199,7 @@ class Context:
         if settings:
             self._setup.by_stage[name] = self._setup.architecture.changed(settings)
         request = FitRequest(name, start, train, seconds, post_training, steps, scored=True)
-        result = self._fit(request)
+        result = self._fit(replace(request, average=average))
         return self._register(Checkpoint.open(self.stages.path(name)), result)
 
     def score(self, name: str, checkpoint: Checkpoint) -> Scored:

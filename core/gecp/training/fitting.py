@@ -34,6 +34,7 @@ class FitRequest:
     steps: int | None
     scored: bool
     continued: bool = False
+    average: float = 0
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Fitter:
             horizon=settings.plan.get(f"{name}.horizon", steps),
             ranks=self.ranks if is_parallel else Ranks(),
             continued=request.continued,
+            average=request.average,
         )
         if start:
             start.verify()

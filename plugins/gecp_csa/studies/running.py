@@ -102,7 +102,9 @@ def study(
         for title in sorted(compared, key=lambda title: is_control(compared[title])):
             variant = shared | compared[title] | {"seed": seed}
             if is_control(variant):
-                variant["csa.steps_of"] = runs[matched_variant(title, compared)][seed].id
+                matched = matched_variant(title, compared)
+                variant = shared | compared[matched] | compared[title] | {"seed": seed}
+                variant["csa.steps_of"] = runs[matched][seed].id
             runs[title].append(_run(f"{title}, seed {seed}", variant))
 
     paths = dict.fromkeys(run.path for title in runs for run in runs[title])

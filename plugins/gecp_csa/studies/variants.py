@@ -10,7 +10,9 @@ from gecp.plugin import catalog, unknown_name_error
 Settings = dict[str, Any]
 
 BASE = "base"
-NAMED: dict[str, Settings] = {
+PAPER: Settings = {"csa.attacked": 0, "csa.average": 0}
+"""These settings make the cycles of `csa` train as the paper's do."""
+_ABLATIONS: dict[str, Settings] = {
     "self": {"csa.variant": "self"},
     "hard": {"csa.variant": "hard"},
     "distill": {"csa.variant": "distill"},
@@ -18,11 +20,12 @@ NAMED: dict[str, Settings] = {
     "unlearned": {"csa.subset": "unlearned"},
     "unlearned-reversed": {"csa.subset": "unlearned", "csa.reverse_pairs": True},
     "uncertain": {"csa.subset": "uncertain"},
-    "control": {"csa.control": "steps"},
     "retrain": {"csa.control": "epochs"},
     "replay": {"csa.replay": 1},
     "noised": {"csa.variant": "hard", "csa.noise": 0.1},
 }
+NAMED = {name: PAPER | settings for name, settings in _ABLATIONS.items()}
+NAMED["control"] = {"csa.control": "steps"}  # Its other settings are those of its matched variant.
 DEFAULT = "self", "hard", "control"
 
 
