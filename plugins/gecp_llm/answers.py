@@ -8,7 +8,6 @@ from rapidfuzz.distance import Indel
 MIN_SIMILARITY = 0.6
 """A text counts as a correction only if it is at least this similar to the source."""
 
-_THOUGHT = re.compile(r"<think>.*?</think>", re.DOTALL)
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|`([^`]+)`')
 _LABEL = re.compile(r"^(?:[^:：]*[:：]|[-*>]\s|\d+\.\s)\s*")
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]$")
@@ -20,7 +19,8 @@ def extract_correction(source: str, answer: str) -> str | None:
     def similarity(text: str) -> float:
         return Indel.normalized_similarity("".join(source.split()), "".join(text.split()))
 
-    lines = _THOUGHT.sub("", answer).splitlines()
+    # A chat template may open the thought itself, and an unclosed thought has no answer after it.
+    lines = answer.rpartition("</think>")[2].partition("<think>")[0].splitlines()
     best = (max(_candidates(line.strip(), source), key=similarity) for line in lines)
     similar = [text for text in best if similarity(text) >= MIN_SIMILARITY]
     # An answer may repeat the sentence beside its correction.

@@ -9,7 +9,7 @@ import transformers
 
 from gecp import GecpError
 from gecp_engine import Batching
-from gecp_llm.options import Chat
+from gecp_llm.options import Chat, RequestOptions
 from gecp_torch import Inference, length_mask, load_pretrained, pad_rows
 
 
@@ -29,12 +29,15 @@ class LocalModel:
         self._inference = Inference(self._model, "reference" if engine == "reference" else "torch")
         self._positions = getattr(self._model.config, "max_position_embeddings", 1024)
 
-    def answers(self, chats: Sequence[Chat], batch_size: int) -> list[str | None]:
+    def answers(self, chats: Sequence[Chat], options: RequestOptions) -> list[str | None]:
         """Return the greedy answer to each chat, or None for an answer that was cut off."""
         tokenizer = self._tokenizer
         if not tokenizer.chat_template:
             raise GecpError(f"{self._name} has no chat template. Give --backbone a chat model.")
-        encode = partial(tokenizer.apply_chat_template, add_generation_prompt=True)
+        # Qwen3 thinks aloud unless its template is told not to. Other templates ignore the flag.
+        encode = partial(
+            tokenizer.apply_chat_template, add_generation_prompt=True, enable_thinking=False
+        )
         prompts = [cast(list[int], encode(chat, return_dict=False)) for chat in chats]
         configured = self._model.generation_config.eos_token_id
         configured_ids = configured if isinstance(configured, list) else [configured]
@@ -62,7 +65,7 @@ class LocalModel:
                 for row in generated[:, ids.shape[1] :].tolist()
             ]
 
-        return Batching(self._positions).map(answer, [*map(len, prompts)], batch_size)
+        return Batching(self._positions).map(answer, [*map(len, prompts)], options.concurrency)
 
     def log_probabilities(self, texts: Sequence[str]) -> list[float]:
         """Return the sum of each text's subword log-probabilities."""

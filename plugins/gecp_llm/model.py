@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from random import Random
+from typing import Protocol
 
 from pydantic import BaseModel
 
@@ -13,7 +14,7 @@ from gecp.plugin import FitJob, Fitted, Sentence, TokenEdit, Toolkit, log
 from gecp.plugin.text import changes_negation, linked_groups, sort_edits
 from gecp_engine import SentenceCache
 from gecp_llm.answers import extract_correction
-from gecp_llm.endpoint import ask_endpoint
+from gecp_llm.endpoint import Endpoint
 from gecp_llm.options import Chat, LlmOptions, RequestOptions
 
 _POOL_SIZE = 10_000
@@ -28,6 +29,19 @@ class LlmConfig(BaseModel):
     options: LlmOptions
     backbone: str | None
     shots: list[tuple[str, str]]
+
+    def chat(self, text: str) -> Chat:
+        """Return the messages that ask for the correction of a text."""
+        prompt, prefix = self.options.prompt, self.options.prefix
+        messages = [("system", prompt)] if prompt else []
+        for wrong, right in self.shots:
+            messages += ("user", prefix + wrong), ("assistant", right)
+        messages.append(("user", prefix + text))
+        return [{"role": role, "content": content} for role, content in messages]
+
+
+class _ChatModel(Protocol):
+    def answers(self, chats: Sequence[Chat], options: RequestOptions) -> list[str | None]: ...
 
 
 class Llm:
@@ -64,12 +78,13 @@ class LlmPredictor:
         self.decoding = RequestOptions(**requested)
         self.faults: Counter[str] = Counter()
         self._cache: SentenceCache[str, str] = SentenceCache()
-        self._local = None
+        self._model: _ChatModel
         if config.backbone:
             from gecp_llm.local import LocalModel
 
-            self._local = LocalModel(config.backbone, engine)
+            self._model = LocalModel(config.backbone, engine)
         else:
+            self._model = Endpoint(config.options)
             self.remote = True  # This makes the predictor an `IsRemote`.
             log.info(f"The text goes to {config.options.endpoint}.")
 
@@ -77,16 +92,8 @@ class LlmPredictor:
         outputs = self._cache.get_or_compute([s.text for s in sentences], self._correct)
         return list(map(self._edits, sentences, outputs))
 
-    def _ask(self, chats: Sequence[Chat]) -> list[str | None]:
-        if self._local:
-            return self._local.answers(chats, self.decoding.concurrency)
-        return ask_endpoint(self._config.options.model_copy(update=dict(self.decoding)), chats)
-
     def _correct(self, texts: list[str]) -> list[str]:
-        prefix = [{"role": "system", "content": self._config.options.prompt}]
-        for wrong, right in self._config.shots:
-            prefix += [{"role": "user", "content": wrong}, {"role": "assistant", "content": right}]
-        answers = self._ask([[*prefix, {"role": "user", "content": text}] for text in texts])
+        answers = self._model.answers([*map(self._config.chat, texts)], self.decoding)
         outputs = []
         for text, answer in zip(texts, answers, strict=True):
             if not (corrected := answer and extract_correction(text, answer)):

@@ -39,7 +39,11 @@ class LlmOptions(RequestOptions):
     shots: int = Field(default=0, ge=0, le=64)
     """The prompt shows this many training pairs as examples."""
     prompt: str = PROMPT
-    """This is the system message. The default asks for the smallest correction."""
+    """This is the system message. The default asks for the smallest correction. If it is empty, no
+    system message is sent."""
+    prefix: str = ""
+    """This text goes before the sentence in each user message, as some fine-tuned correctors
+    expect."""
 
     def model_post_init(self, _: object) -> None:
         # These are GecpErrors, since a validation error would print the address.

@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +14,7 @@ from gecp.plugin import Toolkit
 from gecp.testing import CriticContract, ModelContract
 from gecp_llm.answers import extract_correction
 from gecp_llm.critic import neighbourhood
-from gecp_llm.endpoint import ask_endpoint
+from gecp_llm.endpoint import Endpoint
 from gecp_llm.local import LocalModel
 from gecp_llm.options import LlmOptions
 
@@ -32,6 +33,8 @@ class Handler(BaseHTTPRequestHandler):
         reason = "length" if step == "length" else "stop"
         choice = {"message": {"content": f'Sure! Here it is: "{fixed}"'}, "finish_reason": reason}
         data = json.dumps({"choices": [choice]}) if step in (200, "length") else f"bad key {KEY}"
+        if refused := self.server.refuses & body.keys():
+            step, data = 400, json.dumps({"error": {"message": f"Unsupported: {min(refused)}"}})
         self.send_response(step if isinstance(step, int) else 200)
         self.send_header("Retry-After", "7")
         self.send_header("Location", "/elsewhere")
@@ -46,8 +49,8 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch):
     monkeypatch.setenv("GECP_LLM_KEY", KEY)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
-        mock.seen, mock.script, mock.waits = [], [], []
-        monkeypatch.setattr("gecp_llm.endpoint.sleep", mock.waits.append)
+        mock.seen, mock.script, mock.waits, mock.refuses = [], [], [], set()
+        monkeypatch.setattr("httpx_retries.retry.time", SimpleNamespace(sleep=mock.waits.append))
         threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
         yield mock
         mock.shutdown()
@@ -82,15 +85,21 @@ def test_another_runs_dev_set_is_not_sent_to_the_endpoint(server, remote, train_
 
 
 def test_transient_failures_are_retried_after_the_right_waits(server, remote):
-    server.script += [429, "slow", "garbage", 503]
+    server.script += [429, "slow", 503]
     corrector = gecp.load(remote, decoding={"timeout": 0.15})
     assert corrector.correct(["She go home."])[0].corrected == "She goes home."
-    assert server.waits[:4] == [7, 2, 4, 7]
+    assert server.waits[:3] == [7, 2, 7]
 
 
 @pytest.mark.parametrize(
     ("script", "message"),
-    [([401], "Set GECP_LLM_KEY"), ([302], "HTTP 302"), ([500, 500], "failed 2 time(s): HTTP 500")],
+    [
+        ([401], "HTTP 401: bad key [the key]. Set GECP_LLM_KEY"),
+        ([302], "HTTP 302"),
+        ([400], "HTTP 400: bad key [the key]. Check llm.endpoint"),
+        (["garbage"], "no chat completion: bad key [the key]"),
+        ([500, 500], "failed 2 time(s): HTTP 500: bad key [the key]"),
+    ],
 )
 def test_a_lasting_failure_is_one_line_without_the_key(server, remote, cli, write, script, message):
     server.script, server.seen = list(script), []
@@ -99,9 +108,33 @@ def test_a_lasting_failure_is_one_line_without_the_key(server, remote, cli, writ
     assert len(server.seen) == len(script)
 
 
-def ask(port, text="She go home."):
-    options = LlmOptions(endpoint=f"http://127.0.0.1:{port}/v1", name="mock", retries=0)
-    return ask_endpoint(options, [[{"role": "user", "content": text}]])
+def ask(port, text="She go home.", name="mock", times=1):
+    address = f"http://127.0.0.1:{port}/v1"
+    options = LlmOptions(endpoint=address, name=name, retries=0, concurrency=1)
+    return Endpoint(options).answers([[{"role": "user", "content": text}]] * times, options)
+
+
+def test_a_refused_temperature_is_left_out_from_then_on(server, capsys):
+    server.refuses = {"temperature"}
+    assert all("She goes home." in answer for answer in ask(server.server_port, times=2))
+    assert ["temperature" in body for _, _, body in server.seen] == [True, False, False]
+    assert capsys.readouterr().err.count("refuses `temperature`") == 1
+
+
+def test_qwen_is_asked_not_to_think_where_the_server_allows_it(server):
+    ask(server.server_port, name="Qwen/Qwen3-8B")
+    server.refuses = {"chat_template_kwargs"}
+    ask(server.server_port, name="Qwen/Qwen3-8B")
+    flags = [body.get("chat_template_kwargs") for _, _, body in server.seen]
+    assert flags == [{"enable_thinking": False}] * 2 + [None]
+
+
+def test_a_prefix_can_take_the_place_of_the_system_message(server, pairs):
+    llm = {"endpoint": f"http://127.0.0.1:{server.server_port}/v1", "name": "mock"}
+    settings = {"llm": llm | {"prompt": "", "prefix": "Correct:\n"}}
+    run = gecp.train("en", model="llm", train=pairs["en"], dev=pairs["en"], settings=settings)
+    gecp.load(run.path).correct(["It go well."])
+    assert server.seen[-1][2]["messages"] == [{"role": "user", "content": "Correct:\nIt go well."}]
 
 
 def test_an_answer_over_the_size_limit_is_not_read(server):
@@ -169,6 +202,7 @@ def test_an_address_that_could_hold_a_key_is_refused_unquoted(server, pairs, end
         'The corrected sentence is "She goes to school."',
         "Original: She go to school.\nCorrected: She **goes** to school.",
         "<think>She go to school. She went to school?</think>\n```\nShe goes to school.\n```",
+        "Is it She got to school.\n</think>\n\nShe goes to school.",
         "She goes to school. (subject and verb)",
     ],
 )
@@ -183,6 +217,7 @@ def test_the_texts_own_marks_stay_and_a_refusal_is_no_correction():
     )
     assert extract_correction("他很高心。", "改正：他很高兴。") == "他很高兴。"
     assert extract_correction(source, "I cannot help with that.") is None
+    assert extract_correction("She go.", "<think>\nShe goes.\nOr else") is None
 
 
 @pytest.fixture(scope="module")
