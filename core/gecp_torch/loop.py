@@ -98,7 +98,8 @@ def _optimize(task: Task[Item], job: FitJob) -> Fitted:
     schedule = _schedule(lengths, job)
     snapshots = Snapshots(job.scratch, network, optimizer, schedule)
     peaks = [group["lr"] for group in optimizer.param_groups]
-    initial = [(p, p.detach().clone()) for p in trained if job.average]
+    is_averaged = job.averaged and options.post_average > 0
+    initial = [(p, p.detach().clone()) for p in trained if is_averaged]
     step = first = snapshots.restore()
     if step:
         log.info(f"{job.name}: going on from step {step:,}.")
@@ -152,7 +153,7 @@ def _optimize(task: Task[Item], job: FitJob) -> Fitted:
                 snapshots.save(step)
                 saved = time.monotonic()
     for parameter, start in initial:
-        parameter.data.lerp_(start, job.average)
+        parameter.data.lerp_(start, options.post_average)
     network.eval()
     return Fitted(step, schedule.horizon, _curve(snapshots.losses))
 

@@ -48,6 +48,9 @@ class LoopOptions(Options):
     """The number of passes in a post-training stage, which is `tune` or one of CSA's cycles."""
     post_rate: float = Field(0.1, gt=0)
     """The factor on the learning rate and on the warm-up in a post-training stage."""
+    post_average: float = Field(0, ge=0, lt=1)
+    """Where a method averages a stage's weights with those that it started from, as CSA does, the
+    latter get this share."""
     perturbation: float = Field(0, ge=0)
     """The tau of the gradient defence: the norm by which the word embeddings are moved along
     their gradient, for a second loss. 0 turns the defence off."""

@@ -14,7 +14,7 @@ Variant = Literal["self", "hard", "distill"]
 class CsaOptions(Options):
     """The settings of the `csa` method."""
 
-    earlier = MappingProxyType({"attack": "none", "attacked": 0, "average": 0})
+    earlier = MappingProxyType({"attack": "none", "attacked": 0, "average": False})
 
     variant: Variant = "self"
     """A failure becomes a pair from output to reference (`self`), from source to reference
@@ -69,9 +69,9 @@ class CsaOptions(Options):
     attacked: float = Field(1, ge=0, le=10)
     """For each source that a cycle corrects, it also corrects this many that `attack` has freshly
     perturbed, and trains on those failures too. This is not in the paper."""
-    average: float = Field(0.5, ge=0, lt=1)
-    """Each stage of a cycle ends by averaging its weights with those that it started from, which
-    get this share. This is not in the paper."""
+    average: bool = True
+    """If true, each stage of a cycle ends by averaging its weights with those that it started from,
+    which get the model's share `post_average`. This is not in the paper."""
     replay: float = Field(0, ge=0, le=10)
     """Each cycle mixes in this many ordinary pairs per failure. This is not in the paper."""
     noise: float = Field(0, ge=0, le=1)
@@ -101,5 +101,5 @@ class PaperOptions(CsaOptions):
     """The paper selects cycles by the clean dev score alone."""
     attacked: float = Field(0, ge=0, le=10)
     """The paper never trains on attacked sources."""
-    average: float = Field(0, ge=0, lt=1)
+    average: bool = False
     """The paper keeps the weights that each stage ends with."""

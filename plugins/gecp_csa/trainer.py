@@ -93,12 +93,12 @@ def _post_train(
 ) -> Scored:
     """Train on the cycle's data, then tune on D_tune so that the model does not overfit that data.
     The tuning ends when only `reserved` seconds of the budget are left."""
-    fitted, average = current.checkpoint, context.options.average
+    fitted, averaged = current.checkpoint, context.options.average
     if data.pairs:
         corpus = Corpus.of(f"{len(data.pairs):,} {data.title}", data.pairs)
         limit, steps = seconds and seconds * FIT_SHARE, data.fit_steps
         fitted = context.fit(
-            f"{name}/fit", fitted, corpus, limit, post_training=True, steps=steps, average=average
+            f"{name}/fit", fitted, corpus, limit, post_training=True, steps=steps, averaged=averaged
         )
     tune = context.data.tune
     if tune is None:
@@ -108,7 +108,7 @@ def _post_train(
     left = context.time_left()
     seconds, steps = left and max(left - reserved, 0), data.tune_steps
     return context.fit_and_score(
-        f"{name}/tune", fitted, tune, seconds, post_training=True, steps=steps, average=average
+        f"{name}/tune", fitted, tune, seconds, post_training=True, steps=steps, averaged=averaged
     )
 
 

@@ -1,4 +1,4 @@
-"""The study of CSA whose tables are in the manual.
+"""The study of the paper's variants on small bases that have memorised their pairs.
 
     python tests/benchmarks/csa.py LANG DATA WORK PART... [--from BASE]
 

@@ -185,21 +185,21 @@ def test_both_phases_add_the_failures_on_freshly_attacked_sources(csa):
 
 
 @pytest.mark.parametrize(
-    ("method", "settings", "share", "attacks"),
+    ("method", "settings", "averages", "attacks"),
     [
-        ("csa", {}, 0.5, True),
-        ("csa", {"csa.attack": "none"}, 0.5, False),
-        ("csa-paper", {}, 0, False),
+        ("csa", {}, True, True),
+        ("csa", {"csa.attack": "none"}, True, False),
+        ("csa-paper", {}, False, False),
     ],
 )
 def test_the_default_attacks_sources_and_averages_weights_unlike_the_paper(
-    train_dictionary, monkeypatch, method, settings, share, attacks
+    train_dictionary, monkeypatch, method, settings, averages, attacks
 ):
-    fit, shares = Dictionary.fit, []
-    monkeypatch.setattr(Dictionary, "fit", lambda s, job: shares.append(job.average) or fit(s, job))
+    fit, asked = Dictionary.fit, []
+    monkeypatch.setattr(Dictionary, "fit", lambda s, job: asked.append(job.averaged) or fit(s, job))
     settings = settings | {"dictionary.learns": 1, f"{method}.cycles": 1}
     cycle = train_dictionary(method=method, settings=settings).cycles[1]
-    assert shares == [0, share, share]
+    assert asked == [False, averages, averages]
     assert (cycle.trained_on > cycle.failures) == attacks
 
 

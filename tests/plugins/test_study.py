@@ -46,7 +46,7 @@ def test_variants_share_a_base_and_are_compared_with_the_control(study, pairs):
     assert "p, sentences" in study("--seeds", 2).out
 
 
-@pytest.mark.parametrize(("variant", "average"), [("csa", 0.5), ("self", 0)])
+@pytest.mark.parametrize(("variant", "average"), [("csa", True), ("self", False)])
 def test_the_control_averages_its_weights_if_its_variant_does(study, variant, average):
     _, *rows = study("--variant", variant, "--variant", "control", "--seeds", 1, "--json").json
     settings = [Registry().show(row["runs"][0])["settings"]["csa"] for row in rows]

@@ -148,7 +148,7 @@ class Context:
         post_training: bool = False,
         steps: int | None = None,
         continued: bool = False,
-        average: float = 0,
+        averaged: bool = False,
     ) -> Checkpoint:
         """Train weights for a later stage. They are not scored, and are removed when the run ends.
 
@@ -160,13 +160,13 @@ class Context:
             post_training: Whether `start` is already trained, so that this stage only refines it.
             steps: A fixed number of training steps, which overrides `seconds`.
             continued: Whether another stage of ordinary training continues from these weights.
-            average: The share of `start` in an average of the weights, with which the stage ends.
+            averaged: Whether the model may end by averaging its weights with those of `start`.
 
         Returns:
             The temporary checkpoint.
         """
         request = FitRequest(name, start, train, seconds, post_training, steps, scored=False)
-        self._fit(replace(request, continued=continued, average=average))
+        self._fit(replace(request, continued=continued, averaged=averaged))
         return Checkpoint.open(self.stages.path(name))
 
     def fit_and_score(
@@ -179,7 +179,7 @@ class Context:
         post_training: bool = False,
         steps: int | None = None,
         settings: Mapping[str, Any] | None = None,
-        average: float = 0,
+        averaged: bool = False,
     ) -> Scored:
         """Train, tune the threshold on dev, and register the checkpoint.
 
@@ -191,7 +191,7 @@ class Context:
             post_training: Whether `start` is already trained, so that this stage only refines it.
             steps: A fixed number of training steps, which overrides `seconds`.
             settings: The model's settings that differ in this stage.
-            average: The share of `start` in an average of the weights, with which the stage ends.
+            averaged: Whether the model may end by averaging its weights with those of `start`.
 
         Returns:
             The checkpoint and its dev score.
@@ -199,7 +199,7 @@ class Context:
         if settings:
             self._setup.by_stage[name] = self._setup.architecture.changed(settings)
         request = FitRequest(name, start, train, seconds, post_training, steps, scored=True)
-        result = self._fit(replace(request, average=average))
+        result = self._fit(replace(request, averaged=averaged))
         return self._register(Checkpoint.open(self.stages.path(name)), result)
 
     def score(self, name: str, checkpoint: Checkpoint) -> Scored:

@@ -34,7 +34,7 @@ class FitRequest:
     steps: int | None
     scored: bool
     continued: bool = False
-    average: float = 0
+    averaged: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Fitter:
             horizon=settings.plan.get(f"{name}.horizon", steps),
             ranks=self.ranks if is_parallel else Ranks(),
             continued=request.continued,
-            average=request.average,
+            averaged=request.averaged,
         )
         if start:
             start.verify()

@@ -49,8 +49,8 @@ class FitJob:
     """The processes that train a `DataParallel` model together. Only the leader writes files."""
     continued: bool = False
     """Whether another stage of ordinary training follows, so that these weights are not final."""
-    average: float = 0
-    """The stage should end by averaging its weights with those of `start`, which get this share."""
+    averaged: bool = False
+    """Whether the model may end the stage by averaging its weights with those of `start`."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,9 @@ class EncoderDecoderOptions(LoopOptions):
     post_rate: float = Field(1, gt=0)
     """The factor on the learning rate in post-training. It is 1 because the CSA authors' seq2seq
     scripts keep the rate, with a fresh optimizer."""
+    post_average: float = Field(0.5, ge=0, lt=1)
+    """Where a method averages a stage's weights with those that it started from, as CSA does, the
+    latter get this share. Averaging makes up for post-training at the full rate."""
     network: Literal["pretrained", "transformer", "bert-fuse"] = "pretrained"
     """`pretrained` takes an encoder-decoder as it is, or gives an encoder a shallow decoder.
     `transformer` starts from random weights, and `bert-fuse` also attends to a frozen BERT."""

@@ -78,8 +78,12 @@ def test_a_killed_decoder_ends_with_the_same_weights(cli, backbone, pairs, model
 def test_a_stage_can_end_between_its_start_and_its_result(taggers, pairs):
     def weights(share):
         """With a reserving rate of 0, a cycle of the second phase has only its tuning stage."""
-        csa = {"average": share, "augment_cycles": 0, "reserve": 0, "attack": "none", "noise": 0.5}
-        settings = {"steps": 3, "csa": csa | {"cycles": 1, "select": "last"}}
+        csa = {"augment_cycles": 0, "reserve": 0, "attack": "none", "noise": 0.5}
+        settings = {
+            "steps": 3,
+            "tagger.post_average": share,
+            "csa": csa | {"cycles": 1, "select": "last"},
+        }
         data = {"train": pairs["en"], "dev": pairs["en"], "settings": settings}
         run = gecp.train(method="csa", start=taggers["en"], **data)
         return load_file(run.path / "model.safetensors")
