@@ -70,6 +70,7 @@ nav:
       - how-to/synthetic.md
       - how-to/scaling.md
       - how-to/import.md
+      - how-to/ensembles.md
       - how-to/llm.md
       - how-to/score.md
       - how-to/attacks.md
@@ -86,6 +87,7 @@ nav:
           - reference/api/gecp.md
           - reference/api/gecp_registry.md
           - reference/api/gecp_csa.md
+          - reference/api/gecp_ensemble.md
           - reference/api/gecp.plugin.md
           - reference/api/gecp.plugin.attacks.md
           - reference/api/gecp.plugin.commands.md

@@ -24,6 +24,7 @@ API_MODULES = [
     "gecp",
     "gecp_registry",
     "gecp_csa",
+    "gecp_ensemble",
     "gecp.plugin",
     *(module.name for module in pkgutil.iter_modules(gecp.plugin.__path__, "gecp.plugin.")),
     "gecp.testing",

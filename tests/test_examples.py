@@ -242,6 +242,14 @@ def test_correcting_protects_phrases_and_changes_files(page, desk):
     assert Path("essay.txt").read_text("utf-8").startswith("She goes home .\n")
 
 
+@example_of("how-to/ensembles")
+def test_two_votes_of_two_keep_what_both_systems_do(page, desk):
+    desk.follow(page)
+    made = re.search(r"^path +(.*)", desk.output("gecp ensemble"), re.MULTILINE)[1]
+    assert 0 < gecp.evaluate(made, "test.m2").value < desk.run_of("RUN").dev.value
+    assert Path("combined.txt").read_text("utf-8") == Path("b.txt").read_text("utf-8")
+
+
 @example_of("design/safeguards")
 def test_the_safeguards_act_as_shown(page, desk):
     desk.run_of("RUN")

@@ -16,12 +16,14 @@ from gecp_torch import Inference, length_mask, load_pretrained, pad_rows
 class LocalModel:
     def __init__(self, name: str, engine: str = "torch") -> None:
         self._name = name
+        # A GPU gets the weights in their stored precision, which is half of float32's size.
+        dtype = "auto" if torch.cuda.is_available() and engine != "reference" else "float32"
         self._model, self._tokenizer = load_pretrained(
             name,
             "a causal language model",
             lambda kwargs: (
                 transformers.AutoModelForCausalLM.from_pretrained(
-                    name, use_safetensors=True, dtype="float32", **kwargs
+                    name, use_safetensors=True, dtype=dtype, **kwargs
                 ),
                 transformers.AutoTokenizer.from_pretrained(name, **kwargs),
             ),

@@ -7,6 +7,7 @@ from gecp import GecpError
 from gecp.plugin.runs import Best, Json, locate_checkpoint
 from gecp_registry import aliases, deleting, garbage, lookup, queries, ranking, rows, schema, seeds
 from gecp_registry.database import Database
+from gecp_registry.lineage import lineage
 from gecp_registry.selection import Data, Filters, Selection
 from gecp_registry.store import SqlStore, set_licence
 
@@ -209,7 +210,7 @@ class Registry:
             ```
         """
         with self._database.reading() as connection:
-            return queries.lineage(connection, lookup.checkpoint_id(connection, ref, lang))
+            return lineage(connection, lookup.checkpoint_id(connection, ref, lang))
 
     def diff(self, first: str, second: str, lang: str | None = None) -> list[rows.Difference]:
         """Compare the settings and data of two runs.

@@ -70,7 +70,8 @@ def _delete_records(connection: Connection, run: str, made: frozenset[str]) -> N
     connection.execute(delete(runs).filter_by(id=run))
     # A checkpoint that another one descends from stays as a name in its lineage.
     others = select(checkpoints.c.parent).where(checkpoints.c.id.not_in(made))
-    unused = made - {*connection.scalars(others), *connection.scalars(select(cycles.c.checkpoint))}
+    named = others.union(select(tables.other_parents.c.parent), select(cycles.c.checkpoint))
+    unused = made - set(connection.scalars(named))
     connection.execute(delete(tables.trained_on).where(tables.trained_on.c.checkpoint.in_(unused)))
     connection.execute(delete(checkpoints).where(checkpoints.c.id.in_(unused)))
     kept = update(checkpoints).where(checkpoints.c.id.in_(made - unused))

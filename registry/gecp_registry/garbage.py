@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import Connection, Row, inspect, select, update
 
 from gecp.plugin import home_folder, log
 from gecp.plugin.runs import MANIFEST, try_lock_exclusive
@@ -17,7 +17,7 @@ from gecp_registry.database import Database
 from gecp_registry.ownership import ENDED, RESUMABLE, status_of
 from gecp_registry.queries import stages_of
 from gecp_registry.rows import Garbage
-from gecp_registry.tables import aliases, checkpoints, evaluations, runs, standings
+from gecp_registry.tables import aliases, checkpoints, evaluations, other_parents, runs, standings
 
 OLDEST_SCHEMA = "0002"
 """`collect` works from this schema on, so a full disk needs no room for an upgrade's backup."""
@@ -75,6 +75,11 @@ def _needed(
             kept.add(row.id)
     if not beaten:
         kept |= {run.result["checkpoint"] for run in all_runs if run.result}
+    if inspect(connection).has_table(other_parents.name):  # An older schema lacks it.
+        parents = select(checkpoints.c.id, checkpoints.c.parent, other_parents.c.parent)
+        newest_first = parents.join(other_parents).order_by(checkpoints.c.created.desc())
+        for made, *members in connection.execute(newest_first):
+            kept.update(members if made in kept else ())
     return kept
 
 

@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -13,8 +12,9 @@ from gecp.plugin import Cycle, home_folder
 from gecp.plugin.runs import Json, flatten_settings, run_id_of_name
 from gecp_registry import tables
 from gecp_registry.aliases import find_alias
+from gecp_registry.lineage import lineage
 from gecp_registry.ownership import status_of
-from gecp_registry.rows import CheckpointRow, CorpusRow, Difference, Relative, RunRow, timestamp
+from gecp_registry.rows import CheckpointRow, CorpusRow, Difference, RunRow, timestamp
 from gecp_registry.selection import Conditions, Selection, equal
 from gecp_registry.tables import aliases, benchmarks, checkpoints, corpora, evaluations, runs
 
@@ -97,30 +97,6 @@ def describe_checkpoint(connection: Connection, checkpoint: str) -> Json:
             for score in connection.execute(scores.order_by(evaluations.c.id))
         ],
     }
-
-
-def lineage(connection: Connection, checkpoint: str) -> list[Relative]:
-    """Return the ancestors, oldest first, the checkpoint, and each descendant after its parent."""
-    query = select(checkpoints, runs.c.method).outerjoin(runs, runs.c.id == checkpoints.c.run)
-
-    def relatives(generation: int, condition: ColumnElement[bool]) -> Iterator[Relative]:
-        for row in connection.execute(query.where(condition).order_by(checkpoints.c.created)).all():
-            status = "removed" if row.removed else "kept"
-            yield Relative(generation, row.id, row.parent, row.run, row.method, status)
-
-    seen: dict[str, Relative] = {}  # Edited manifests could form a loop, which this ends.
-    name: str | None = checkpoint
-    while name and name not in seen:
-        unknown = Relative(-len(seen), name, None, None, None, "unknown")
-        seen[name] = next(relatives(-len(seen), checkpoints.c.id == name), unknown)
-        name = seen[name].parent
-    seen, stack = dict(reversed(seen.items())), [seen[checkpoint]]
-    while stack:
-        parent = stack.pop()
-        seen[parent.checkpoint] = parent
-        children = relatives(parent.generation + 1, checkpoints.c.parent == parent.checkpoint)
-        stack += reversed([child for child in children if child.checkpoint not in seen])
-    return list(seen.values())
 
 
 def comparable_settings(run: Row[Any]) -> Json:

@@ -117,6 +117,8 @@ class Relative:
     method: str | None
     status: str
     """This is `kept`, `removed`, or `unknown` for a checkpoint from another registry."""
+    other_parents: tuple[str, ...] = ()
+    """These are the further parents of a checkpoint that was made from several."""
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,9 @@ class SqlStore:
             if known.removed or not (home / known.path).is_dir():  # The user has moved the folder.
                 moved = update(checkpoints).values(path=stored, removed=None)
                 connection.execute(moved.filter_by(id=checkpoint.id))
+            for position, parent in enumerate(manifest.other_parents):
+                descent = {"checkpoint": checkpoint.id, "position": position, "parent": parent}
+                insert_once(connection, tables.other_parents, **descent)
             for note in manifest.corpora:
                 _add_corpus(connection, note)
                 link = {"checkpoint": checkpoint.id, "corpus": note.fingerprint}

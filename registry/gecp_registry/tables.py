@@ -68,6 +68,15 @@ checkpoints = Table(
     Column("removed", Double),  # when its folder was removed
 )
 
+# A checkpoint that was made from several has its first parent in `checkpoints`, and the rest here.
+other_parents = Table(
+    "other_parents",
+    metadata,
+    Column("checkpoint", ForeignKey("checkpoints.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("parent", Text, nullable=False, index=True),
+)
+
 aliases = Table(
     "aliases",
     metadata,

@@ -16,6 +16,7 @@ import gecp
 import gecp.plugin
 import gecp.testing
 import gecp_csa
+import gecp_ensemble
 import gecp_registry
 from gecp.cli import build_app, main
 from gecp.extensions.catalog import catalog
@@ -24,7 +25,7 @@ from gecp_engine.decoding.values import Decoding
 from gecp_server.app import create_app
 from gecp_server.settings import ServerSettings
 
-MODULES = gecp, gecp.plugin, gecp.testing, gecp_registry, gecp_csa
+MODULES = gecp, gecp.plugin, gecp.testing, gecp_registry, gecp_csa, gecp_ensemble
 MODULES += tuple(
     import_module(name)
     for name in (

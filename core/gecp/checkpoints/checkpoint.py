@@ -56,6 +56,8 @@ class Manifest(BaseModel, frozen=True, extra="forbid"):
     caution: float = Field(default=1, ge=1)
     run: str | None = None
     parent: str | None = None
+    other_parents: tuple[str, ...] = ()
+    """The further parents of a checkpoint that was made from several, such as an ensemble."""
     corpora: tuple[CorpusNote, ...] = ()
     reverse: bool = False
     """Whether the model generates errors instead of correcting them."""

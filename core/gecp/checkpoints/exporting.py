@@ -58,7 +58,8 @@ def export(ref: str | Path, out: str | Path, lang: str | None = None) -> Checkpo
             shutil.copyfile(checkpoint.path / SEEN, draft / SEEN)
         files = checksums(draft)
         ids = {"id": f"{manifest.id}-export-{digest(files)[:6]}", "parent": manifest.id}
-        manifest.model_copy(update={**ids, "exported": True, "files": files}).write(draft)
+        changes = {**ids, "other_parents": (), "exported": True, "files": files}
+        manifest.model_copy(update=changes).write(draft)
         (draft / "requirements.txt").write_text(_requirements(), "utf-8")
     return Checkpoint.open(target)
 

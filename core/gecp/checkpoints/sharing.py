@@ -20,9 +20,15 @@ def share_files(folder: Path, files: Mapping[str, str], parent: Checkpoint) -> N
         if parent.manifest.files.get(name) != checksum or file.stat().st_size < MIN_SIZE:
             continue
         link = file.with_name(f"{file.name}.link")
-        try:
-            link.hardlink_to(parent.path / name)
-        except OSError as error:
-            log.info(f"Keeping a second copy of {name}, which cannot be linked: {error.strerror}.")
-        else:
+        if link_file(parent.path / name, link):
             link.replace(file)
+
+
+def link_file(file: Path, link: Path) -> bool:
+    """Make a hard link to a file, or tell the user why there will be a copy."""
+    try:
+        link.hardlink_to(file)
+    except OSError as error:
+        log.info(f"Keeping a second copy of {file.name}, which cannot be linked: {error.strerror}.")
+        return False
+    return True

@@ -8,6 +8,7 @@ from gecp.corpora.reading import data_paths
 from gecp.system.jsonfiles import read_json
 from gecp.system.locks import try_lock_exclusive
 from gecp.system.options import flatten_settings
+from gecp.training.deriving import copy_model_files, derive_checkpoint
 from gecp.training.settings import merge_settings
 from gecp.training.setup import check_settings, resolve_settings
 
@@ -19,7 +20,9 @@ __all__ = [
     "Json",
     "RunRecord",
     "check_settings",
+    "copy_model_files",
     "data_paths",
+    "derive_checkpoint",
     "flatten_settings",
     "is_dataset",
     "locate_checkpoint",

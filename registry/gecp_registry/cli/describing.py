@@ -66,7 +66,7 @@ def _print_checkpoint(checkpoint: Json) -> None:
     fields |= {"path": "removed"} if checkpoint["removed"] else {}
     fields["aliases"] = ", ".join(checkpoint["aliases"]) or None
     corpora = ", ".join(f"{c['name']} (licence: {c['licence']})" for c in checkpoint["corpora"])
-    print_fields(fields | {"lineage": " < ".join(checkpoint["lineage"]) or None, "data": corpora})
+    print_fields(fields | {"lineage": ", ".join(checkpoint["lineage"]) or None, "data": corpora})
     print()
     titles = ["data", "role", "value", "threshold", "signature"]
     scores = (score | {"value": commands.percent(score["value"])} for score in checkpoint["scores"])

@@ -20,7 +20,24 @@ def read_output(
     name: str,
     encoding: str | None = None,
 ) -> list[str]:
-    """Return a system's output as one line for each gold example."""
+    """Return a system's output as one line for each gold example.
+
+    Args:
+        output: A file, or a list of lines.
+        gold: The examples that the system corrected.
+        name: What to call those examples in an error.
+        encoding: The file's encoding. By default, this is detected.
+
+    Returns:
+        The lines.
+
+    Raises:
+        GecpError: The lines differ from the examples in number, or correct other sentences.
+
+    Example:
+        >>> read_output(["He goes.", ""], [Example("1", "He go.", ())], "the source")
+        ['He goes.']
+    """
     if isinstance(output, str | Path):
         with opened(output, encoding, "--hyp-encoding") as file:
             label, lines = file.name, list(file.lines())

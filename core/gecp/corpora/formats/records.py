@@ -59,7 +59,18 @@ def make_example(name: str, source: str, references: Iterable[str]) -> Example:
 
 
 def looks_tokenized(texts: Iterable[str]) -> bool:
-    """Whether punctuation stands apart from words, over all the texts."""
+    """Tell whether texts are tokenized, by whether their punctuation stands apart from words.
+
+    Args:
+        texts: The sentences.
+
+    Returns:
+        One answer for all the texts.
+
+    Example:
+        >>> looks_tokenized(["Yes , he goes ."]), looks_tokenized(["Yes, he goes."])
+        (True, False)
+    """
     apart = attached = 0
     for text in texts:
         apart += len(_APART.findall(text))
