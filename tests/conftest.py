@@ -152,6 +152,8 @@ def pairs(tmp_path_factory):
 def train_dictionary(pairs):
     def train(lang="en", method="supervised", **arguments):
         data = {"train": pairs[lang], "dev": pairs[lang]}
+        if method == "csa":  # A table of words would learn wrong entries from attacked sources.
+            arguments["settings"] = {"csa.attacked": 0} | arguments.get("settings", {})
         return gecp.train(lang, method, **{"model": "dictionary", **data, **arguments})
 
     return train

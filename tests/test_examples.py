@@ -67,6 +67,7 @@ class Desk:
                 "RUN": ("csa", {"licence": "MIT", "csa.cycles": 2, "dictionary.never": ["tree"]}),
                 "OTHER_RUN": ("supervised", {"dictionary.learns": 1}),
             }[name]
+            settings |= {"csa.attacked": 0} if method == "csa" else {}
             # The other run learns from another corpus, which has no licence.
             data = {"train": "train.m2" if name == "RUN" else "train.tsv", "dev": "dev.m2"}
             self._runs[name] = gecp.train(

@@ -24,9 +24,9 @@ def test_csa_teaches_it_a_pair_that_it_failed_on(cli, write, trained, pairs, mod
         "zh": ("今天天气猫很好。", "今天天气很好。"),
     }[lang]
     data = write("more.tsv", pairs[lang].read_text("utf-8") + f"{source}\t{target}\n" * 3)
-    settings = by_heart(model, 40, post_rate=1) | {"csa.cycles": 1, "csa.select": "last"}
+    settings = by_heart(model, 40, post_rate=1) | {"csa-paper": {"cycles": 1, "select": "last"}}
     given = {"start": trained(model, lang), "train": data, "dev": data, "settings": settings}
-    run = gecp.train(method="csa", **given)
+    run = gecp.train(method="csa-paper", **given)
     text = write("in.txt", source)
     before, after = (cli("correct", text, "--checkpoint", c.checkpoint).out for c in run.cycles)
     assert before != after == target

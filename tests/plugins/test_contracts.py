@@ -1,5 +1,5 @@
 """The built-in plugins pass the contracts that outside ones do. Those of the importers and the
-language models are beside their other tests."""
+language models are beside their other tests, and an ensemble is never trained."""
 
 import shutil
 from dataclasses import replace
@@ -69,7 +69,7 @@ class TestCommands(testing.CommandContract):
 
 
 class TestModels(testing.ModelContract):
-    _component = each("model", but=("llm", "gector"))
+    _component = each("model", but=("llm", "gector", "ensemble"))
 
     @pytest.fixture
     def arguments(self, backbone):

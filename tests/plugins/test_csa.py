@@ -193,12 +193,13 @@ def test_both_phases_add_the_failures_on_freshly_attacked_sources(csa):
     ],
 )
 def test_the_default_attacks_sources_and_averages_weights_unlike_the_paper(
-    train_dictionary, monkeypatch, method, settings, averages, attacks
+    pairs, monkeypatch, method, settings, averages, attacks
 ):
     fit, asked = Dictionary.fit, []
     monkeypatch.setattr(Dictionary, "fit", lambda s, job: asked.append(job.averaged) or fit(s, job))
     settings = settings | {"dictionary.learns": 1, f"{method}.cycles": 1}
-    cycle = train_dictionary(method=method, settings=settings).cycles[1]
+    data = {"train": pairs["en"], "dev": pairs["en"], "settings": settings}
+    cycle = gecp.train("en", method, model="dictionary", **data).cycles[1]
     assert asked == [False, averages, averages]
     assert (cycle.trained_on > cycle.failures) == attacks
 
