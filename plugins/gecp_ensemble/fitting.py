@@ -15,7 +15,7 @@ from gecp_ensemble.candidates import Candidate, Words, edit_groups
 from gecp_ensemble.combiners import Combiner, features
 
 MIN_CANDIDATES = 50  # With fewer edits on dev, the weights would be noise.
-PENALTY = 10.0  # The L2 penalty on each weight but the bias.
+PENALTY = 10.0  # The L2 penalty on the weights.
 _BETA = 0.5
 
 Vector = NDArray[np.float64]
@@ -46,20 +46,20 @@ def fit(systems: int, dev: Iterable[DevSentence], toolkit: Toolkit) -> tuple[Com
     cells = ((x, n, columns[name]) for n, row in enumerate(rows) for name, x in row.items())
     values, row_numbers, column_numbers = map(np.array, zip(*cells, strict=True))
     matrix, labels = csr_array((values, (row_numbers, column_numbers))), np.array(is_right, float)
-    weights = _regress(matrix, labels, np.array([PENALTY * (name != "bias") for name in columns]))
+    weights = _regress(matrix, labels)
     combiner = Combiner(systems=systems, weights=dict(zip(columns, weights.tolist(), strict=True)))
     return combiner, _best_threshold(expit(matrix @ weights), labels, gold)
 
 
-def _regress(matrix: "csr_array[np.float64]", labels: Vector, penalties: Vector) -> Vector:
+def _regress(matrix: "csr_array[np.float64]", labels: Vector) -> Vector:
     """Return the weights of a penalized logistic regression."""
 
     def loss_and_gradient(weights: Vector) -> tuple[float, Vector]:
         logits = np.asarray(matrix @ weights)
-        loss = np.logaddexp(0, logits).sum() - labels @ logits + penalties @ weights**2 / 2
-        return loss, np.asarray((expit(logits) - labels) @ matrix) + penalties * weights
+        loss = np.logaddexp(0, logits).sum() - labels @ logits + PENALTY * weights @ weights / 2
+        return loss, np.asarray((expit(logits) - labels) @ matrix) + PENALTY * weights
 
-    return minimize(loss_and_gradient, np.zeros(len(penalties)), jac=True, method="L-BFGS-B").x
+    return minimize(loss_and_gradient, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B").x
 
 
 def _best_threshold(probabilities: Vector, labels: Vector, gold: float) -> float:

@@ -75,6 +75,8 @@ def _read_sources(source: Lines, tokenized: bool | None) -> Corpus:
     if isinstance(lines, str | Path):
         file = TextFile.open(Path(lines).expanduser())
         name, lines = file.name, [line for _, line in file.lines()]
+        while lines and not lines[-1].strip():
+            lines.pop()
     tokenized = looks_tokenized(lines) if tokenized is None else tokenized
     examples = (Example(str(n), line, (), tokenized) for n, line in enumerate(lines, 1))
     return Corpus.of(name, examples)

@@ -123,7 +123,7 @@ def test_unrelated_checkpoints_and_those_without_weights_are_not_averaged(member
 
 
 def test_files_are_combined_with_the_sources_spacing_and_blank_lines(cli, write, tmp_path):
-    source = write("source.txt", "\ufeffHe  go to teh shop.\r\n\r\nIt is fine.\r\n")
+    source = write("source.txt", "\ufeffHe  go to teh shop.\r\n\r\nIt is fine.\r\n \r\n")
     outputs = "He goes to the shop.", "He goes to teh shop.", "He went to the shops."
     flags = ["combine", "--lang", "en", "--source", source]
     for n, output in enumerate(outputs):

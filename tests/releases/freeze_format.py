@@ -1,4 +1,4 @@
-"""Writes the fixture of a new checkpoint format: a tiny tagger, its export, and an ESD+ESC model.
+"""Writes the fixture of a new checkpoint format: tiny models, an export and an ensemble.
 
 With the folder `tests` on PYTHONPATH, run:
 python tests/releases/freeze_format.py tests/releases/format-N
@@ -15,7 +15,14 @@ from pathlib import Path
 from freeze import PAIRS, write_backbones
 
 import gecp
+import gecp_ensemble
 from support.frozen import answers
+
+
+def write_ensemble(out):
+    Path("fit.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in PAIRS["zh"]) * 30, "utf-8")
+    made = gecp_ensemble.ensemble([out / "tagger", out / "esdesc"], "fit.tsv")
+    shutil.copytree(made.path, out / "ensemble")
 
 
 def main(out):
@@ -28,7 +35,9 @@ def main(out):
         settings = {"steps": 300, model: {"learning_rate": 1e-3, "clean_share": 1}}
         shutil.copytree(gecp.train("zh", model=model, settings=settings, **data).path, out / model)
     gecp.export(out / "tagger", out / "export")
-    found = {name: answers(out / name, "zh", "auto") for name in ("tagger", "export", "esdesc")}
+    write_ensemble(out)
+    names = "tagger", "export", "esdesc", "ensemble"
+    found = {name: answers(out / name, "zh", "auto") for name in names}
     (out / "answers.json").write_text(json.dumps(found, ensure_ascii=False) + "\n", "utf-8")
 
 

@@ -103,7 +103,7 @@ def test_what_is_written_today_has_a_new_format_or_the_same_fields(release, trai
 
 @pytest.mark.parametrize(
     ("name", "engine"),
-    [("tagger", "auto"), ("tagger", "reference"), ("export", "auto"), ("esdesc", "auto")],
+    [("tagger", "reference"), *((n, "auto") for n in ("tagger", "export", "esdesc", "ensemble"))],
 )
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
 def test_a_checkpoint_of_a_later_format_gives_the_same_outputs(folder, name, engine):
