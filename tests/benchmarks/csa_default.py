@@ -15,6 +15,7 @@ from gecp.cli import main
 from gecp.plugin import Toolkit, home_folder
 
 AUTHORS_SETS = "mapping", "synonym", "antonym", "backtrans"
+CHINESE_TEST = 600  # The Chinese models are scored on this many sentences of NLPCC-18.
 WATCHED = 80  # These dev sentences score each cycle, and choose nothing.
 
 
@@ -29,7 +30,8 @@ def english(data):
 def chinese(data):
     """One cycle on the starter corpus, as in the starter run. The attacks learn from CGED."""
     starter = Toolkit.create("zh").language.starter
-    flags = {"train": [starter / "pairs.tsv"], "data": [data / "nlpcc18/test.char.m2"]}
+    test = sample(data / "nlpcc18/test.char.m2", home_folder() / "zh-test", CHINESE_TEST)
+    flags = {"train": [starter / "pairs.tsv"], "data": [test]}
     flags |= {"attack": ["mapping", "synonym"], "attack-train": [data / "train/cged.tsv"]}
     flags["set"] = ["starter=true", "csa.cycles=1", "csa.pool=700", "csa.tune_size=300"]
     return starter / "dev.tsv", flags
