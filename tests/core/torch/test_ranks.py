@@ -71,6 +71,7 @@ def test_the_others_stop_when_a_rank_is_lost_and_one_process_can_finish(
     pairs, train_dictionary, lost
 ):
     train = ["train", "--lang", "en", "--method", "csa", "--model", "dictionary", "--name", "cut"]
+    train += ["--set", "csa.attacked=0"]
     train += ["--train", pairs["en"], "--dev", pairs["en"], "--set", "dictionary.learns=1"]
     commands = [["gecp", *train]]
     commands.insert(
