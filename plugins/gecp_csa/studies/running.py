@@ -100,12 +100,11 @@ def study(
     runs: dict[str, list[gecp.Run]] = {title: [] for title in compared}
     for seed in range(seeds):
         for title in sorted(compared, key=lambda title: is_control(compared[title])):
-            variant = shared | compared[title] | {"seed": seed}
-            if is_control(variant):
+            variant = compared[title]
+            if is_control(shared | variant):
                 matched = matched_variant(title, compared)
-                variant = shared | compared[matched] | compared[title] | {"seed": seed}
-                variant["csa.steps_of"] = runs[matched][seed].id
-            runs[title].append(_run(f"{title}, seed {seed}", variant))
+                variant = compared[matched] | variant | {"csa.steps_of": runs[matched][seed].id}
+            runs[title].append(_run(f"{title}, seed {seed}", shared | variant | {"seed": seed}))
 
     paths = dict.fromkeys(run.path for title in runs for run in runs[title])
     by_path |= zip(paths, measured(list(paths)), strict=True)
