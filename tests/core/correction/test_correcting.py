@@ -6,7 +6,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import gecp
@@ -140,8 +140,10 @@ def test_layout_and_invisible_characters_are_kept():
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 @given(text=st.text())
+@example(text="Shant")
 def test_a_model_without_edits_returns_the_text(lang, text):
-    assert fix(lang, {}, text) == gecp.Correction(text, text, ())
+    """The threshold is above the confidence of the language's own repairs, such as `Shan't`."""
+    assert fix(lang, {}, text, threshold=1) == gecp.Correction(text, text, ())
 
 
 def test_one_string_and_a_bad_threshold_are_refused():

@@ -59,9 +59,8 @@ def test_without_edits_every_document_comes_back_byte_for_byte(train_dictionary,
     def check(text, kind, encoding):
         data = text.encode(encoding)
         named = ["--encoding", encoding] * (encoding == "gb18030")
-        result = cli(
-            "correct", write("in.txt", data), "--checkpoint", run.path, "--as", kind, *named
-        )
+        flags = "--checkpoint", run.path, "--threshold", 1, "--as", kind, *named
+        result = cli("correct", write("in.txt", data), *flags)
         assert (result.status, result.raw) == (0, data)
 
     check()
