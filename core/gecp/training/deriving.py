@@ -1,6 +1,5 @@
 """Makes a checkpoint from other checkpoints without a run, as for an ensemble."""
 
-import secrets
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,10 +9,9 @@ from gecp.checkpoints.overlap import SEEN, hash_sentences, read_seen
 from gecp.checkpoints.sharing import MIN_SIZE, link_file
 from gecp.checkpoints.store import open_store
 from gecp.corpora.corpus import Corpus
-from gecp.system.atomic import atomic_write
-from gecp.system.home import home_folder
 from gecp.text.toolkit import Toolkit
 from gecp.training.fitting import write_manifest
+from gecp.training.importing import create_checkpoint
 from gecp.training.protocols import Imported
 
 
@@ -49,7 +47,7 @@ def derive_checkpoint(
         stricter = derive_checkpoint("strict", [parent], write)
         ```
     """
-    store, first, name = open_store(), parents[0].manifest, f"{secrets.token_hex(4)}-{kind}"
+    store, first = open_store(), parents[0].manifest
     toolkit = Toolkit.create(first.lang, first.tokenizer, first.aligner)
     for parent in parents:
         parent.verify()
@@ -58,10 +56,8 @@ def derive_checkpoint(
     corpora += [] if fitted_on is None else [CorpusNote.of(fitted_on)]
     inherited = b"".join(read_seen(parent.path) for parent in parents)
     seen = hash_sentences(() if fitted_on is None else fitted_on, inherited)
-    target = home_folder() / "imports" / name
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_write(target) as draft:
-        draft.mkdir()
+
+    def fill(draft: Path, name: str) -> None:
         written = write(draft, toolkit)
         (draft / SEEN).write_bytes(seen)
         write_manifest(
@@ -77,9 +73,8 @@ def derive_checkpoint(
             corpora=tuple(dict.fromkeys(corpora)),
             files=checksums(draft),
         )
-    checkpoint = Checkpoint.open(target)
-    store.add_checkpoint(checkpoint)
-    return checkpoint
+
+    return create_checkpoint(kind, fill)
 
 
 def copy_model_files(checkpoint: Checkpoint, out: Path) -> None:

@@ -1,7 +1,7 @@
 """Converts a model that another toolkit has trained into an ordinary checkpoint."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -56,11 +56,8 @@ def import_checkpoint(
     toolkit = Toolkit.create(lang, tokenizer)
     converter: Importer = catalog().load("importer", importer, lang)()
     options = validate_options(converter.options, settings or {})
-    store, name = open_store(), f"{secrets.token_hex(4)}-{importer}"
-    target = home_folder() / "imports" / name
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_write(target) as draft:
-        draft.mkdir()
+
+    def write(draft: Path, name: str) -> None:
         imported = converter.convert(ImportJob(str(source), options, toolkit, draft))
         files = checksums(draft)
         data = CorpusNote(
@@ -72,6 +69,18 @@ def import_checkpoint(
         fields = {"id": name, "threshold": imported.threshold, "corpora": (data,), "files": files}
         write_manifest(draft, imported.model, toolkit, **fields)
         Corrector.open(Checkpoint.open(draft), "reference").outputs([_TRIAL])
+
+    return create_checkpoint(importer, write)
+
+
+def create_checkpoint(kind: str, write: Callable[[Path, str], None]) -> Checkpoint:
+    """Register a checkpoint that belongs to no run. `write` gets an empty folder and the new id."""
+    store, name = open_store(), f"{secrets.token_hex(4)}-{kind}"
+    target = home_folder() / "imports" / name
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_write(target) as draft:
+        draft.mkdir()
+        write(draft, name)
     checkpoint = Checkpoint.open(target)
     store.add_checkpoint(checkpoint)
     return checkpoint
