@@ -71,6 +71,7 @@ nav:
       - how-to/scaling.md
       - how-to/import.md
       - how-to/ensembles.md
+      - how-to/distil.md
       - how-to/llm.md
       - how-to/score.md
       - how-to/attacks.md

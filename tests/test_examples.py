@@ -24,6 +24,7 @@ from gecp.plugin.commands import parse_overrides
 from gecp.plugin.runs import flatten_settings
 from gecp_registry import Registry
 from support import ROOT
+from support.dictionary import read_state
 from support.manual import PAGES, blocks, commands
 
 LONG = "The small children walked to big houses, and their teachers helped many young students."
@@ -249,6 +250,13 @@ def test_two_votes_of_two_keep_what_both_systems_do(page, desk):
     made = re.search(r"^path +(.*)", desk.output("gecp ensemble"), re.MULTILINE)[1]
     assert 0 < gecp.evaluate(made, "test.m2").value < desk.run_of("RUN").dev.value
     assert Path("combined.txt").read_text("utf-8") == Path("b.txt").read_text("utf-8")
+
+
+@example_of("how-to/distil")
+def test_a_student_pretrains_on_its_teachers_corrections(page, desk):
+    desk.follow(page)
+    student = re.search(r"^path +(.*)", desk.output("gecp train"), re.MULTILINE)[1]
+    assert ["She go home .", "She goes home ."] in read_state(Path(student))["stages"]["pretrain"]
 
 
 @example_of("design/safeguards")

@@ -102,11 +102,14 @@ def describe_checkpoint(connection: Connection, checkpoint: str) -> Json:
 def comparable_settings(run: Row[Any]) -> Json:
     """Return flat settings, with each corpus as `name@fingerprint` instead of its path."""
     flat = {k: v for k, v in flatten_settings(run.settings).items() if k not in _DATA_KEYS}
-    named = [f"{name.partition(':')[2]}@{digest}" for name, digest in run.fingerprints.items()]
+    names = {key: f"{key.partition(':')[2]}@{digest}" for key, digest in run.fingerprints.items()}
+    # The key of a corpus is its number, and that of a teacher's text starts with a letter.
+    named = [name for key, name in names.items() if key[0].isdigit()]
+    flat["unlabelled"] = ", ".join(names[key] for key in names if key[0].isalpha()) or None
     given = {key: run.settings.get(key) or [] for key in _DATA_KEYS}
     sizes = {key: 1 if isinstance(paths, str) else len(paths) for key, paths in given.items()}
     # The fingerprints are in this order. Starter data has them without being in the settings.
-    sizes["text"] += not (sizes["text"] or sizes["train"])
+    sizes["text"] += not (sizes["text"] or sizes["train"] or flat["unlabelled"])
     sizes["dev"] = len(named)
     for key, size in sizes.items():
         flat[key], named = ", ".join(named[:size]) or None, named[size:]

@@ -33,6 +33,8 @@ def train(
     tune: str | Path | None = None,
     dev: str | Path | None = None,
     text: Paths = (),
+    teacher: str | Path | None = None,
+    unlabelled: Paths = (),
     clean: str | Path | None = None,
     budget: str | float | None = None,
     seed: int | None = None,
@@ -60,6 +62,8 @@ def train(
         dev: The pairs on which thresholds and checkpoints are selected. By default, some of the
             training pairs are held out.
         text: One or more files of clean text, from which synthetic pairs are made.
+        teacher: A checkpoint whose corrections of `unlabelled` the model learns from.
+        unlabelled: One or more files of sentences, with errors, for the teacher to correct.
         clean: A file of correct sentences. The threshold is chosen so that at most 5% of them are
             changed, or the share in the setting `max_false_alarms`.
         budget: The wall time of the whole run, in seconds or as a string such as `"1h30m"`.
@@ -87,9 +91,9 @@ def train(
     arguments: dict[str, Any] = {"lang": lang, "method": method, "model": model, "seed": seed}
     arguments |= {"budget": budget, "tokenizer": tokenizer, "aligner": aligner, "name": name}
     files = {"backbone": backbone, "from": start, "tune": tune, "dev": dev, "clean": clean}
-    for key, path in files.items():
+    for key, path in (files | {"teacher": teacher}).items():
         arguments[key] = path and str(path)
-    for key, paths in {"train": train, "text": text}.items():
+    for key, paths in {"train": train, "text": text, "unlabelled": unlabelled}.items():
         arguments[key] = [str(paths)] if isinstance(paths, str | Path) else [*map(str, paths)]
     values, ranks = merge_settings(recipe, arguments, settings or {}), join_ranks()
     if ranks.size > 1:
@@ -97,8 +101,9 @@ def train(
     name = str(values.get("name") or "")  # The name may come from a recipe.
     earlier = ranks.lead(lambda: open_store().find_run(run_id_of_name(name))) if name else None
     if earlier:
-        if values.get("from") == "best":  # The run itself may have changed `best` since.
-            values["from"] = earlier.settings.get("from")
+        for key in ("from", "teacher"):
+            if values.get(key) == "best":  # The run itself may have changed `best` since.
+                values[key] = earlier.settings.get(key)
         values = _with_earlier(values, earlier.settings)
     setup, store = resolve_settings(values), open_store()
     if earlier:

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import islice
 from math import ceil
 
-from gecp.checkpoints.checkpoint import CorpusNote
-from gecp.checkpoints.overlap import hash_sentences, sentence_key, warn_of_overlap
+from gecp.checkpoints.checkpoint import Checkpoint, CorpusNote
+from gecp.checkpoints.overlap import hash_sentences, read_seen, sentence_key, warn_of_overlap
 from gecp.corpora.corpus import Corpus, Example
 from gecp.corpora.reading import read_corpus, read_text
 from gecp.system.console import log
@@ -19,6 +19,7 @@ from gecp.training.noise.pairs import Noise
 from gecp.training.settings import NoiseOptions, Settings
 from gecp.training.starter import Starter, starter_clean_text
 from gecp.training.synthetic import noised, sample
+from gecp.training.teacher import Teacher
 
 HELD_OUT = 500  # Without --dev, a tenth of the training sources is held out, up to this many.
 CLEAN_SAMPLE = 200  # Without a limit or --clean, at most this many sentences count false alarms.
@@ -26,13 +27,21 @@ BACKTRANSLATION = "backtranslation"
 
 
 @dataclass(frozen=True)
+class Unlabelled:
+    """The text that a teacher is to correct."""
+
+    teacher: Checkpoint
+    text: Corpus
+
+
+@dataclass(frozen=True)
 class RunData:
     """The corpora of a run."""
 
     train: Corpus
-    """The real pairs or, if there are none, the synthetic pairs."""
+    """The real pairs or, if there are none, the unlabelled text or else the synthetic pairs."""
     pretrain: Corpus | None
-    """The synthetic pairs, if there are real pairs too."""
+    """The synthetic pairs, unless they are `train`."""
     to_back_translate: Corpus | None
     """The clean text from which a reverse model is to make more synthetic pairs."""
     tune: Corpus | None
@@ -44,16 +53,20 @@ class RunData:
     fingerprints: dict[str, str]
     seen: bytes
     """The hashes of all the training sentences."""
+    unlabelled: Unlabelled | None = None
 
 
-def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
+def open_data(
+    settings: Settings, language: Language, seen: bytes, teacher: Teacher | None
+) -> RunData:
     """Open a run's corpora. `seen` has the hashes that the starting checkpoint was trained on."""
     pairs: Callable[[str], Corpus] = partial(read_corpus, **settings.reading)
     given = [pairs(data) for data in settings.train]
     texts = [read_text(path, encoding=settings.encoding) for path in settings.text]
     tune = pairs(settings.tune) if settings.tune else None
     dev = pairs(settings.dev) if settings.dev else None
-    for corpus in filter(None, [*given, *texts, tune]):
+    to_correct = teacher.texts if teacher else ()
+    for corpus in filter(None, [*given, *texts, *to_correct, tune]):
         if settings.licence and corpus.licence == "unknown":
             corpus.licence = settings.licence
     clean = read_text(settings.clean, encoding=settings.encoding) if settings.clean else None
@@ -70,7 +83,9 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
     learned = [*texts, *given, *filter(None, [tune]), *added]
     named = [*learned, *filter(None, [dev, clean])]
     fingerprints = {f"{n}:{c.name}": c.stats.fingerprint for n, c in enumerate(named)}
-    notes = tuple(dict.fromkeys(map(CorpusNote.of, learned)))
+    fingerprints |= {f"u{n}:{c.name}": c.stats.fingerprint for n, c in enumerate(to_correct)}
+    inherited = teacher.checkpoint.manifest.corpora if teacher else ()
+    notes = tuple(dict.fromkeys([*map(CorpusNote.of, [*learned, *to_correct]), *inherited]))
 
     real = Corpus.joined([_trainable(corpus) for corpus in given]) if given else None
     tune = tune and _trainable(tune)
@@ -84,9 +99,10 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
         and settings.noise.kinds != NoiseOptions().kinds
     ):
         log.warning("There is no --text to put noise into, so noise.kinds has no effect.")
+    raw = Corpus.joined(to_correct)
     if dev is None:
         dev, held = _hold_out(real or text, settings.seed)
-        text = _without(text, held)
+        text, raw = _without(text, held), _without(raw, held)
         real, tune = real and _without(real, held), tune and _without(tune, held)
         if real is None:
             options, kind = settings.noise, next(iter(kinds))
@@ -94,7 +110,8 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
             noise = Noise(language.code, options.rate, kind, dev, None, *rules)
             dev = noise.pairs(dev, 1, settings.seed)
     text = sample(text, real, settings)
-    seen = hash_sentences(Corpus.joined([c for c in (real, text, tune, *added) if c]), seen)
+    seen += read_seen(teacher.checkpoint.path) if teacher else b""
+    seen = hash_sentences(Corpus.joined([c for c in (real, text, raw, tune, *added) if c]), seen)
     for held_out in filter(None, [dev, clean]):
         warn_of_overlap(seen, held_out)
     clean = clean or _default_clean(language, dev, whole=settings.max_false_alarms is not None)
@@ -102,18 +119,21 @@ def open_data(settings: Settings, language: Language, seen: bytes) -> RunData:
     synthetic, real = noised(text if texts else None, real, by_rule, settings)
     if starter:
         real = Corpus.joined([*filter(None, [real]), starter.training_pairs(by_rule, settings)])
-    train = real or synthetic
+    unlabelled = Unlabelled(teacher.checkpoint, raw) if teacher else None
+    train = real or (raw if teacher else synthetic)
     assert train
     if settings.reverse:
         train, dev = train.reversed(), dev.reversed()
         synthetic, tune = synthetic and synthetic.reversed(), tune and tune.reversed()
     reversible = text if texts and BACKTRANSLATION in kinds else None
-    pretrain = synthetic if real else None
-    return RunData(train, pretrain, reversible, tune, dev, clean, notes, fingerprints, seen)
+    pretrain = synthetic if real or teacher else None
+    return RunData(
+        train, pretrain, reversible, tune, dev, clean, notes, fingerprints, seen, unlabelled
+    )
 
 
 def _starter(settings: Settings, language: Language) -> Starter | None:
-    is_alone = not (settings.train or settings.text)
+    is_alone = not settings.has_data
     if not (settings.starter or is_alone):
         return None
     starter = Starter.open(language, earlier=not settings.starter)

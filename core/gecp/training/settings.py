@@ -121,9 +121,13 @@ class Settings(Options):
     held out."""
     text: Annotated[tuple[str, ...], _OneOrMore] = ()
     """Synthetic pairs are made from these files of clean text."""
+    teacher: str | None = None
+    """The model learns from this checkpoint's corrections of the `unlabelled` text."""
+    unlabelled: Annotated[tuple[str, ...], _OneOrMore] = ()
+    """The teacher corrects these files, which have one sentence on each line."""
     starter: bool | None = None
     """If true, the language's starter corpus is added to the training pairs. By default, it is used
-    if there is neither `train` nor `text`."""
+    if there is no `train`, `text` or `unlabelled`."""
     clean: str | None = None
     """False alarms are counted on this file of correct sentences, which is never trained on. The
     default is the language's own, or else the references of the dev set."""
@@ -177,6 +181,11 @@ class Settings(Options):
     repeats exactly."""
 
     @property
+    def has_data(self) -> bool:
+        """Whether the user has named anything to learn from."""
+        return bool(self.train or self.text or self.unlabelled)
+
+    @property
     def reading(self) -> dict[str, Any]:
         """The keywords of `read_corpus` with which the run's pairs are read."""
         return self.model_dump(include=set(Reading.__annotations__))
@@ -222,7 +231,7 @@ def _read_recipe(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise GecpError(f"{path} is nested too deeply to be a recipe. Check the file.") from None
     # A recipe names its data from its own folder, so that it works from any other.
-    for key in {"train", "text", "tune", "dev", "clean"} & values.keys():
+    for key in {"train", "text", "unlabelled", "tune", "dev", "clean"} & values.keys():
         if isinstance(values[key], str):
             values[key] = absolute_data_paths(values[key], path.parent)
         elif isinstance(values[key], list):

@@ -20,6 +20,7 @@ from gecp.text.toolkit import Toolkit
 from gecp.training.data import BACKTRANSLATION, RunData, open_data
 from gecp.training.protocols import Model
 from gecp.training.settings import Settings, absolute_data_paths
+from gecp.training.teacher import Teacher
 
 DEFAULT_MODEL = "tagger"
 STARTER_BUDGET = 600.0  # The budget, in seconds, of a run that names neither data nor a length.
@@ -136,7 +137,9 @@ def resolve_settings(values: dict[str, Any]) -> Setup:
         kind = "model" if name in catalog().specs("model") else "trainer"
         log.warning(f"This run does not use the {kind} {name!r}, so its settings have no effect.")
 
-    data = open_data(settings, toolkit.language, read_seen(start.path) if start else b"")
+    if teacher := Teacher.open(settings):
+        settings = settings.model_copy(update={"teacher": _lasting_name(teacher.checkpoint)})
+    data = open_data(settings, toolkit.language, read_seen(start.path) if start else b"", teacher)
     benchmark = Benchmark(data.dev, toolkit, settings.metric)
     return Setup(settings, toolkit, start, architecture, by_stage, trainer_options, data, benchmark)
 
@@ -152,16 +155,20 @@ def _continuing(settings: Settings, start: Checkpoint) -> Settings:
             raise GecpError(
                 f"--from takes its {key} from checkpoint {start.id}. Leave out --{key}."
             )
-    # An id stays valid when the home folder moves.
-    is_at_home = start.path.is_relative_to(home_folder())
-    use_id = is_at_home and open_store().locate(start.id) == start.path
     inherited = {
         "aligner": settings.aligner or manifest.aligner,
         "caution": settings.caution or manifest.caution,
         "reverse": settings.reverse or manifest.reverse,
-        "start": start.id if use_id else str(start.path),
+        "start": _lasting_name(start),
     }
     return settings.model_copy(update=fixed | inherited)
+
+
+def _lasting_name(checkpoint: Checkpoint) -> str:
+    """Return the id, which stays valid when the home folder moves, or else the path."""
+    is_at_home = checkpoint.path.is_relative_to(home_folder())
+    use_id = is_at_home and open_store().locate(checkpoint.id) == checkpoint.path
+    return checkpoint.id if use_id else str(checkpoint.path)
 
 
 def _with_defaults(settings: Settings) -> Settings:
@@ -174,15 +181,16 @@ def _with_defaults(settings: Settings) -> Settings:
         "model": settings.model or DEFAULT_MODEL,
         "train": tuple(absolute_data_paths(data, here) for data in settings.train),
         "text": tuple(absolute_data_paths(data, here) for data in settings.text),
+        "unlabelled": tuple(str(Path(p).expanduser().absolute()) for p in settings.unlabelled),
         "tune": settings.tune and absolute_data_paths(settings.tune, here),
         "dev": settings.dev and absolute_data_paths(settings.dev, here),
         "clean": settings.clean and str(Path(settings.clean).expanduser().absolute()),
     }
     if settings.starter is None:
-        update["starter"] = not (settings.train or settings.text)
+        update["starter"] = not settings.has_data
     if settings.backbone and Path(settings.backbone).is_dir():
         update["backbone"] = str(Path(settings.backbone).resolve())
-    if not any((settings.train, settings.text, settings.budget, settings.steps, settings.plan)):
+    if not any((settings.has_data, settings.budget, settings.steps, settings.plan)):
         update["budget"] = STARTER_BUDGET
     return settings.model_copy(update=update)
 

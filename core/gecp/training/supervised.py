@@ -5,8 +5,9 @@ from gecp.corpora.corpus import Corpus
 from gecp.system.options import Options
 from gecp.training.backtranslation import back_translate
 from gecp.training.context import Context, Outcome, Scored
+from gecp.training.distillation import distil
 
-_BACKTRANSLATION_SHARE = 0.3  # Back-translation runs first, and takes this share of the time.
+_DECODING_SHARE = 0.3  # Back-translation and a teacher each take this share of the time left.
 
 
 class Supervised:
@@ -20,7 +21,7 @@ def train_supervised(context: Context, share: float) -> Scored:
     """Run the supervised stages, as `--method supervised` does.
 
     Other trainers get their base model from this function. It runs those of the stages `pretrain`,
-    `train` and `tune` that have data, after any back-translation.
+    `train` and `tune` that have data, after any back-translation and any teacher's corrections.
 
     Args:
         context: The run's context.
@@ -42,11 +43,16 @@ def train_supervised(context: Context, share: float) -> Scored:
         left = context.time_left()
         return None if left is None else fraction * max(left - reserved, 0)
 
-    pretrain = data.pretrain
+    made, train = [data.pretrain] if data.pretrain else [], data.train
     if data.to_back_translate:
-        pairs = back_translate(context, data.to_back_translate, seconds(_BACKTRANSLATION_SHARE))
-        pretrain = Corpus.joined([pretrain, pairs]) if pretrain else pairs
-    corpora = {"pretrain": pretrain, "train": data.train, "tune": data.tune}
+        made.append(back_translate(context, data.to_back_translate, seconds(_DECODING_SHARE)))
+    if data.unlabelled:
+        taught = distil(context, data.unlabelled, seconds(_DECODING_SHARE))
+        if train is data.unlabelled.text:
+            train = taught
+        else:
+            made.append(taught)
+    corpora = {"pretrain": Corpus.joined(made) if made else None, "train": train, "tune": data.tune}
     *early, last = [(name, corpus) for name, corpus in corpora.items() if corpus]
     shares = context.shares.model_dump()
     weight = sum(shares[name] for name, _ in [*early, last])

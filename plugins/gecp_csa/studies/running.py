@@ -19,7 +19,7 @@ from gecp.plugin.runs import (
 from gecp_csa.studies.summary import Result, Summariser
 from gecp_csa.studies.variants import BASE, Settings, expand, is_control, matched_variant, point_of
 
-_BASE_ONLY = "backbone", "text", "budget", "plan", "noise", "stages"
+_BASE_ONLY = "backbone", "text", "teacher", "unlabelled", "budget", "plan", "noise", "stages"
 """These settings apply only to training the base model."""
 
 
