@@ -6,6 +6,7 @@ from .backbone import (
     load_masked_model,
     load_pretrained,
     load_tokenizer,
+    shared_passes,
 )
 from .batching import length_mask, pad_rows
 from .inference import Inference
@@ -38,6 +39,7 @@ __all__ = [
     "pad_rows",
     "plain_settings",
     "save_tensors",
+    "shared_passes",
     "subsample_clean",
     "train",
     "training_pairs",

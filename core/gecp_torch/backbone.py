@@ -1,6 +1,8 @@
 """Loads pretrained models, and prepares them for fine-tuning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -15,6 +17,7 @@ from gecp.system.errors import GecpError
 from gecp_torch.batching import length_mask, pad_rows
 
 Loaded = TypeVar("Loaded")
+_passes = ContextVar[dict[Hashable, Tensor]]("passes")
 
 
 class Pretrained(NamedTuple):
@@ -186,10 +189,29 @@ def encoder_from_config(config: Any) -> Any:
 
 def encoder_states(encoder: Any, ids: Sequence[Sequence[int]]) -> Tensor:
     """Encode rows of ids, and return the padded last hidden states."""
-    batch = pad_rows(ids, encoder.config.pad_token_id or 0, encoder.device)
-    mask = length_mask(ids, encoder.device).long()
-    states: Tensor = encoder(input_ids=batch, attention_mask=mask).last_hidden_state
-    return states
+    passes, key = _passes.get({}), (encoder, *map(tuple, ids))
+    if key not in passes:
+        batch = pad_rows(ids, encoder.config.pad_token_id or 0, encoder.device)
+        mask = length_mask(ids, encoder.device).long()
+        passes[key] = encoder(input_ids=batch, attention_mask=mask).last_hidden_state
+    return passes[key]
+
+
+@contextmanager
+def shared_passes() -> Iterator[None]:
+    """Within the block, networks that give one encoder the same batch share its forward pass.
+
+    Example:
+        ```python
+        with shared_passes():
+            loss = detector_loss(batch) + corrector_loss(batch)
+        ```
+    """
+    token = _passes.set({})
+    try:
+        yield
+    finally:
+        _passes.reset(token)
 
 
 def set_dropout(model: nn.Module, probability: float) -> None:

@@ -27,6 +27,7 @@ class LoadedDetector(NamedTuple):
     subwords: Subwords
     limit: int
     """The most subwords of text that the detector reads at once."""
+    cutoff: float
     batching: Batching
     detect: Callable[[Sequence[Words]], list[float]]
     """Returns the probability that each word of a batch is erroneous, sentence after sentence."""
@@ -44,7 +45,7 @@ def load_detector(folder: Path, name: str) -> LoadedDetector:
             return list(outputs["chances"][:, 0].tolist())
 
         limit = text_limit(read_config(folder))
-        return LoadedDetector(subwords, limit, graph_batching(512), run_graph)
+        return LoadedDetector(subwords, limit, config.cutoff, graph_batching(512), run_graph)
 
     from gecp_esdesc.network import Detector
     from gecp_torch import Inference
@@ -56,7 +57,7 @@ def load_detector(folder: Path, name: str) -> LoadedDetector:
         with inference.running():
             return list(network(batch).sigmoid().tolist())
 
-    return LoadedDetector(subwords, network.limit, inference.batching(), run_torch)
+    return LoadedDetector(subwords, network.limit, config.cutoff, inference.batching(), run_torch)
 
 
 def export_detector(folder: Path, out: Path) -> None:

@@ -6,9 +6,13 @@ The corrector reads `The bus <s1> are </s1> late <s2> , </s2>` and writes `<s1> 
 With `context`, the output is `The bus <s> is </s> late <s> . </s>`. The decoder still chooses only
 what is inside the marks, but it continues a sentence, as it did in pre-training. The text between
 the spans tells them apart, so their marks need no numbers.
+
+With `trailing_marks`, the encoder reads `The bus are late , <s> </s>` whatever the spans are, and
+the marks stand in their places only in the draft that the decoder copies.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from gecp_engine.decoding import Codec, Source
 from gecp_esdesc.spans import Span
@@ -24,6 +28,8 @@ def group_spans(codec: Codec, spans: Sequence[Span]) -> Iterator[Sequence[Span]]
 
 
 def marked_source(codec: Codec, words: Sequence[str], spans: Sequence[Span]) -> Source:
+    if codec.config.trailing_marks:
+        return _with_marked_draft(codec, words, spans)
     encode = codec.vocabulary.encode
     body: list[int] = []
     draft: list[int] = []
@@ -35,6 +41,16 @@ def marked_source(codec: Codec, words: Sequence[str], spans: Sequence[Span]) -> 
         body += span
         position = end
     return codec.frame(body + encode(words[position:]), None if codec.config.context else draft)
+
+
+def _with_marked_draft(codec: Codec, words: Sequence[str], spans: Sequence[Span]) -> Source:
+    starts = [*accumulate(map(codec.vocabulary.cost, words), initial=0)]
+    opening, closing = starts[-1], starts[-1] + 1
+    draft = [*range(starts[-1])]
+    for start, end in reversed(spans):
+        draft.insert(starts[end], closing)
+        draft.insert(starts[start], opening)
+    return codec.frame([*codec.vocabulary.encode(words), *mark_ids(codec, 0)], draft)
 
 
 def encode_spans(codec: Codec, pair: Pair, spans: Sequence[Span]) -> tuple[Source, list[int]]:
@@ -58,7 +74,7 @@ def encode_spans(codec: Codec, pair: Pair, spans: Sequence[Span]) -> tuple[Sourc
 def find_span(codec: Codec, output: Sequence[int], number: int) -> Span | None:
     """Return the range of a span's correction in an output, or None if one of its marks is
     missing, doubled or crossed."""
-    opening, closing = _marks(codec, number)
+    opening, closing = mark_ids(codec, number)
     ends = [place for place, token in enumerate(output) if token == closing]
     if codec.config.context and number < len(ends):
         # The search itself has written an opening mark after each closing one.
@@ -71,11 +87,11 @@ def find_span(codec: Codec, output: Sequence[int], number: int) -> Span | None:
     return (start, end) if start <= end and is_text else None
 
 
-def _marks(codec: Codec, number: int) -> tuple[int, int]:
+def mark_ids(codec: Codec, number: int) -> tuple[int, int]:
     opening = codec.vocabulary.size + (0 if codec.config.context else 2 * number)
     return opening, opening + 1
 
 
 def _enclosed(codec: Codec, number: int, words: Sequence[str]) -> list[int]:
-    opening, closing = _marks(codec, number)
+    opening, closing = mark_ids(codec, number)
     return [opening, *codec.vocabulary.encode(words), closing]

@@ -24,7 +24,17 @@ class Detector(WordEncoder[DetectorConfig]):
     def from_backbone(cls, name: str) -> "Detector":
         backbone = load_masked_model(name)
         config = DetectorConfig(backbone=name, unknown=backbone.unknown)
-        return cls(config, Subwords(backbone.tokenizer, backbone.unknown), backbone.encoder)
+        return cls(config, config.subwords(backbone.tokenizer), backbone.encoder)
+
+    def share(self, encoder: Any) -> bool:
+        """Take `encoder` in place of the own one if their weights are equal, and return whether
+        they are. The other's embeddings may have further rows, for the marks."""
+        ours, theirs = self.encoder.state_dict(), encoder.state_dict()
+        if ours.keys() != theirs.keys():
+            return False
+        if all(weight.equal(theirs[name][: len(weight)]) for name, weight in ours.items()):
+            self.encoder = encoder
+        return self.encoder is encoder
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """Return the logit of each word, sentence after sentence."""

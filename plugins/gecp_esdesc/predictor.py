@@ -14,8 +14,6 @@ from gecp_esdesc.detector import LoadedDetector
 from gecp_esdesc.marks import find_span, group_spans, marked_source
 from gecp_esdesc.spans import Span, to_spans
 
-CUTOFF = 0.3  # A corrector with context gets the words whose probability of an error reaches this.
-
 _Flagged = tuple[int, Chunk[float]]
 """The index of a sentence, and one of its chunks with each word's probability of an error."""
 _SpanEdit = tuple[_Flagged, Span, TokenEdit]
@@ -64,7 +62,7 @@ class SpanPredictor:
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         config, chunked = self._corrector.codec.config, enumerate(self._chunks(sentences))
-        cutoff = min(threshold, CUTOFF) if config.context else threshold
+        cutoff = min(threshold, self._detector.cutoff) if config.context else threshold
         flagged = [(n, c) for n, chunks in chunked for c in chunks if max(c.tags) >= cutoff]
         corrections = self._by_span(flagged, cutoff) if config.marks else self._by_chunk(flagged)
         edits: list[list[TokenEdit]] = [[] for _ in sentences]

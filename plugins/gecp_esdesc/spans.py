@@ -1,6 +1,7 @@
 """Flags erroneous words, and joins them into spans (sections 3 and 4 of the paper)."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from random import Random
 
 from gecp.plugin import TokenEdit
@@ -11,7 +12,7 @@ Span = tuple[int, int]
 SAMPLED_WORDS = 0.15  # Sampled spans cover this share of a sentence, as in SpanBERT.
 GROWTH = 0.5  # The probability that a sampled span grows by a word. Detected spans are short.
 SUSPECTED = 0.3  # Without context, false alarms from this probability on join the gold spans.
-CUTOFFS = 0.1, 0.4  # With context, each training sentence is flagged at a cutoff in this range.
+CUTOFF_FACTORS = 1 / 3, 4 / 3  # With context, training varies the detector's cutoff this much.
 
 
 def flagged_words(edit: TokenEdit, length: int) -> range:
@@ -50,17 +51,29 @@ def to_spans(flags: Iterable[int]) -> list[Span]:
     return spans
 
 
-def training_spans(
-    pair: Pair, detected: Sequence[float], context: bool, sampled_share: float, rng: Random
-) -> list[Span]:
-    """Choose the spans that the corrector trains on, given the detector's probabilities.
+@dataclass(frozen=True)
+class Marking:
+    """Chooses the spans that the corrector trains on, given the detector's probabilities.
 
     Spans with no error in them teach the corrector to survive the detector's mistakes. With
     `context`, the errors that the detector misses stay unmarked, as they will in use. Marking them
     would teach the corrector that a mark alone is reason enough for an edit.
     """
-    cutoff = rng.uniform(*CUTOFFS) if context else SUSPECTED
-    flags = {word for word, probability in enumerate(detected) if probability >= cutoff}
-    if rng.random() < sampled_share:
-        flags |= sampled_flags(len(pair.words), rng)
-    return to_spans(whole_edits(pair, flags) if context else flags | gold_flags(pair))
+
+    context: bool
+    cutoff: float
+    sampled_share: float
+    false_alarms: float = 1
+    """The share of the spans without an error that are marked. With fewer, the corrector
+    proposes more edits, and the threshold decides on them."""
+
+    def spans(self, pair: Pair, detected: Sequence[float], rng: Random) -> list[Span]:
+        cutoff = self.cutoff * rng.uniform(*CUTOFF_FACTORS) if self.context else SUSPECTED
+        flags = {word for word, probability in enumerate(detected) if probability >= cutoff}
+        if rng.random() < self.sampled_share:
+            flags |= sampled_flags(len(pair.words), rng)
+        gold = gold_flags(pair)
+        spans = to_spans(whole_edits(pair, flags) if self.context else flags | gold)
+        if self.false_alarms == 1:
+            return spans
+        return [s for s in spans if gold & {*range(*s)} or rng.random() < self.false_alarms]

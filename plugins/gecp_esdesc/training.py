@@ -1,31 +1,31 @@
-"""Trains the two networks, which share no weights, but learn from the same batches."""
+"""Builds or reads the two networks, and trains them on the same batches."""
 
-from collections.abc import Callable, Sequence
-from itertools import islice
 from pathlib import Path
-from random import Random
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import nn
 
 from gecp import GecpError
 from gecp.plugin import FitJob
 from gecp_engine import slowdown
-from gecp_esdesc.config import EsdEscOptions, read_detector_files
-from gecp_esdesc.marks import MARKS, encode_spans, group_spans
+from gecp_esdesc.config import SHARED_CUTOFF, EsdEscOptions, read_detector_files
+from gecp_esdesc.loss import Loss
+from gecp_esdesc.marks import MARKS, mark_ids
 from gecp_esdesc.network import Detector
 from gecp_esdesc.predictor import shared_cost
-from gecp_esdesc.spans import gold_flags, training_spans
+from gecp_esdesc.spans import Marking
 from gecp_torch import Pair, Task, is_encoder_decoder, training_pairs
-from gecp_torch.encoder_decoder import EncoderDecoder, SubwordPair
+from gecp_torch.encoder_decoder import EncoderDecoder
 
 SCORING_PASSES = 0.9  # Trying thresholds on the dev set takes as long as this many forward passes.
+SHARED_FALSE_ALARMS = 0.5  # This is `Marking.false_alarms` for networks that share their encoder.
 
 
 def make_task(job: FitJob) -> Task[Pair]:
     options: EsdEscOptions = job.options
     detector, corrector = _networks(job)
+    config, is_shared = corrector.codec.config, options.shared and _share(detector, corrector)
+    false_alarms = SHARED_FALSE_ALARMS if is_shared else 1
+    marking = Marking(config.context, detector.config.cutoff, options.sampled_share, false_alarms)
     cost = shared_cost(detector.subwords, corrector.codec)
     pairs = training_pairs(job, cost, min(detector.limit, corrector.codec.limit))
     detector.prepare(options.detector_layers, options.dropout)
@@ -33,6 +33,8 @@ def make_task(job: FitJob) -> Task[Pair]:
 
     def rate_factor(parameter: str) -> float:
         owner, _, name = parameter.partition(".")
+        if is_shared and name.startswith("encoder."):
+            return 1.0
         if owner == "corrector":
             return options.head_rate if corrector.network.is_new(name) else 1.0
         return options.detector_rate * (options.head_rate if name.startswith("head.") else 1.0)
@@ -46,7 +48,7 @@ def make_task(job: FitJob) -> Task[Pair]:
         network=nn.ModuleDict({"detector": detector, "corrector": corrector.network}),
         items=pairs,
         length=lambda pair: 2 + sum(map(cost, pair.words)),
-        loss=lambda batch: _loss(detector, corrector, corrector_loss, batch, job),
+        loss=Loss(detector, corrector, corrector_loss, marking),
         save=save,
         cost=cost,
         scoring_passes=SCORING_PASSES * options.beam * slowdown(corrector.codec.backbone_config),
@@ -71,28 +73,16 @@ def _networks(job: FitJob) -> tuple[Detector, EncoderDecoder]:
     return Detector.from_backbone(name), EncoderDecoder.for_job(job, None, marks, context)
 
 
-def _loss(
-    detector: Detector,
-    corrector: EncoderDecoder,
-    corrector_loss: Callable[[Sequence[SubwordPair]], Tensor],
-    pairs: Sequence[Pair],
-    job: FitJob,
-) -> Tensor:
-    logits = detector([pair.words for pair in pairs])
-    gold = [gold_flags(pair) for pair in pairs]
-    flagged = zip(pairs, gold, strict=True)
-    labels = [i in flags for pair, flags in flagged for i in range(len(pair.words))]
-    loss = functional.binary_cross_entropy_with_logits(logits, logits.new_tensor(labels))
-    if not corrector.codec.config.marks:
-        return loss + corrector_loss([corrector.encode(pair) for pair in pairs])
-
-    probabilities, rng = iter(logits.detach().sigmoid().tolist()), Random(torch.initial_seed())
-    codec, encoded = corrector.codec, []
-    for pair in pairs:
-        detected = [*islice(probabilities, len(pair.words))]
-        spans = training_spans(pair, detected, codec.config.context, job.options.sampled_share, rng)
-        groups = [*group_spans(codec, spans)]
-        if codec.config.context and pair.edits and not spans:
-            groups = [[]]
-        encoded += [encode_spans(codec, pair, group) for group in groups]
-    return loss + corrector_loss(encoded) if encoded else loss
+def _share(detector: Detector, corrector: EncoderDecoder) -> bool:
+    """Give both networks one encoder and one input, if they can have it."""
+    config = corrector.codec.config
+    can_copy_marks = config.context and config.shape and config.shape.copying
+    if corrector.encoder is None or (config.marks and not can_copy_marks):
+        return False
+    if not detector.share(corrector.encoder):
+        return False
+    if config.marks:
+        config.trailing_marks = True
+        detector.config.cutoff, detector.config.suffix = SHARED_CUTOFF, mark_ids(corrector.codec, 0)
+        detector.subwords = detector.config.subwords(detector.subwords.tokenizer)
+    return True

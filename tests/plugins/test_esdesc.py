@@ -5,16 +5,19 @@ from functools import cache
 from random import Random
 
 import pytest
+import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.numpy import load_file
 
 import gecp
 from gecp.plugin import LevenshteinAligner, TokenEdit, Toolkit
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.decoding.rewriter import Rewriter
 from gecp_engine.decoding.values import Decoding, Hypothesis
+from gecp_esdesc.config import read_detector_files
 from gecp_esdesc.marks import encode_spans, find_span, group_spans, marked_source
-from gecp_esdesc.spans import gold_flags, sampled_flags, to_spans, training_spans
+from gecp_esdesc.spans import Marking, gold_flags, sampled_flags, to_spans
 from gecp_torch.encoder_decoder import load_rewriter
 from gecp_torch.pairs import Pair
 from support import by_heart
@@ -34,7 +37,8 @@ def ids_of(codec, text):
 
 
 def with_context(codec, context):
-    return replace(codec, config=codec.config.model_copy(update={"context": context}))
+    changes = {"context": context, "trailing_marks": context and codec.config.trailing_marks}
+    return replace(codec, config=codec.config.model_copy(update=changes))
 
 
 def pair_of(source, target):
@@ -70,12 +74,21 @@ def test_the_corrected_spans_give_the_target(codec, source, target, seed, contex
     assert rebuilt + encode(source[position:]) == encode(target)
 
 
+@given(words=WORDS.filter(bool), rng=st.randoms())
+def test_trailing_marks_change_the_encoders_input_and_not_the_draft(codec, words, rng):
+    spans, size = to_spans(sampled_flags(len(words), rng)), codec.vocabulary.size
+    configs = (codec.config.model_copy(update={"trailing_marks": it}) for it in (False, True))
+    inline, trailing = (marked_source(replace(codec, config=c), words, spans) for c in configs)
+    assert trailing.unchanged == inline.unchanged
+    assert list(trailing.ids[1:-1]) == [*codec.vocabulary.encode(words), size, size + 1]
+
+
 @given(source=WORDS.filter(bool), target=WORDS, rng=st.randoms())
 def test_with_context_the_corrector_learns_every_edit_whatever_is_flagged(
     codec, source, target, rng
 ):
     pair, vocabulary = pair_of(source, target), codec.vocabulary
-    spans = training_spans(pair, [rng.random() ** 4 for _ in source], True, 0.5, rng)
+    spans = Marking(True, 0.3, 0.5, 0.5).spans(pair, [rng.random() ** 4 for _ in source], rng)
     for group in [[], *group_spans(codec, spans)]:
         _, output = encode_spans(codec, pair, group)
         assert [i for i in output if i < vocabulary.size] == codec.encode_target(target)
@@ -87,7 +100,12 @@ def test_with_context_the_corrector_learns_every_edit_whatever_is_flagged(
 )
 def test_only_without_context_are_undetected_errors_marked(context, spans):
     pair = Pair("a cat go to home !".split(), [TokenEdit(2, 4, ("goes",)), TokenEdit(5, 6, (".",))])
-    assert training_spans(pair, [0.9, 0, 0, 0.9, 0, 0], context, 0, Random(0)) == spans
+    assert Marking(context, 0.3, 0).spans(pair, [0.9, 0, 0, 0.9, 0, 0], Random(0)) == spans
+
+
+def test_only_false_alarms_are_ever_left_unmarked():
+    pair = Pair("a cat go home".split(), [TokenEdit(2, 3, ("goes",))])
+    assert Marking(True, 0.3, 0, 0).spans(pair, [0.9, 0, 0.9, 0], Random(0)) == [(2, 3)]
 
 
 @cache
@@ -162,6 +180,34 @@ def test_only_flagged_sentences_reach_the_corrector(
     results = corrector.correct(["He is a teacher.", "We meet in Monday."])
     assert [result.corrected for result in results] == ["He is a teacher.", "We meet on Monday."]
     assert [len(source.draft) for source in asked] == [read]
+
+
+@pytest.mark.parametrize(
+    ("options", "is_shared"), [({}, True), ({"shared": False}, False), ({"context": False}, False)]
+)
+def test_equal_encoders_are_one_in_every_stage_unless_told(backbone, pairs, options, is_shared):
+    data = dict.fromkeys(("train", "tune", "dev"), pairs["zh"])
+    settings = by_heart("esdesc", 3, **options)
+    run = gecp.train("zh", model="esdesc", backbone=backbone, settings=settings, **data)
+    detector, corrector = (
+        load_file(run.path / part / "model.safetensors") for part in ("detector", "corrector")
+    )
+    name = "encoder.layer.0.output.dense.weight"
+    assert (detector[f"encoder.{name}"] == corrector[f"bert.{name}"]).all() == is_shared
+    assert read_detector_files(run.path / "detector")[0].cutoff == (0.1 if is_shared else 0.3)
+
+
+@pytest.mark.parametrize("variant", ["spans", "gate"])
+def test_a_shared_encoder_reads_each_batch_once(backbone, pairs, monkeypatch, variant):
+    passes, forward = [], transformers.BertModel.forward
+    monkeypatch.setattr(
+        transformers.BertModel,
+        "forward",
+        lambda model, **inputs: passes.append(model.training) or forward(model, **inputs),
+    )
+    data, settings = dict.fromkeys(("train", "dev"), pairs["zh"]), {"esdesc.variant": variant}
+    gecp.train("zh", model="esdesc", backbone=backbone, settings=settings | {"steps": 3}, **data)
+    assert sum(passes) == 3
 
 
 def test_a_checkpoint_keeps_its_variant(trained, pairs):

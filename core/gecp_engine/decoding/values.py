@@ -66,6 +66,9 @@ class EncoderDecoderConfig(BaseModel):
     context: bool = False
     """Whether the decoder reads the text between the marked spans, and chooses only the subwords
     inside them. All spans then take the first pair of marks."""
+    trailing_marks: bool = False
+    """Whether the encoder reads one pair of marks after the text, instead of a pair around each
+    span. Only the draft of a copying decoder then shows where the spans are."""
     max_tokens: int
     beam: int
     spacing: Literal["prose", "tokens"] | None = None

@@ -2,6 +2,7 @@ from .fairseq import FairseqTransformer
 from .hub import HubNetwork
 from .loading import export_encoder_decoder, load_rewriter
 from .model import EncoderDecoder, SubwordPair
+from .network import Network, State
 from .options import EncoderDecoderOptions
 
 __all__ = [
@@ -9,6 +10,8 @@ __all__ = [
     "EncoderDecoderOptions",
     "FairseqTransformer",
     "HubNetwork",
+    "Network",
+    "State",
     "SubwordPair",
     "export_encoder_decoder",
     "load_rewriter",

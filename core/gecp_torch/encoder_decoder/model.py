@@ -12,6 +12,7 @@ from torch import Tensor
 
 from gecp.plugin import FitJob, Toolkit
 from gecp_engine.decoding.codec import Codec
+from gecp_engine.decoding.rewriter import Rewriter
 from gecp_engine.decoding.text_vocabulary import TextVocabulary
 from gecp_engine.decoding.values import (
     EncoderDecoderConfig,
@@ -19,7 +20,7 @@ from gecp_engine.decoding.values import (
     Source,
     TransformerConfig,
 )
-from gecp_engine.engines import read_config
+from gecp_engine.engines import read_config, resolve_engine
 from gecp_torch.backbone import empty_encoder
 from gecp_torch.batching import length_mask, pad_rows
 from gecp_torch.encoder_decoder.building import backbone_name, build
@@ -27,6 +28,7 @@ from gecp_torch.encoder_decoder.fairseq import FairseqTransformer
 from gecp_torch.encoder_decoder.hub import HubNetwork
 from gecp_torch.encoder_decoder.network import Network
 from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
+from gecp_torch.encoder_decoder.runner import TorchRunner
 from gecp_torch.encoder_decoder.transformer import Transformer
 from gecp_torch.pairs import Pair
 from gecp_torch.weights import load_strictly
@@ -113,9 +115,29 @@ class EncoderDecoder:
         config = EncoderDecoderConfig(shape=None, marks=0, beam=1, **fields)
         return cls(Codec(config, vocabulary, network.config()), network)
 
+    @property
+    def encoder(self) -> Any:
+        """The BERT-like backbone that serves as the network's encoder, or None."""
+        shape = self.codec.config.shape
+        return self.network.bert if shape and shape.bert == "encoder" else None
+
     def encode(self, pair: Pair) -> SubwordPair:
         """Encode a whole sentence and its correction, for the loss."""
         return self.codec.encode_source(pair.words), self.codec.encode_target(pair.target)
+
+    def rewriter(self, toolkit: Toolkit, engine: str, name: str) -> Rewriter:
+        """Return a predictor that runs the network in torch. It cannot be trained afterwards.
+
+        Args:
+            toolkit: The toolkit that `Model.load` was given.
+            engine: The engine that `Model.load` was given.
+            name: What to call the network in messages.
+
+        Returns:
+            The predictor.
+        """
+        runner = TorchRunner(self.network, resolve_engine(engine, name))
+        return Rewriter(self.codec, runner, toolkit)
 
     def write(self, folder: Path) -> None:
         """Write the model's files into a folder."""
