@@ -5,7 +5,7 @@ from gecp.plugin import Spec, hookimpl
 
 @hookimpl
 def gecp_models() -> list[Spec]:
-    return [Spec("llm", "gecp_llm.model:Llm", "A chat model with a prompt, local or remote")]
+    return [Spec("llm", "gecp_llm.model:Llm", "A chat model, prompted or fine-tuned")]
 
 
 @hookimpl

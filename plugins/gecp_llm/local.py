@@ -1,8 +1,8 @@
 """Runs a causal language model of `transformers`, to answer chats and to score texts."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import cast
+from dataclasses import dataclass
+from typing import Any
 
 import torch
 import transformers
@@ -13,38 +13,59 @@ from gecp_llm.options import Chat, RequestOptions
 from gecp_torch import Inference, length_mask, load_pretrained, pad_rows
 
 
+@dataclass(frozen=True)
+class ChatBackbone:
+    """A causal language model with its tokenizer."""
+
+    name: str
+    model: Any
+    tokenizer: Any
+
+    @classmethod
+    def load(cls, name: str, exact: bool = False) -> "ChatBackbone":
+        # A GPU gets the weights in their stored precision, which is half of float32's size.
+        dtype = "auto" if torch.cuda.is_available() and not exact else "float32"
+
+        def load(arguments: dict[str, Any]) -> "ChatBackbone":
+            model = transformers.AutoModelForCausalLM.from_pretrained(
+                name, use_safetensors=True, dtype=dtype, **arguments
+            )
+            return cls(name, model, transformers.AutoTokenizer.from_pretrained(name, **arguments))
+
+        return load_pretrained(name, "a causal language model", load)
+
+    @property
+    def positions(self) -> int:
+        return int(getattr(self.model.config, "max_position_embeddings", 1024))
+
+    @property
+    def end_ids(self) -> list[int]:
+        """The subwords that end an answer. The tokenizer's own is the last."""
+        configured = self.model.generation_config.eos_token_id
+        ends = configured if isinstance(configured, list) else [configured]
+        return [end for end in (*ends, self.tokenizer.eos_token_id) if end is not None]
+
+    def render(self, chat: Chat) -> str:
+        """Return the text after which the model writes its answer to a chat."""
+        if not self.tokenizer.chat_template:
+            raise GecpError(f"{self.name} has no chat template. Give --backbone a chat model.")
+        # Qwen3 thinks aloud unless its template is told not to. Other templates ignore the flag.
+        flags = {"add_generation_prompt": True, "enable_thinking": False, "tokenize": False}
+        return str(self.tokenizer.apply_chat_template(chat, **flags))
+
+
 class LocalModel:
     def __init__(self, name: str, engine: str = "torch") -> None:
-        self._name = name
-        # A GPU gets the weights in their stored precision, which is half of float32's size.
-        dtype = "auto" if torch.cuda.is_available() and engine != "reference" else "float32"
-        self._model, self._tokenizer = load_pretrained(
-            name,
-            "a causal language model",
-            lambda kwargs: (
-                transformers.AutoModelForCausalLM.from_pretrained(
-                    name, use_safetensors=True, dtype=dtype, **kwargs
-                ),
-                transformers.AutoTokenizer.from_pretrained(name, **kwargs),
-            ),
-        )
+        self._backbone = backbone = ChatBackbone.load(name, exact=engine == "reference")
+        self._model, self._tokenizer = backbone.model, backbone.tokenizer
         self._inference = Inference(self._model, "reference" if engine == "reference" else "torch")
-        self._positions = getattr(self._model.config, "max_position_embeddings", 1024)
+        self._positions = backbone.positions
 
     def answers(self, chats: Sequence[Chat], options: RequestOptions) -> list[str | None]:
         """Return the greedy answer to each chat, or None for an answer that was cut off."""
-        tokenizer = self._tokenizer
-        if not tokenizer.chat_template:
-            raise GecpError(f"{self._name} has no chat template. Give --backbone a chat model.")
-        # Qwen3 thinks aloud unless its template is told not to. Other templates ignore the flag.
-        encode = partial(
-            tokenizer.apply_chat_template, add_generation_prompt=True, enable_thinking=False
-        )
-        prompts = [cast(list[int], encode(chat, return_dict=False)) for chat in chats]
-        configured = self._model.generation_config.eos_token_id
-        configured_ids = configured if isinstance(configured, list) else [configured]
-        eos_ids = [*configured_ids, tokenizer.eos_token_id]
-        eos_ids = [end for end in eos_ids if end is not None]
+        tokenizer, eos_ids = self._tokenizer, self._backbone.end_ids
+        texts = map(self._backbone.render, chats)
+        prompts = [tokenizer.encode(text, add_special_tokens=False) for text in texts]
 
         def answer(batch: Sequence[int]) -> list[str | None]:
             rows, device = [prompts[index][::-1] for index in batch], self._model.device
@@ -78,8 +99,8 @@ class LocalModel:
         rows = [[start, *ids] for ids in encoded["input_ids"]]
         if max(map(len, rows)) > self._positions:
             raise GecpError(
-                f"A sentence is over the {self._positions} subwords that {self._name} reads. "
-                "Split it, or leave out --critic."
+                f"A sentence is over the {self._positions} subwords that {self._backbone.name} "
+                "reads. Split it, or leave out --critic."
             )
 
         def score(batch: Sequence[int]) -> list[float]:

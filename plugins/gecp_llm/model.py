@@ -1,19 +1,19 @@
-"""The `llm` model, a prompted chat model. Fitting only chooses its few-shot examples."""
+"""The `llm` model, a chat model that is prompted, and may also be fine-tuned."""
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Protocol
 
-from pydantic import BaseModel
-
 from gecp import GecpError
-from gecp.plugin import FitJob, Fitted, Sentence, TokenEdit, Toolkit, log
+from gecp.plugin import FitJob, Fitted, Predictor, Sentence, TokenEdit, Toolkit, log
 from gecp.plugin.text import changes_negation, linked_groups, sort_edits
 from gecp_engine import SentenceCache
 from gecp_llm.answers import extract_correction
+from gecp_llm.config import ADAPTER, LlmConfig
 from gecp_llm.endpoint import Endpoint
 from gecp_llm.options import Chat, LlmOptions, RequestOptions
 
@@ -23,50 +23,54 @@ _CLEAN_EVERY = 4
 """One example in N needs no correction, if the data has such pairs."""
 
 
-class LlmConfig(BaseModel):
-    """The content of `llm.json`."""
-
-    options: LlmOptions
-    backbone: str | None
-    shots: list[tuple[str, str]]
-
-    def chat(self, text: str) -> Chat:
-        """Return the messages that ask for the correction of a text."""
-        prompt, prefix = self.options.prompt, self.options.prefix
-        messages = [("system", prompt)] if prompt else []
-        for wrong, right in self.shots:
-            messages += ("user", prefix + wrong), ("assistant", right)
-        messages.append(("user", prefix + text))
-        return [{"role": role, "content": content} for role, content in messages]
-
-
 class _ChatModel(Protocol):
     def answers(self, chats: Sequence[Chat], options: RequestOptions) -> list[str | None]: ...
 
 
 class Llm:
     options = LlmOptions
+    data_parallel = True
 
     def fit(self, job: FitJob) -> Fitted:
-        options: LlmOptions = job.options
+        config = LlmConfig.read(job.start) if job.start else _new_config(job)
+        if job.options.lora or (job.start and (job.start / ADAPTER).is_dir()):
+            if not config.backbone:
+                raise GecpError("A model at an endpoint cannot be trained. Leave out llm.lora.")
+            from gecp_llm.lora import make_task
+            from gecp_torch import train
+
+            return train(job, partial(make_task, config))
         if job.start:
-            raise GecpError("An llm is prompted, not trained. Use one stage, --method supervised.")
-        if bool(job.backbone) == bool(options.endpoint):
-            raise GecpError("An llm needs either --backbone, or llm.endpoint with llm.name.")
-        pool = islice(job.train, _POOL_SIZE if options.shots else 0)
-        pairs = [(example.source, example.references[0]) for example in pool]
-        Random(job.seed).shuffle(pairs)
-        clean = [pair for pair in pairs if pair[0] == pair[1]][: options.shots // _CLEAN_EVERY]
-        shots = [*clean, *(pair for pair in pairs if pair[0] != pair[1])][: options.shots]
-        if len(shots) < options.shots:
-            log.warning(f"{job.name}: the data has only {len(shots)} example(s) to show.")
-        config = LlmConfig(options=options, backbone=job.backbone, shots=shots)
-        (job.out / "llm.json").write_text(config.model_dump_json(indent=2), "utf-8")
+            raise GecpError(
+                "This llm is prompted, not trained. Use one stage of --method supervised, or "
+                "fine-tune it with --set llm.lora=16."
+            )
+        if job.ranks.leads:
+            config.write(job.out)
         return Fitted(0, 0)
 
-    def load(self, path: Path, toolkit: Toolkit, engine: str) -> "LlmPredictor":
-        config = LlmConfig.model_validate_json((path / "llm.json").read_bytes())
-        return LlmPredictor(config, toolkit, engine)
+    def load(self, path: Path, toolkit: Toolkit, engine: str) -> Predictor:
+        if not (path / ADAPTER).is_dir():
+            return LlmPredictor(LlmConfig.read(path), toolkit, engine)
+
+        from gecp_llm.lora import load_tuned
+
+        return load_tuned(path, LlmConfig.read(path), toolkit, engine)
+
+
+def _new_config(job: FitJob) -> LlmConfig:
+    """Choose the few-shot examples."""
+    options: LlmOptions = job.options
+    if bool(job.backbone) == bool(options.endpoint):
+        raise GecpError("An llm needs either --backbone, or llm.endpoint with llm.name.")
+    pool = islice(job.train, _POOL_SIZE if options.shots else 0)
+    pairs = [(example.source, example.references[0]) for example in pool]
+    Random(job.seed).shuffle(pairs)
+    clean = [pair for pair in pairs if pair[0] == pair[1]][: options.shots // _CLEAN_EVERY]
+    shots = [*clean, *(pair for pair in pairs if pair[0] != pair[1])][: options.shots]
+    if len(shots) < options.shots:
+        log.warning(f"{job.name}: the data has only {len(shots)} example(s) to show.")
+    return LlmConfig(options=options, backbone=job.backbone, shots=shots)
 
 
 class LlmPredictor:

@@ -1,4 +1,4 @@
-"""The settings of a prompted model. A checkpoint stores them, so none may hold a secret."""
+"""The settings of a chat model. A checkpoint stores them, so none may hold a secret."""
 
 from urllib.parse import urlsplit
 
@@ -6,6 +6,7 @@ from pydantic import Field
 
 from gecp import GecpError
 from gecp.plugin import Options
+from gecp_torch import LoopOptions
 
 Chat = list[dict[str, str]]
 """A chat is a list of messages, each with a `role` and a `content`."""
@@ -29,9 +30,15 @@ class RequestOptions(Options):
     """This many requests are sent at a time. For a local model, this is the batch size."""
 
 
-class LlmOptions(RequestOptions):
-    """The settings of the `llm` model."""
+class LlmOptions(RequestOptions, LoopOptions):
+    """The settings of the `llm` model. Those of the training loop apply only with `lora`."""
 
+    lora: int = Field(default=0, ge=0)
+    """If this is above 0, the backbone is fine-tuned with LoRA adapters of this rank."""
+    learning_rate: float = Field(default=4e-4, gt=0)
+    """AdamW's peak learning rate for the adapters."""
+    trained_layers: int = Field(default=1000, ge=1)
+    """This many of the backbone's top layers get adapters. The default covers them all."""
     endpoint: str | None = None
     """This is the base URL of an OpenAI-compatible API. Without it, the backbone runs locally."""
     name: str | None = None

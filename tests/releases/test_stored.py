@@ -16,6 +16,7 @@ from support.frozen import answers
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/expected.json"))
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 MODELS = "tagger", "seq2seq", "seq2seq-zh", "esdesc", "gector", "llm", "csa"
+LATER = "tagger", "export", "esdesc", "esdesc-shared", "ensemble"
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -103,9 +104,16 @@ def test_what_is_written_today_has_a_new_format_or_the_same_fields(release, trai
 
 @pytest.mark.parametrize(
     ("name", "engine"),
-    [("tagger", "reference"), *((n, "auto") for n in ("tagger", "export", "esdesc", "ensemble"))],
+    [("tagger", "reference"), *((n, "auto") for n in LATER)],
 )
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
 def test_a_checkpoint_of_a_later_format_gives_the_same_outputs(folder, name, engine):
     wanted = json.loads((folder / "answers.json").read_bytes())[name]
     assert_same(answers(folder / name, "zh", engine), wanted, 0.05)
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_an_adapter_of_a_later_format_gives_the_same_outputs(folder, monkeypatch):
+    monkeypatch.chdir(RELEASES[0])  # Its backbone is the folder `chat`.
+    wanted = json.loads((folder / "answers.json").read_bytes())["lora"]
+    assert_same(answers(folder / "lora", "en", "reference"), wanted, 1e-3)
