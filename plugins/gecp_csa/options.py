@@ -16,7 +16,7 @@ class CsaOptions(Options):
 
     earlier = MappingProxyType({"attack": "none", "attacked": 0, "average": False})
 
-    variant: Variant = "self"
+    variant: Variant = "hard"
     """A failure becomes a pair from output to reference (`self`), from source to reference
     (`hard`), or from source to output (`distill`)."""
     cycles: int = Field(5, ge=1)
@@ -32,7 +32,7 @@ class CsaOptions(Options):
     intersect_by: Literal["pair", "id"] = "pair"
     """The intersection compares failures by the exact text of their pair (`pair`), or by the
     training example that they come from (`id`)."""
-    attack: str = "atk-2"
+    attack: str = "mapping"
     """Each cycle is also scored on a copy of dev that this attack has perturbed, once and at random
     places. With `none`, only clean dev counts, and no training source is attacked either."""
     select: Literal["best", "last"] = "best"
@@ -97,6 +97,8 @@ class CsaOptions(Options):
 class PaperOptions(CsaOptions):
     """The settings of the `csa-paper` method, whose defaults leave out all that gecp adds."""
 
+    variant: Variant = "self"
+    """The paper's main method trains from the model's outputs."""
     attack: str = "none"
     """The paper selects cycles by the clean dev score alone."""
     attacked: float = Field(0, ge=0, le=10)

@@ -33,7 +33,7 @@ def chinese(data):
     test = sample(data / "nlpcc18/test.char.m2", home_folder() / "zh-test", CHINESE_TEST)
     flags = {"train": [starter / "pairs.tsv"], "data": [test]}
     flags |= {"attack": ["mapping", "synonym"], "attack-train": [data / "train/cged.tsv"]}
-    flags["set"] = ["starter=true", "csa.cycles=1", "csa.pool=700", "csa.tune_size=300"]
+    flags["set"] = ["starter=true", "csa.cycles=1", "csa.pool=400", "csa.tune_size=150"]
     return starter / "dev.tsv", flags
 
 

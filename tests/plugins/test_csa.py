@@ -24,7 +24,8 @@ TRAIN = [
 @pytest.fixture
 def csa(write):
     def run(rows=TRAIN, dev=None, **settings):
-        settings = {f"csa.{key}": value for key, value in ({"attacked": 0} | settings).items()}
+        settings = {"variant": "self", "attack": "atk-2", "attacked": 0} | settings
+        settings = {f"csa.{key}": value for key, value in settings.items()}
         return gecp.train(
             "en",
             "csa",
@@ -208,7 +209,7 @@ def test_the_published_method_never_attacks(train_dictionary, capsys):
     settings = {"dictionary.learns": 1, "csa-paper.cycles": 1}
     run = train_dictionary(method="csa-paper", settings=settings)
     assert run.cycles[1].failures == run.cycles[1].trained_on
-    assert "atk-2" not in run.remark + capsys.readouterr().err
+    assert "mapping" not in run.remark + capsys.readouterr().err
     settings |= {"csa-paper.control": "steps", "csa-paper.steps_of": run.id}
     assert train_dictionary(method="csa-paper", settings=settings).cycles[1].phase == "control"
 

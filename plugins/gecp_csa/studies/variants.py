@@ -10,7 +10,7 @@ from gecp.plugin import catalog, unknown_name_error
 Settings = dict[str, Any]
 
 BASE = "base"
-PAPER: Settings = {"csa.attacked": 0, "csa.average": False}
+PAPER: Settings = {"csa.variant": "self", "csa.attacked": 0, "csa.average": False}
 """These settings make the cycles of `csa` train as the paper's do."""
 _ABLATIONS: dict[str, Settings] = {
     "self": {"csa.variant": "self"},
