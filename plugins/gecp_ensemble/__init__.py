@@ -28,6 +28,12 @@ def gecp_models() -> list[Spec]:
 
 
 @hookimpl
+def gecp_trainers() -> list[Spec]:
+    summary = "Several models in turn, and then their ensemble"
+    return [Spec("ensemble", "gecp_ensemble.trainer:EnsembleTrainer", summary)]
+
+
+@hookimpl
 def gecp_commands() -> list[Spec]:
     return [
         Spec("ensemble", "gecp_ensemble.cli:ensemble", "Combine checkpoints into one."),

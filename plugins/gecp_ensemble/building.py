@@ -1,6 +1,7 @@
 """Builds an ensemble's checkpoint from the checkpoints of its members."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import gecp
@@ -48,24 +49,32 @@ def ensemble(
         raise GecpError("With --dev the combiner is learned. Leave out --votes or --dev.")
     checkpoints = find_members(refs, lang)
     corpus = dev if dev is None or isinstance(dev, Corpus) else gecp.read_corpus(dev)
+    write = partial(write_ensemble, checkpoints, corpus, votes)
+    return derive_checkpoint("ensemble", checkpoints, write, fitted_on=corpus)
+
+
+def write_ensemble(
+    checkpoints: Sequence[Checkpoint],
+    dev: Corpus | None,
+    votes: int | None,
+    out: Path,
+    toolkit: Toolkit,
+) -> Imported:
+    """Copy the members into a folder, with a combiner that is fitted on `dev` or else votes."""
     combiner, threshold = vote(len(checkpoints), votes)
-    reach = 1 if corpus is None else REACH
+    reach = 1 if dev is None else REACH
     members = [
         Member(checkpoint=m.id, model=m.model, aligner=m.aligner, threshold=reach * m.threshold)
         for m in (checkpoint.manifest for checkpoint in checkpoints)
     ]
-
-    def write(out: Path, toolkit: Toolkit) -> Imported:
-        for index, checkpoint in enumerate(checkpoints):
-            copy_model_files(checkpoint, member_folder(out, index))
-        config, chosen = EnsembleConfig(members=members, combiner=combiner), threshold
-        if corpus is not None:
-            predictor = EnsemblePredictor(out, config, toolkit, "auto")
-            config.combiner, chosen = fit(len(members), _dev(corpus, predictor, toolkit), toolkit)
-        config.write(out)
-        return Imported("ensemble", chosen)
-
-    return derive_checkpoint("ensemble", checkpoints, write, fitted_on=corpus)
+    for index, checkpoint in enumerate(checkpoints):
+        copy_model_files(checkpoint, member_folder(out, index))
+    config = EnsembleConfig(members=members, combiner=combiner)
+    if dev is not None:
+        predictor = EnsemblePredictor(out, config, toolkit, "auto")
+        config.combiner, threshold = fit(len(members), _dev(dev, predictor, toolkit), toolkit)
+    config.write(out)
+    return Imported("ensemble", threshold)
 
 
 def _dev(corpus: Corpus, predictor: EnsemblePredictor, toolkit: Toolkit) -> Iterator[DevSentence]:

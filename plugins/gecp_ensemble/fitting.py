@@ -21,6 +21,10 @@ _BETA = 0.5
 Vector = NDArray[np.float64]
 
 
+class TooFewEditsError(GecpError):
+    """The systems make too few edits on dev for a combiner to learn from."""
+
+
 class DevSentence(NamedTuple):
     words: Words
     references: Sequence[Words]
@@ -38,7 +42,7 @@ def fit(systems: int, dev: Iterable[DevSentence], toolkit: Toolkit) -> tuple[Com
         is_right += (any(c.edits in groups for groups in right) for c in candidates)
         gold += sum(map(len, right)) / len(right)
     if len(rows) < MIN_CANDIDATES or not any(is_right):
-        raise GecpError(
+        raise TooFewEditsError(
             f"The systems make {len(rows):,} edits on the dev data, {sum(is_right):,} of them "
             "right, which is too few to learn from. Give more dev data, or leave it out for a vote."
         )

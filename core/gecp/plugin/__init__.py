@@ -25,7 +25,7 @@ from gecp.system.atomic import atomic_write
 from gecp.system.console import log
 from gecp.system.errors import unknown_name_error
 from gecp.system.home import home_folder
-from gecp.system.options import Options
+from gecp.system.options import Options, validate_options
 from gecp.system.ranks import Ranks
 from gecp.system.seeds import derive_seed
 from gecp.system.textfile import TextFile
@@ -109,4 +109,5 @@ __all__ = [
     "prepare_base",
     "train_supervised",
     "unknown_name_error",
+    "validate_options",
 ]

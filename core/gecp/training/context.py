@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -23,7 +24,8 @@ from gecp.system.ranks import Ranks
 from gecp.training.baselines import BaselineComparison
 from gecp.training.dev_predictions import DevPredictions
 from gecp.training.fitting import FitRequest, Fitter
-from gecp.training.setup import Setup
+from gecp.training.protocols import Writer
+from gecp.training.setup import Architecture, Setup
 from gecp.training.stages import Stages
 
 CLOSING_SECONDS = 8  # This much of a budget is kept for the last records and sample corrections.
@@ -180,6 +182,8 @@ class Context:
         steps: int | None = None,
         settings: Mapping[str, Any] | None = None,
         averaged: bool = False,
+        model: str | None = None,
+        backbone: str | None = None,
     ) -> Scored:
         """Train, tune the threshold on dev, and register the checkpoint.
 
@@ -192,14 +196,33 @@ class Context:
             steps: A fixed number of training steps, which overrides `seconds`.
             settings: The model's settings that differ in this stage.
             averaged: Whether the model may end by averaging its weights with those of `start`.
+            model: Another architecture than the run's, which has only the given `settings`.
+            backbone: The backbone of that architecture. The default is the language's.
 
         Returns:
             The checkpoint and its dev score.
         """
-        if settings:
+        if model:
+            lang = self.toolkit.language.code
+            self._setup.by_stage[name] = Architecture.load(model, lang, settings or {}, backbone)
+        elif settings:
             self._setup.by_stage[name] = self._setup.architecture.changed(settings)
         request = FitRequest(name, start, train, seconds, post_training, steps, scored=True)
         result = self._fit(replace(request, averaged=averaged))
+        return self._register(Checkpoint.open(self.stages.path(name)), result)
+
+    def derive(self, name: str, parents: Sequence[Checkpoint], write: Writer) -> Scored:
+        """Make a checkpoint from several of this run's, tune its threshold, and register it.
+
+        Args:
+            name: The stage's name, which must be unique in the run.
+            parents: The checkpoints that it is made from.
+            write: The function that writes the model's files, as for `derive_checkpoint`.
+
+        Returns:
+            The checkpoint and its dev score.
+        """
+        result = self.stages.folder(name, partial(self._fitter.derive, name, parents, write))
         return self._register(Checkpoint.open(self.stages.path(name)), result)
 
     def score(self, name: str, checkpoint: Checkpoint) -> Scored:

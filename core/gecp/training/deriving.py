@@ -1,7 +1,7 @@
 """Makes a checkpoint from other checkpoints without a run, as for an ensemble."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from gecp.checkpoints.checkpoint import Checkpoint, CorpusNote, checksums
@@ -12,13 +12,13 @@ from gecp.corpora.corpus import Corpus
 from gecp.text.toolkit import Toolkit
 from gecp.training.fitting import write_manifest
 from gecp.training.importing import create_checkpoint
-from gecp.training.protocols import Imported
+from gecp.training.protocols import Writer
 
 
 def derive_checkpoint(
     kind: str,
     parents: Sequence[Checkpoint],
-    write: Callable[[Path, Toolkit], Imported],
+    write: Writer,
     *,
     fitted_on: Corpus | None = None,
     caution: float = 1,

@@ -1,6 +1,7 @@
 """Runs one stage of training: fits the model, tunes its threshold and writes its manifest."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,12 @@ from gecp.checkpoints.sharing import share_files
 from gecp.checkpoints.store import Json
 from gecp.corpora.corpus import Corpus
 from gecp.correction.corrector import Corrector
+from gecp.extensions.catalog import catalog
 from gecp.system.console import format_duration, log
 from gecp.system.ranks import Ranks
 from gecp.system.seeds import derive_seed
 from gecp.text.toolkit import Toolkit
-from gecp.training.protocols import DataParallel, FitJob
+from gecp.training.protocols import DataParallel, FitJob, Model, Writer
 from gecp.training.scoring import Scorer
 from gecp.training.setup import REVERSE, Setup
 from gecp.training.stages import Stages
@@ -58,7 +60,7 @@ class Fitter:
         job = FitJob(
             name=name,
             start=start.path if start else None,
-            backbone=settings.backbone,
+            backbone=architecture.backbone,
             train=request.train.converted(toolkit.normalize)
             if settings.normalize
             else request.train,
@@ -88,11 +90,23 @@ class Fitter:
         if start:
             share_files(out, files, start)
         if request.scored:
-            threshold, scoring = self._score(name, out, threshold)
+            threshold, scoring = self._score(name, model, out, threshold)
             result |= scoring
         self._write_manifest(out, name, architecture.name, start, threshold, files)
         elapsed = format_duration(time.monotonic() - started)
         log.info(f"{name}: {fitted.steps:,} steps; done in {elapsed}.")
+        return result
+
+    def derive(self, name: str, parents: Sequence[Checkpoint], write: Writer, out: Path) -> Json:
+        """Run a stage that makes a checkpoint from others. Only the leading rank works."""
+        if not self.ranks.leads:
+            return {}
+        written = write(out, self.setup.toolkit)
+        (out / SEEN).write_bytes(self.setup.data.seen)
+        files, model = checksums(out), catalog().load("model", written.model)()
+        threshold, result = self._score(name, model, out, written.threshold)
+        first, *others = parents
+        self._write_manifest(out, name, written.model, first, threshold, files, others)
         return result
 
     @property
@@ -104,9 +118,9 @@ class Fitter:
         data, is_limited = self.setup.data, self.setup.settings.max_false_alarms is not None
         return Corpus.joined([data.dev, data.clean]) if is_limited else data.dev
 
-    def _score(self, name: str, folder: Path, start: float) -> tuple[float, Json]:
+    def _score(self, name: str, model: Model, folder: Path, start: float) -> tuple[float, Json]:
         started, toolkit, settings = time.monotonic(), self.setup.toolkit, self.setup.settings
-        predictor = self.setup.architecture.model.load(folder, toolkit, "auto")
+        predictor = model.load(folder, toolkit, "auto")
         corrector = Corrector(predictor, toolkit, start, settings.caution or 1, settings.reverse)
         return self.scorer.tune(name, self._checkpoint_id(name), corrector, started)
 
@@ -118,6 +132,7 @@ class Fitter:
         start: Checkpoint | None,
         threshold: float,
         files: Json,
+        others: Sequence[Checkpoint] = (),
     ) -> None:
         parent, toolkit, data = start.id if start else None, self.setup.toolkit, self.setup.data
         if start and start.id in map(self._checkpoint_id, self.stages.temporary()):
@@ -132,6 +147,7 @@ class Fitter:
             caution=self.setup.settings.caution or 1,
             run=self.run,
             parent=parent,
+            other_parents=tuple(other.id for other in others),
             reverse=self.setup.settings.reverse or name == REVERSE,
             corpora=tuple(dict.fromkeys((*inherited, *data.notes))),
             files=files,

@@ -1,5 +1,6 @@
 """The protocols of models and importers. The core calls their classes without arguments."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -129,6 +130,10 @@ class Imported:
     """The name of the model plugin that loads the files."""
     threshold: float = 0.0
     """The checkpoint's default confidence threshold."""
+
+
+Writer = Callable[[Path, Toolkit], Imported]
+"""Writes a model's files into an empty folder, and names the model that loads them."""
 
 
 class Importer(Protocol):

@@ -35,11 +35,14 @@ class Architecture:
     name: str
     model: Model
     options: Options
+    backbone: str | None
 
     @classmethod
-    def load(cls, name: str, lang: str | None, values: object) -> "Architecture":
+    def load(
+        cls, name: str, lang: str | None, values: object, backbone: str | None
+    ) -> "Architecture":
         model: Model = catalog().load("model", name, lang)()
-        return cls(name, model, validate_options(model.options, values, name))
+        return cls(name, model, validate_options(model.options, values, name), backbone)
 
     def changed(self, settings: Mapping[str, Any], section: str = "") -> "Architecture":
         values = self.options.model_dump() | dict(settings)
@@ -124,13 +127,13 @@ def resolve_settings(values: dict[str, Any]) -> Setup:
     method, trainer = settings.method, catalog().load("trainer", settings.method)()
     trainer_options = validate_options(trainer.options, sections.pop(method, {}), method)
     name = settings.model or DEFAULT_MODEL
-    architecture = Architecture.load(name, settings.lang, sections.get(name, {}))
+    architecture = Architecture.load(name, settings.lang, sections.get(name, {}), settings.backbone)
     by_stage: dict[str, Architecture] = {}
     for stage, changes in settings.stages.items():
         by_stage[stage] = architecture.changed(changes, f"stages.{stage}")
     if BACKTRANSLATION in settings.noise.kinds:
-        name = settings.noise.model
-        by_stage[REVERSE] = Architecture.load(name, settings.lang, sections.get(name, {}))
+        name, section = settings.noise.model, sections.get(settings.noise.model, {})
+        by_stage[REVERSE] = Architecture.load(name, settings.lang, section, settings.backbone)
     for used in (architecture, *by_stage.values()):
         sections.pop(used.name, None)
     for name in sections:
