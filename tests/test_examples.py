@@ -40,6 +40,8 @@ NOT_RUN = {
     "--lang uk": "needs that plugin installed",
     "import fairseq": "needs another framework's checkpoint",
     "import gector": "needs another framework's checkpoint",
+    "import masked-lm": "downloads",
+    "import chat": "downloads",
     "registry copy": "needs PostgreSQL",
 }
 OTHER_PAGES = {
@@ -110,6 +112,8 @@ class Desk:
                 data = self.fixture("pairs")["zh" if "--lang zh" in line else "en"]
                 words += ["--train", data, "--dev", data]
             words += ["--set", "steps=2", "--set", "noise.pairs=1"]
+            if "--lang en --recipe cpu-hour" in line:
+                words += ["--set", "ensemble.partners=[{model='tagger'}]"]
             if re.search("gecp study|--method csa", line) and "csa.cycles" not in line:
                 words += ["--set", "csa.cycles=2"]
         if words[0] == "study" and "--seeds" not in words:
@@ -217,7 +221,7 @@ def test_the_readme_corrects_and_scores(page, desk, tiny_backbones):
     desk.run(re.search(r"gecp train .*", commands(page)[0].line)[0])
     desk.follow(page)
     assert re.search(r"output.txt +100.00", desk.output("gecp score"))
-    assert gecp.best("en").model == "seq2seq"
+    assert gecp.best("en").model in ("seq2seq", "tagger", "ensemble")
 
 
 @example_of("start/tutorial")
@@ -245,7 +249,7 @@ def test_correcting_protects_phrases_and_changes_files(page, desk):
 
 
 @example_of("how-to/ensembles")
-def test_two_votes_of_two_keep_what_both_systems_do(page, desk):
+def test_two_votes_of_two_keep_what_both_systems_do(page, desk, tiny_backbones):
     desk.follow(page)
     made = re.search(r"^path +(.*)", desk.output("gecp ensemble"), re.MULTILINE)[1]
     assert 0 < gecp.evaluate(made, "test.m2").value < desk.run_of("RUN").dev.value
@@ -369,6 +373,7 @@ def test_an_import_is_a_seq2seq_checkpoint(page, desk):
     desk.follow(page)
     [imported] = Registry().checkpoints(model="seq2seq")
     assert imported.checkpoint in desk.output("gecp import")
+    assert "gector-roberta-base" in desk.output("gecp models")
 
 
 @example_of("design/models")

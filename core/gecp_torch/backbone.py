@@ -129,6 +129,24 @@ def load_encoder_decoder(name: str, finished: bool = False) -> Pretrained:
     return loaded
 
 
+def load_finished(name: str, kind: Any) -> Pretrained:
+    """Load a model that is to be used without further training, and so must have every weight.
+
+    Args:
+        name: A folder, or a name on the Hugging Face Hub. The weights may be in torch's format.
+        kind: The class of transformers that loads it.
+
+    Returns:
+        The model with its tokenizer.
+
+    Example:
+        ```python
+        bert = load_finished("google-bert/bert-base-chinese", transformers.AutoModelForMaskedLM)
+        ```
+    """
+    return _load(name, kind, "a model", finished=True)
+
+
 def _warn_of_missing(name: str, weights: set[str]) -> None:
     if weights:
         log.warning(

@@ -29,7 +29,7 @@ def gecp_aligners() -> list[Spec]:
 
 @hookimpl
 def gecp_recipes() -> list[Spec]:
-    summary = "`cpu-hour` for English: BART, for an hour on two cores"
+    summary = "`cpu-hour` for English: BART and a tagger, for an hour on two cores"
     return [Spec("en-cpu-hour", "gecp_en:CPU_HOUR", summary, ("en",))]
 
 
@@ -44,4 +44,23 @@ def gecp_datasets() -> list[Spec]:
         Spec("conll14", "gecp_en.datasets:CONLL14", "CoNLL-2014 test set"),
         Spec("jfleg-dev", "gecp_en.datasets:JFLEG_DEV", "JFLEG dev set"),
         Spec("jfleg-test", "gecp_en.datasets:JFLEG_TEST", "JFLEG test set"),
+    ]
+
+
+@hookimpl
+def gecp_correctors() -> list[Spec]:
+    summaries = {
+        "gector-roberta-base": "gotutiyan's GECToR on RoBERTa-base",
+        "gector-roberta-large": "gotutiyan's GECToR on RoBERTa-large",
+        "gector-deberta-large": "gotutiyan's GECToR on DeBERTa-large",
+        "grammarly-bert": "Grammarly's GECToR on BERT",
+        "grammarly-roberta": "Grammarly's GECToR on RoBERTa",
+        "grammarly-xlnet": "Grammarly's GECToR on XLNet",
+        "coedit-large": "Grammarly's instruction-tuned T5",
+        "vennify-t5": "Vennify's T5-base",
+        "katsumata-bart": "Katsumata and Komachi's BART",
+    }
+    return [
+        Spec(name, f"gecp_en.published:{name.upper().replace('-', '_')}", summary, ("en",))
+        for name, summary in summaries.items()
     ]

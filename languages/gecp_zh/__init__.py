@@ -47,3 +47,20 @@ def gecp_datasets() -> list[Spec]:
         Spec("cged20-test", "gecp_zh.datasets:CGED20_TEST", "CGED 2020 test set"),
         Spec("cged21-test", "gecp_zh.datasets:CGED21_TEST", "CGED 2021 test set"),
     ]
+
+
+@hookimpl
+def gecp_correctors() -> list[Spec]:
+    summaries = {
+        "mucgec-seq2edit": "MuCGEC's GECToR on StructBERT",
+        "mucgec-seq2seq": "MuCGEC's BART",
+        "nasgec-learner": "NaSGEC's BART for learners' text",
+        "nasgec-native": "NaSGEC's BART for native speakers' text",
+        "macbert4csc": "pycorrector's spelling corrector",
+        "qwen-ctc": "pycorrector's Qwen2.5 of 1.5B parameters",
+        "chinese-error-corrector": "twnlp's chat model of 4B parameters",
+    }
+    return [
+        Spec(name, f"gecp_zh.published:{name.upper().replace('-', '_')}", summary, ("zh",))
+        for name, summary in summaries.items()
+    ]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -14,7 +15,9 @@ from gecp.plugin import (
     Exports,
     FitJob,
     Fitted,
+    GivesAlternatives,
     GivesProbabilities,
+    HasDecoding,
     IsRemote,
     Options,
     Predictor,
@@ -92,11 +95,22 @@ class EnsemblePredictor:
             model = catalog().load("model", member.model)()
             kit = member.toolkit(toolkit)
             self._predictors.append(model.load(member_folder(path, index), kit, engine))
-        # An ensemble has these two abilities if a member does.
+        # An ensemble has these abilities if a member does.
+        if ranking := [p for p in self._predictors if isinstance(p, GivesAlternatives)]:
+            self.alternatives = ranking[0].alternatives
         if any(isinstance(predictor, IsRemote) for predictor in self._predictors):
             self.remote = True
         if any(isinstance(predictor, GivesProbabilities) for predictor in self._predictors):
             self.probabilities = self._mean_probabilities
+
+    @property
+    def decoding(self) -> Any:
+        """The decoding settings of the first member that has any."""
+        return next((p.decoding for p in self._predictors if isinstance(p, HasDecoding)), None)
+
+    @decoding.setter
+    def decoding(self, settings: Any) -> None:
+        next(p for p in self._predictors if isinstance(p, HasDecoding)).decoding = settings
 
     @property
     def faults(self) -> Counter[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from gecp.plugin import changed_blocks
+from gecp.plugin import Language, changed_blocks
 
 KEEP, DELETE, UNKNOWN = "$KEEP", "$DELETE", "@@UNKNOWN@@"
 APPEND, REPLACE, VERB = "$APPEND_", "$REPLACE_", "$TRANSFORM_VERB_"
@@ -25,11 +25,14 @@ def is_label(text: str) -> bool:
 
 
 class Labels:
-    def __init__(self, names: Sequence[str], verbs: Mapping[str, str]) -> None:
-        """`verbs` maps a word, a space and two tags, as in `go VB_VBZ`, to the new form."""
+    def __init__(
+        self, names: Sequence[str], verbs: Mapping[str, str] | None, language: Language
+    ) -> None:
+        """`verbs` maps a word, a space and two tags, as in `go VB_VBZ`, to the new form. Without
+        it, the language's transform of the second tag's name gives the form."""
         self.names = names
         self.index = {name: number for number, name in enumerate(names)}
-        self._verbs = verbs
+        self._verbs, self._inflections = verbs, language.transforms()
         self._transforms = [name for name in names if name.startswith("$TRANSFORM_")]
 
     def apply(self, label: str, word: str) -> list[str]:
@@ -42,7 +45,7 @@ class Labels:
         if label.startswith(REPLACE):
             return label.removeprefix(REPLACE).split()
         if label.startswith(VERB):
-            return [self._verbs.get(f"{word} {label.removeprefix(VERB)}", word)]
+            return [self._inflect(word, label.removeprefix(VERB)) or word]
         return _TRANSFORMS.get(label, str)(word).split() or [word]
 
     def derive(self, source: Sequence[str], target: Sequence[str]) -> list[str]:
@@ -63,6 +66,12 @@ class Labels:
                 for slot, (word, other) in enumerate(zip(old, new, strict=False), first):
                     labels[slot] = self._transform(word, [other]) or REPLACE + other
         return labels
+
+    def _inflect(self, verb: str, tags: str) -> str | None:
+        if self._verbs is not None:
+            return self._verbs.get(f"{verb} {tags}")
+        inflect = self._inflections.get(tags.partition("_")[2])
+        return inflect(verb) if inflect else None
 
     def _transform(self, word: str, new: list[str]) -> str | None:
         return next((name for name in self._transforms if self.apply(name, word) == new), None)

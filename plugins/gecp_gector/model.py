@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from gecp import GecpError
 from gecp.plugin import FitJob, Fitted, Toolkit
-from gecp_gector.labels import KEEP
+from gecp_gector.labels import KEEP, Labels
 from gecp_gector.network import Network, read_network
 from gecp_gector.predictor import GectorPredictor
 from gecp_torch import LoopOptions, Pair, Task, train, training_pairs
@@ -44,26 +44,27 @@ def _make_task(job: FitJob) -> Task[Pair]:
             "To train a tagger from a backbone, use --model tagger."
         )
     network = read_network(job.start)
+    labels = Labels(network.config.labels, network.config.verbs, job.toolkit.language)
     cost = network.subwords.cost
     network.prepare(job.options.trained_layers, job.options.dropout)
     return Task(
         network=network,
         items=training_pairs(job, cost, network.limit),
         length=lambda pair: 1 + sum(map(cost, pair.words)),
-        loss=lambda batch: _loss(network, batch),
+        loss=lambda batch: _loss(network, labels, batch),
         save=network.write,
         cost=cost,
         scoring_passes=SCORING_PASSES,
     )
 
 
-def _loss(network: Network, pairs: Sequence[Pair]) -> Tensor:
+def _loss(network: Network, labels: Labels, pairs: Sequence[Pair]) -> Tensor:
     """Sum the losses of both heads. An edit that has no label still trains the detection head."""
-    names = [name for pair in pairs for name in network.labels.derive(pair.words, pair.target)]
+    names = [name for pair in pairs for name in labels.derive(pair.words, pair.target)]
     incorrect = network.config.incorrect
-    labels = [network.labels.index.get(name, _IGNORED) for name in names]
+    numbers = [labels.index.get(name, _IGNORED) for name in names]
     errors = [1 - incorrect if name == KEEP else incorrect for name in names]
-    heads = zip(network([pair.words for pair in pairs]), (labels, errors), strict=True)
+    heads = zip(network([pair.words for pair in pairs]), (numbers, errors), strict=True)
     losses = [
         functional.cross_entropy(logits, torch.tensor(gold, device=logits.device), reduction="sum")
         for logits, gold in heads

@@ -9,40 +9,47 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from gecp_engine import Subwords, encoder_positions, read_tokenizer
-from gecp_gector.labels import Labels
 from gecp_torch import WordEncoder
-
-_MAX_LENGTH = 80  # subwords, as in GECToR's training
 
 
 class GectorConfig(BaseModel):
     """The contents of the file `gector.json`."""
 
     labels: list[str]
-    verbs: dict[str, str]
+    verbs: dict[str, str] | None
+    """GECToR's table of verb forms. Without it, the language inflects the verbs."""
     start: list[int]
-    """The ids of `$START`, which stands in the place of CLS. There is no SEP."""
+    """The ids of `$START`."""
+    framed: bool = False
+    """Whether CLS and SEP surround `$START` and the sentence."""
+    max_pieces: int = 5
+    max_length: int = 80
     unknown: int
-    leading_space: bool
+    leading_space: bool = True
     detections: int
     incorrect: int
     """The detector's class for an error."""
-    keep_bias: float
-    rounds: int
+    keep_bias: float = 0
+    rounds: int = 5
 
 
 class GectorSubwords(Subwords):
     """Splits words exactly as GECToR does, without trying other spellings."""
 
-    max_pieces = 5
-
     def __init__(self, tokenizer: Tokenizer, config: GectorConfig) -> None:
         super().__init__(tokenizer, config.unknown)
-        self.opening, self.closing, self._config = config.start, [], config
+        if not config.framed:
+            self.opening, self.closing = [], []
+        self._start_position, self._config = len(self.opening), config
+        self.opening += config.start
+
+    def encode_sentence(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
+        ids, starts = super().encode_sentence(words)
+        return ids, [self._start_position, *starts[1:]]
 
     def split_word(self, word: str) -> tuple[int, ...]:
         ids = self.encode_text(" " * self._config.leading_space + word)
-        return tuple(ids[: self.max_pieces]) or (self._config.unknown,)
+        return tuple(ids[: self._config.max_pieces]) or (self._config.unknown,)
 
 
 class Network(WordEncoder[GectorConfig]):
@@ -51,8 +58,7 @@ class Network(WordEncoder[GectorConfig]):
     def __init__(self, config: GectorConfig, subwords: Subwords, encoder: Any) -> None:
         super().__init__(config, subwords, encoder)
         positions = encoder_positions(encoder.config.to_dict())
-        self.limit = min(_MAX_LENGTH, positions) - len(config.start)
-        self.labels = Labels(config.labels, config.verbs)
+        self.limit = min(config.max_length, positions) - subwords.length(())
         self.label_head = nn.Linear(self.width, len(config.labels))
         self.detect_head = nn.Linear(self.width, config.detections)
 

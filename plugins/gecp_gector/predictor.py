@@ -60,12 +60,13 @@ class _Draft:
 class GectorPredictor:
     def __init__(self, network: Network, toolkit: Toolkit, engine: str) -> None:
         self._network, self._aligner = network, toolkit.aligner
+        self._labels = Labels(network.config.labels, network.config.verbs, toolkit.language)
         self._inference = Inference(network, engine, "an imported GECToR")
         batching = self._inference.batching()
         self._tagger = ChunkTagger(self._tag_batch, network.subwords.cost, network.limit, batching)
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
-        drafts = [_Draft(s.words, self._network.labels, threshold) for s in sentences]
+        drafts = [_Draft(s.words, self._labels, threshold) for s in sentences]
         rounds = self._network.config.rounds
         nonempty = [draft for draft in drafts if draft.words]
         run_rounds(nonempty, lambda active: self._tags([*active.values()]), rounds)
@@ -89,7 +90,7 @@ class GectorPredictor:
         with self._inference.running():
             labels, detections = (logits.softmax(-1) for logits in network(batch))
             biased = labels.clone()
-            biased[:, network.labels.index[KEEP]] += config.keep_bias
+            biased[:, self._labels.index[KEEP]] += config.keep_bias
             best = biased.argmax(-1, keepdim=True)
             columns = best, labels.gather(1, best), detections[:, config.incorrect, None]
         sizes, tags = [len(words) + 1 for words in batch], []

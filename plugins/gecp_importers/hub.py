@@ -1,6 +1,10 @@
 """Imports an encoder-decoder of transformers."""
 
+from typing import Any
+
+import torch
 from pydantic import Field
+from tokenizers import Tokenizer
 
 from gecp import GecpError
 from gecp.plugin import Imported, ImportJob, Options
@@ -15,6 +19,9 @@ class TransformersOptions(Options):
     spacing: Spacing = "prose"
     """Whether the model learned from ordinary `prose`, or from `tokens` with spaces between
     them."""
+    bos: bool | None = None
+    """Whether the model's outputs begin with `<s>` or `[CLS]`. By default, they do if that is the
+    first subword that the model writes."""
     max_tokens: int = Field(128, ge=24)
     """A sentence with more subwords than this is read in chunks."""
 
@@ -31,5 +38,14 @@ class Transformers:
             )
         model, tokenizer, unknown, _ = load_encoder_decoder(job.source, finished=True)
         fields = {"backbone": job.source, "unknown": unknown, **dict(options)}
+        if options.bos is None:
+            fields["bos"] = _writes_bos(model, tokenizer)
         EncoderDecoder.imported(HubNetwork(model), tokenizer, job.toolkit, **fields).write(job.out)
         return Imported("seq2seq")
+
+
+def _writes_bos(model: Any, tokenizer: Tokenizer) -> bool:
+    """A BART that was trained in fairseq, such as NaSGEC's, may start its text without one."""
+    ids = tokenizer.encode("It works.").ids
+    output = model.generate(torch.tensor([ids]), max_new_tokens=2, num_beams=1, do_sample=False)
+    return bool(output[0, 1] == ids[0])

@@ -11,3 +11,8 @@ def gecp_models() -> list[Spec]:
 @hookimpl
 def gecp_critics() -> list[Spec]:
     return [Spec("lm", "gecp_llm.critic:LmCritic", "LM-Critic: no close variant is likelier")]
+
+
+@hookimpl
+def gecp_importers() -> list[Spec]:
+    return [Spec("chat", "gecp_llm.importer:ChatImporter", "A chat model that corrects")]

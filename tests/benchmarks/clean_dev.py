@@ -1,6 +1,6 @@
 """Prints 1,000 correct sentences for `gecp train --clean`, none of which `recipes.py` scores.
 
-    python tests/benchmarks/clean_dev.py LANG DATA > clean.txt
+python tests/benchmarks/clean_dev.py LANG DATA > clean.txt
 """
 
 import sys

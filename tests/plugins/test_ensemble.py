@@ -85,6 +85,9 @@ def test_architectures_mix_and_export_together(taggers, seq2seqs, tmp_path):
     made = ensemble([taggers["en"], seq2seqs("bart")])
     for ref in (made.id, gecp.export(made.id, tmp_path / "export").path):
         assert corrected(ref, "She go home.") == "She goes home."
+    wide = gecp.load(made.id, decoding={"beam": 2})
+    assert wide.decoding["beam"] == 2
+    assert wide.alternatives(["She go home."], 2)[0][0].corrected == "She goes home."
 
 
 def test_members_that_cannot_work_together_are_refused_and_leave_nothing(member, cli, pairs, home):
@@ -166,3 +169,47 @@ SENTENCES = st.lists(st.sampled_from(["a", "cat", "cats", "sat", ","]), max_size
 def test_a_majority_that_agrees_gets_its_whole_output(source, agreed, other):
     (output,) = combine([source], [[other], [agreed], [agreed]], "en", tokenized=True)
     assert output.split() == agreed.split()
+
+
+@pytest.fixture
+def train_ensemble(train_dictionary, write):
+    """The run's own model knows one word, and its partner another."""
+
+    def train(size=40, **arguments):
+        rows = [(f"She go to teh shop {n}.", f"She goes to the shop {n}.") for n in range(size)]
+        partner = {"model": "dictionary", "settings": {"knows": THE, "learns": 0}}
+        settings = {"dictionary": {"knows": GO, "learns": 0}, "ensemble.partners": [partner]}
+        dev = write("fit.tsv", rows)
+        return train_dictionary(method="ensemble", dev=dev, settings=settings, **arguments)
+
+    return train
+
+
+def test_a_run_trains_its_partners_and_returns_their_ensemble(train_ensemble, cli):
+    run = train_ensemble(budget="1m")
+    assert corrected(run.checkpoint) == "She goes to the shop with he."
+    *parents, _ = Registry().lineage(run.checkpoint)
+    assert {p.checkpoint for p in parents} == {f"{run.id}-train", f"{run.id}-partner-1"}
+    assert corrected(f"{run.id}-partner-1") == "She go to the shop with he."
+    again = cli("train", "--recipe", run.path.parent / "repeat.toml", "--json").json
+    assert again["dev"]["value"] == run.dev.value == 1
+
+
+def test_a_run_continues_from_the_first_member_of_a_trained_ensemble(train_ensemble, pairs, capsys):
+    run = train_ensemble()
+    later = gecp.train(start=run.checkpoint, train=pairs["en"], dev=pairs["en"])
+    assert Registry().lineage(later.checkpoint)[-1].parent == f"{run.id}-train"
+    assert f"Only the first, {run.id}-train, is continued" in capsys.readouterr().err
+
+
+def test_with_too_few_edits_on_dev_a_run_returns_its_best_member(train_ensemble):
+    run = train_ensemble(size=3)
+    assert run.checkpoint == f"{run.id}-train"
+    assert "too few edits" in run.remark
+
+
+def test_a_partners_wrong_setting_is_refused_before_any_training(train_dictionary):
+    with pytest.raises(gecp.GecpError, match="epoks"):
+        partners = [{"model": "tagger", "settings": {"epoks": 1}}]
+        train_dictionary(method="ensemble", settings={"ensemble.partners": partners})
+    assert not Registry().runs()

@@ -297,7 +297,7 @@ def test_gector_learns_every_kind_of_label(gector, write):
     ],
 )
 def test_a_transform_is_preferred_to_a_replacement(source, target, label):
-    labels = Labels(LABELS, {"go VB_VBZ": "goes"})
+    labels = Labels(LABELS, {"go VB_VBZ": "goes"}, KIT.language)
     assert labels.derive([source], target.split()) == [KEEP, label]
     assert labels.apply(label, source) == target.split()
 

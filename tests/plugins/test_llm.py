@@ -13,6 +13,7 @@ import gecp
 from gecp.plugin import Toolkit
 from gecp.testing import CriticContract, ModelContract
 from gecp_llm.answers import extract_correction
+from gecp_llm.config import LlmConfig
 from gecp_llm.critic import neighbourhood
 from gecp_llm.endpoint import Endpoint
 from gecp_llm.local import LocalModel
@@ -295,3 +296,10 @@ class TestModel(ModelContract):
                 "llm.name": "any",
             }
         }
+
+
+def test_a_published_chat_corrector_gets_its_owners_prefix_and_no_system_message(causal):
+    imported = gecp.import_checkpoint("chinese-error-corrector", causal)
+    [message] = LlmConfig.read(imported.path).chat("我门")
+    assert message["role"] == "user"
+    assert message["content"].endswith("输入句子为：我门")

@@ -19,6 +19,7 @@ import gecp
 import gecp_ensemble
 from gecp.checkpoints.checkpoint import Checkpoint, checksums
 from support.frozen import answers
+from support.published import write_hub_gector
 
 NETWORKS = {"tagger": {}, "esdesc": {"shared": False}, "esdesc-shared": {}}
 
@@ -35,6 +36,12 @@ def write_ensemble(out):
     Path("fit.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in PAIRS["zh"]) * 30, "utf-8")
     made = gecp_ensemble.ensemble([out / "tagger", out / "esdesc"], "fit.tsv")
     shutil.copytree(made.path, out / "ensemble")
+
+
+def write_imports(out):
+    write_hub_gector("bert", Path("hub"))
+    for name, source in {"gector": "hub", "masked-lm": "bert"}.items():
+        shutil.copytree(gecp.import_checkpoint(name, source, "zh").path, out / name)
 
 
 def write_lora(out):
@@ -62,7 +69,8 @@ def main(out):
         write_network(out, name)
     gecp.export(out / "tagger", out / "export")
     write_ensemble(out)
-    names = *NETWORKS, "export", "ensemble"
+    write_imports(out)
+    names = *NETWORKS, "export", "ensemble", "gector", "masked-lm"
     found = {name: answers(out / name, "zh", "auto") for name in names}
     found["lora"] = write_lora(out)
     (out / "answers.json").write_text(json.dumps(found, ensure_ascii=False) + "\n", "utf-8")

@@ -16,7 +16,7 @@ from support.frozen import answers
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/expected.json"))
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 MODELS = "tagger", "seq2seq", "seq2seq-zh", "esdesc", "gector", "llm", "csa"
-LATER = "tagger", "export", "esdesc", "esdesc-shared", "ensemble"
+LATER = "tagger", "export", "esdesc", "esdesc-shared", "ensemble", "gector", "masked-lm"
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)

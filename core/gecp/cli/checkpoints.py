@@ -1,5 +1,6 @@
-"""`gecp import` and `gecp export`."""
+"""`gecp models`, `gecp import` and `gecp export`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,9 +9,33 @@ from typer import Argument, Option
 import gecp
 from gecp.cli import options
 from gecp.cli.options import flag
-from gecp.cli.output import print_result
+from gecp.cli.output import print_json, print_result, print_table
+from gecp.extensions.catalog import catalog
 from gecp.system.console import log
 from gecp.system.options import parse_overrides
+
+_IMPORTER_HELP = (
+    "Name a corrector that `gecp models` lists, or an importer: fairseq, gector, transformers, "
+    "masked-lm or chat."
+)
+
+
+def models(lang: options.LangOption = None, json: options.JsonFlag = False) -> None:
+    if lang:
+        catalog().find("language", lang)
+    specs = catalog().specs("corrector")
+    rows = [
+        {"name": name, "summary": specs[name].summary, **asdict(published)}
+        for name, published in catalog().load_all("corrector").items()
+        if lang in (None, published.lang)
+    ]
+    if json:
+        print_json(rows)
+        return
+    columns = ["name", "lang", "score", "checked", "licence", "source"]
+    shown = (row | {"source": row["source"] or "your download"} for row in rows)
+    print_table(columns, ([row[key] or None for key in columns] for row in shown))
+    log.info("The scores are the owners'. To use a corrector, run: gecp import NAME")
 
 
 @options.forwards(
@@ -18,12 +43,12 @@ from gecp.system.options import parse_overrides
     codes=flag("For fairseq, read the BPE codes, or vocab.bpe, from this file.", "FILE"),
     backbone=flag("For GECToR, name the encoder that the model was trained from."),
     verbs=flag("For GECToR, read verb-form-vocab.txt from this file.", "FILE"),
-    prefix=flag("For transformers, put this prompt before each sentence."),
+    prefix=flag("For transformers or chat, put this prompt before each sentence."),
 )
 def import_(
-    importer: Annotated[str, Argument(help="Name the toolkit: fairseq, gector or transformers.")],
-    path: Annotated[str, Argument(help="Give the model's file, folder or transformers hub name.")],
-    lang: options.RequiredLang,
+    importer: Annotated[str, Argument(help=_IMPORTER_HELP)],
+    path: Annotated[str | None, Argument(help="Give the model's file, folder or hub name.")] = None,
+    lang: options.LangOption = None,
     licence: Annotated[str, Option(help="Record this licence for the training data.")] = "unknown",
     assignments: options.Assignments = None,
     tokenizer: options.Tokenizer = None,
@@ -35,7 +60,10 @@ def import_(
         importer, path, lang, tokenizer=tokenizer, licence=licence, settings=settings
     )
     print_result({"checkpoint": imported.id, "path": imported.path}, json)
-    log.info(f"Score it, so that `best` can choose it: gecp evaluate {imported.id} --data DATA")
+    log.info(
+        f"Correct with it: gecp correct --checkpoint {imported.id} FILE\n"
+        f"Score it, so that `best` can choose it: gecp evaluate {imported.id} --data DATA"
+    )
 
 
 def export(

@@ -26,7 +26,8 @@ _AS_SETTINGS = "metric", "licence", "max_false_alarms", *options.READING
 @options.forwards(
     lang=options.LangOption,
     method=flag(
-        "Train with this method: supervised (the default), csa, csa-paper, adversarial or gradient."
+        "Train with this method: supervised (the default), csa, csa-paper, adversarial, gradient "
+        "or ensemble."
     ),
     model=flag("Train this architecture: tagger (the default), seq2seq, esdesc or llm."),
     backbone=flag("Start from the pretrained model with this hub name or folder."),

@@ -15,6 +15,7 @@ return `Spec` records, so that registering imports nothing heavy.
 | `gecp_metrics` | A `Metric` class |
 | `gecp_datasets` | A `Dataset` record |
 | `gecp_importers` | An `Importer` class |
+| `gecp_correctors` | A `PublishedCorrector` record |
 | `gecp_recipes` | The path of a TOML recipe |
 | `gecp_commands` | A Typer application or a function, which becomes `gecp NAME` |
 | `gecp_stores` | A `RunStore` class |
@@ -28,7 +29,7 @@ import pluggy
 KINDS = {
     kind: f"gecp_{kind}s"
     for kind in "tokenizer aligner attacker critic model trainer language metric dataset importer "
-    "recipe command store transport".split()
+    "corrector recipe command store transport".split()
 }
 """The name of the hook for each kind of component."""
 

@@ -46,6 +46,7 @@ from gecp.training.protocols import (
     ImportJob,
     Model,
 )
+from gecp.training.published import PublishedCorrector
 from gecp.training.supervised import prepare_base, train_supervised
 
 __all__ = [
@@ -84,6 +85,7 @@ __all__ = [
     "Outcome",
     "PatternTokenizer",
     "Predictor",
+    "PublishedCorrector",
     "QuotationMarks",
     "Ranks",
     "Scored",

@@ -119,7 +119,7 @@ def resolve_settings(values: dict[str, Any]) -> Setup:
         ```
     """
     settings, sections = check_settings(values)
-    start = find_checkpoint(settings.start, settings.lang) if settings.start else None
+    start = _find_start(settings.start, settings.lang) if settings.start else None
     settings = _with_defaults(_continuing(settings, start) if start else settings)
     toolkit = Toolkit.create(settings.lang, settings.tokenizer, settings.aligner)
     settings = _with_limit(settings, toolkit.language)
@@ -145,6 +145,16 @@ def resolve_settings(values: dict[str, Any]) -> Setup:
     data = open_data(settings, toolkit.language, read_seen(start.path) if start else b"", teacher)
     benchmark = Benchmark(data.dev, toolkit, settings.metric)
     return Setup(settings, toolkit, start, architecture, by_stage, trainer_options, data, benchmark)
+
+
+def _find_start(ref: str, lang: str | None) -> Checkpoint:
+    """Find the checkpoint of `--from`. A run's combination stands for that run's own model."""
+    start = find_checkpoint(ref, lang)
+    manifest = start.manifest
+    if not (manifest.run and manifest.parent and manifest.other_parents):
+        return start
+    log.warning(f"{start.id} combines models. Only the first, {manifest.parent}, is continued.")
+    return find_checkpoint(manifest.parent, lang)
 
 
 def _continuing(settings: Settings, start: Checkpoint) -> Settings:

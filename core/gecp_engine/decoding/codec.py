@@ -54,7 +54,7 @@ class Codec:
         if self.config.shape:
             return [*opening, 0][:1]
         start = self.backbone_config.get("decoder_start_token_id")
-        return [*opening] if start is None else [start, *opening]
+        return [*opening] if start is None else [start, *(opening if self.config.bos else ())]
 
     @cached_property
     def limit(self) -> int:

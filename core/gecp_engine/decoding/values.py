@@ -74,6 +74,8 @@ class EncoderDecoderConfig(BaseModel):
     spacing: Literal["prose", "tokens"] | None = None
     """The kind of text that an imported network has learned from."""
     prefix: str = ""
+    bos: bool = True
+    """Whether an output begins with the tokenizer's opening ids, as a source does."""
 
     @classmethod
     def read(cls, folder: Path) -> "EncoderDecoderConfig":
