@@ -65,6 +65,7 @@ nav:
       - how-to/serve.md
       - how-to/engines.md
       - how-to/python.md
+      - how-to/clean.md
       - how-to/train.md
       - how-to/csa.md
       - how-to/synthetic.md

@@ -185,6 +185,7 @@ def desk(request, tmp_path, monkeypatch, write, pairs):
     for name in ("clean.txt", "a.txt", "output.txt"):
         write(name, references)
     write("attacked.txt", sources.replace("teacher ", "teachers "))
+    write("answers.csv", "id,answer\n1,She go home.\n")
     write("names.txt", "go home\n")
     # The default attacks train a reverse model, and learn a mapping from the whole starter text.
     monkeypatch.setattr("gecp_en.language.English.attacks", {"mapping": {"train": "train.m2"}})
@@ -242,6 +243,7 @@ def test_the_tutorial_leads_from_pairs_to_a_corrected_file(page, desk, write):
 def test_correcting_protects_phrases_and_changes_files(page, desk):
     desk.run_of("RUN")
     desk.follow(page)
+    assert Path("corrected.csv").read_text("utf-8") == "id,answer\n1,She goes home.\n"
     protected = desk.output("--protect")
     assert "She go home" in protected and "on Monday" in protected
     assert Path("output.txt").read_text("utf-8").startswith("She goes home .\n")
@@ -254,6 +256,15 @@ def test_two_votes_of_two_keep_what_both_systems_do(page, desk, tiny_backbones):
     made = re.search(r"^path +(.*)", desk.output("gecp ensemble"), re.MULTILINE)[1]
     assert 0 < gecp.evaluate(made, "test.m2").value < desk.run_of("RUN").dev.value
     assert Path("combined.txt").read_text("utf-8") == Path("b.txt").read_text("utf-8")
+
+
+@example_of("how-to/clean")
+def test_a_cleaned_corpus_is_split_into_three_parts(page, desk, write):
+    starter = (ROOT / "languages/gecp_en/starter/dev.tsv").read_text("utf-8")
+    write("pairs.tsv", f"{starter}She go home.\tShe goes home.\n")
+    desk.follow(page)
+    assert "test copy,She go home." in Path("rejected.csv").read_text("utf-8")
+    assert {file.stem for file in Path("parts").iterdir()} == {"train", "dev", "test"}
 
 
 @example_of("how-to/distil")

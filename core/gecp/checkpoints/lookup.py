@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gecp.checkpoints.checkpoint import MANIFEST, Checkpoint
 from gecp.checkpoints.store import Best, open_store
-from gecp.corpora.reading import Data
+from gecp.corpora.corpus import Corpus
 from gecp.system.errors import GecpError
 
 
@@ -78,7 +78,7 @@ def best(
     lang: str | None = None,
     *,
     model: str | None = None,
-    data: Data | None = None,
+    data: str | Path | Corpus | None = None,
     metric: str | None = None,
 ) -> Best:
     """Find the checkpoint with the highest score on one benchmark.

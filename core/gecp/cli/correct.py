@@ -1,7 +1,7 @@
 """`gecp correct`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
@@ -14,10 +14,13 @@ import gecp
 from gecp.checkpoints.store import open_store
 from gecp.cli import correct_views as views
 from gecp.cli import options
+from gecp.cli.correct_column import Column
 from gecp.cli.output import print_json, print_json_list
 from gecp.cli.streaming import Lines, bare_chunks, corrected_lines
+from gecp.corpora.writing import check_file
 from gecp.correction.documents.api import DocumentKind
 from gecp.correction.documents.kinds import kind_of
+from gecp.system.atomic import atomic_write
 from gecp.system.console import log
 from gecp.system.textfile import TextFile, opened
 from gecp.text.toolkit import guess_language
@@ -50,6 +53,13 @@ def correct(
     kind: Annotated[
         DocumentKind, _DocumentOption("--as", help="Read line ends and markup in this way.")
     ] = "auto",
+    column: Annotated[
+        str | None,
+        _DocumentOption(help="Correct only this column of a CSV, TSV or JSON Lines file."),
+    ] = None,
+    out: Annotated[
+        Path | None, _DocumentOption(metavar="FILE", help="Write the corrected text to this file.")
+    ] = None,
     in_place: Annotated[bool, _DocumentOption("--in-place", help="Rewrite the files.")] = False,
     check: Annotated[
         bool, _DocumentOption("--check", help="List the edits, and exit with 1 if there are any.")
@@ -77,6 +87,14 @@ def correct(
         )
     if kind not in ("auto", "lines") and (tokenized or nbest is not None):
         raise gecp.GecpError("--tokenized and --nbest read a sentence a line. Leave out --as.")
+    if (column or out) and (check or not is_plain or nbest is not None):
+        raise gecp.GecpError(
+            "--column and --out give plain text. Leave out --check, --format, --json and --nbest."
+        )
+    if out and in_place:
+        raise gecp.GecpError("Give either --out or --in-place.")
+    if out:
+        check_file(out, [*names, protect])
     phrases = [line for _, line in TextFile.open(protect).lines()] if protect else []
     if "-" in names and sys.stdin.isatty():
         log.info("Type the text, then Ctrl-D on a line of its own.")
@@ -85,9 +103,13 @@ def correct(
         sources = [stack.enter_context(opened(name, encoding)) for name in names]
         for name, source in zip(names, sources, strict=True) if in_place else ():
             views.require_rewritable(name, source)
-        kinds = {source.name: kind_of(source, kind) for source in sources}
+        columns = {source.name: Column(source, column) for source in sources if column}
+        kinds = {source.name: kind_of(source, kind) for source in sources if not column}
         decoding = options.decoding(beam, assignments)
-        lang = lang or (_language_of(sources[0]) if checkpoint == "best" else None)
+        if not lang and checkpoint == "best":
+            first = columns.get(sources[0].name)
+            cells = (cell.text for cell in first.cells) if first else None
+            lang = _language_of(cells or (line for _, line in sources[0].lines()))
         corrector = gecp.load(checkpoint, lang, decoding=decoding, critic=critic, **loading)
         if nbest is not None:
             _print_records(_alternatives(corrector, sources[0], nbest, tokenized, phrases), json)
@@ -96,6 +118,9 @@ def correct(
         edited: list[str] = []
 
         def results(source: TextFile) -> Lines:
+            if column:
+                yield from columns[source.name].corrected(corrector, tokenized=tokenized, **how)
+                return
             read_as = None if tokenized else kinds[source.name]
             for line in corrected_lines(corrector, source, read_as, **how):
                 if line.correction.edits and source.name not in edited[-1:]:
@@ -119,6 +144,9 @@ def correct(
                 views.print_findings(source, results(source))
             elif in_place:
                 views.rewrite(source, results(source))
+            elif out:
+                with atomic_write(out) as draft, draft.open("wb") as file:
+                    views.write_text(source, results(source), file)
             else:
                 views.print_corrected(source, results(source))
     if check and edited:
@@ -126,10 +154,10 @@ def correct(
         raise Exit(1)
 
 
-def _language_of(source: TextFile) -> str | None:
+def _language_of(texts: Iterable[str]) -> str | None:
     """Guess the language from the text's script, if the registry has several languages."""
     known = open_store().queries().languages()
-    guess = guess_language(line for _, line in source.lines()) if known[1:] else None
+    guess = guess_language(texts) if known[1:] else None
     return guess if guess in known else None
 
 

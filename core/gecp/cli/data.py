@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer, confirm
 
-from gecp.cli import options
+from gecp.cli import cleaning, options
 from gecp.cli.output import print_json, print_result, print_table
 from gecp.corpora.datasets import find_dataset
 from gecp.corpora.reading import read_corpus, read_text
@@ -20,12 +20,8 @@ from gecp.text.toolkit import Toolkit
 from gecp.training.noise.pairs import Noise
 
 data = Typer(no_args_is_help=True)
-
-Data = Annotated[str, Argument(metavar="DATA", help=f"Read this corpus. {options.DATA_HELP}")]
-Out = Annotated[
-    str, Option(metavar="FILE", help="Write this .m2, .tsv, .csv or .jsonl, or SOURCE,REFERENCE.")
-]
-To = Annotated[str | None, Option(help="Write this layout, if the name in --out does not tell it.")]
+data.command()(cleaning.clean)
+data.command()(cleaning.split)
 
 
 @data.command("list")
@@ -77,7 +73,10 @@ def _asked_to_accept() -> bool:
 @data.command()
 @options.forwards(**options.READING)
 def stats(
-    source: Data, lang: options.LangOption = None, json: options.JsonFlag = False, **reading: Any
+    source: options.DataArgument,
+    lang: options.LangOption = None,
+    json: options.JsonFlag = False,
+    **reading: Any,
 ) -> None:
     """Count a corpus's sentences, and give its fingerprint."""
     Toolkit.create(lang)  # The counts need no language, but an unknown one should be refused.
@@ -87,9 +86,9 @@ def stats(
 @data.command()
 @options.forwards(**options.READING)
 def convert(
-    source: Data,
-    out: Out,
-    to: To = None,
+    source: options.DataArgument,
+    out: options.OutCorpus,
+    to: options.OutLayout = None,
     lang: options.LangOption = None,
     tokenizer: options.Tokenizer = None,
     aligner: options.Aligner = None,
@@ -107,7 +106,7 @@ def convert(
 @options.forwards(tokenized=options.READING["tokenized"], encoding=options.Encoding)
 def noise(
     text: Annotated[str, Argument(help="Read clean text from this file, one sentence a line.")],
-    out: Out,
+    out: options.OutCorpus,
     lang: options.RequiredLang,
     kind: Annotated[
         str | None, Option(help="Choose language (the default), direct, corruption or fitted.")
@@ -116,7 +115,7 @@ def noise(
     copies: Annotated[int, Option(min=1, help="Make this many pairs from each sentence.")] = 1,
     rate: Annotated[float | None, Option(min=0, max=1, help="Set the errors per token.")] = None,
     seed: Annotated[int, Option(help="Seed the noise. The same seed gives the same pairs.")] = 0,
-    to: To = None,
+    to: options.OutLayout = None,
     json: options.JsonFlag = False,
     **reading: Any,
 ) -> None:

@@ -47,6 +47,13 @@ Checkpoint = Annotated[
     str, Option(metavar="REF", help="Use this checkpoint: an id, an alias, a folder, or best.")
 ]
 Data = Annotated[str, Option("--data", metavar="DATA", help=f"Use this corpus. {DATA_HELP}")]
+DataArgument = Annotated[str, Argument(metavar="DATA", help=f"Read this corpus. {DATA_HELP}")]
+OutCorpus = Annotated[
+    str, Option(metavar="FILE", help="Write this .m2, .tsv, .csv or .jsonl, or SOURCE,REFERENCE.")
+]
+OutLayout = Annotated[
+    str | None, Option(help="Write this layout, if the name in --out does not tell it.")
+]
 Beam = Annotated[int | None, Option(help="Decode with a beam of this size. A beam of 1 is greedy.")]
 _SET = (
     "Change a setting of what the command runs, such as csa.cycles=3 for training, "

@@ -28,7 +28,6 @@ from gecp.system.textfile import TextFile
 WRITABLE = ("m2", "tsv", "mucgec", "csv", "jsonl", "parallel")
 LAYOUTS = (*WRITABLE, "nucle", "lang8", "nlpcc", "cged")
 
-Data = str | Path | Corpus
 Reader = Callable[[], Iterable[Example]]
 
 
@@ -200,7 +199,3 @@ def _checked_corpus(name: str, read: Reader, tokenized: bool | None) -> Corpus:
     if has_gold or not (detected if tokenized is None else tokenized):
         return Corpus(name, read)
     return Corpus(name, lambda: (replace(example, tokenized=True) for example in read()))
-
-
-def as_corpus(data: Data) -> Corpus:
-    return data if isinstance(data, Corpus) else read_corpus(data)

@@ -51,13 +51,9 @@ def check_destination(
 ) -> str:
     """Refuse a name that cannot be written or that is one of the `inputs`. Return its layout."""
     paths = data_paths(out)
-    read = [path for data in filter(None, inputs) for path in _files_of(data)]
+    given = list(inputs)
     for number, path in enumerate(paths):
-        if path.is_dir() or not path.parent.is_dir():
-            raise GecpError(f"Cannot write {path}. Name a file in a folder that exists.")
-        require_replaceable(path)
-        if any(_is_same(path, other) for other in read):
-            raise GecpError(f"{path} is an input, which --out would destroy. Name another file.")
+        check_file(path, given)
         if any(_is_same(path, other) for other in paths[:number]):
             raise GecpError(f"--out names {path} twice. Give each column a file of its own.")
     layout = layout or ("parallel" if len(paths) > 1 else paths[0].suffix[1:].lower())
@@ -65,6 +61,15 @@ def check_destination(
         error = unknown_name_error("layout", layout, WRITABLE)
         raise GecpError(f"{error} End the file's name with one.")
     return layout
+
+
+def check_file(path: Path, inputs: Iterable[str | Path | None]) -> None:
+    """Refuse a file that cannot be written, or that is one of the `inputs`."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise GecpError(f"Cannot write {path}. Name a file in a folder that exists.")
+    require_replaceable(path)
+    if any(_is_same(path, other) for data in filter(None, inputs) for other in _files_of(data)):
+        raise GecpError(f"{path} is an input, which --out would destroy. Name another file.")
 
 
 def _files_of(data: str | Path) -> list[Path]:

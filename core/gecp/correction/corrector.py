@@ -8,6 +8,7 @@ from typing import Any
 
 from gecp.checkpoints.checkpoint import Checkpoint
 from gecp.corpora.corpus import Example
+from gecp.corpora.memory import is_frame
 from gecp.correction import protocols
 from gecp.correction.filtering import filter_by_caution, filter_by_critic
 from gecp.correction.inputs import RULE_CONFIDENCE
@@ -424,4 +425,6 @@ def _unsupported(ability: str) -> GecpError:
 def _not_a_string(texts: Iterable[str]) -> Iterable[str]:
     if isinstance(texts, str):
         raise GecpError("Give a list of strings, not one string: correct([text]).")
+    if is_frame(texts) or isinstance(texts, Mapping):
+        raise GecpError('Give one column, not a whole table: correct(table["text"]).')
     return texts

@@ -9,7 +9,8 @@ from gecp.checkpoints.lookup import find_checkpoint
 from gecp.checkpoints.overlap import read_seen, warn_of_overlap
 from gecp.checkpoints.store import CLEAN, open_store
 from gecp.corpora.corpus import Corpus
-from gecp.corpora.reading import Data, as_corpus, read_text
+from gecp.corpora.memory import Data, as_corpus
+from gecp.corpora.reading import read_text
 from gecp.corpora.scores import Score
 from gecp.correction.corrector import Corrector
 from gecp.evaluation.analysis import Analysis
@@ -33,7 +34,7 @@ def score(
     """Score a system's output against gold corrections, as the official scorers do.
 
     Args:
-        gold: A corpus, a data set's name, or a file of gold corrections, such as M2 or TSV.
+        gold: A corpus, rows in memory, a data set's name, or a file, such as M2 or TSV.
         hypotheses: The system's output: a file with one line for each sentence, or a list.
         metric: The metric's name, such as `"m2"`, `"errant"` or `"gleu"`. The default is the data
             set's metric, or else the language's.
@@ -69,7 +70,7 @@ def analyze(
     """Score several systems, for breakdowns by type and sentence and for significance tests.
 
     Args:
-        gold: A corpus, a data set's name, or a file of gold corrections.
+        gold: A corpus, rows in memory, a data set's name, or a file of corrections.
         *outputs: Each system's output: a file with one line for each sentence, or a list.
         metric: The metric's name. The default is the data set's metric, or else the language's.
         lang: The language code. By default, the script of the gold decides.
@@ -113,7 +114,7 @@ def evaluate(
 
     Args:
         ref: `"best"`, or a checkpoint's id, alias or folder.
-        data: A corpus, a data set's name, or a file of gold corrections.
+        data: A corpus, rows in memory, a data set's name, or a file of corrections.
         metric: The metric's name. The default is the data set's metric, or else the language's.
         lang: The language code. For `"best"`, the script of the data decides by default.
         threshold: The lowest confidence at which an edit is applied. The default is the

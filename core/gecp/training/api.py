@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gecp.checkpoints.store import Json, RunRecord, open_store, run_id_of_name
+from gecp.corpora.memory import Data, as_file, as_files
 from gecp.extensions.catalog import catalog
 from gecp.system.console import format_duration, log
 from gecp.system.errors import GecpError
@@ -29,9 +30,9 @@ def train(
     model: str | None = None,
     backbone: str | Path | None = None,
     start: str | Path | None = None,
-    train: Paths = (),
-    tune: str | Path | None = None,
-    dev: str | Path | None = None,
+    train: Data = (),
+    tune: Data | None = None,
+    dev: Data | None = None,
     text: Paths = (),
     teacher: str | Path | None = None,
     unlabelled: Paths = (),
@@ -58,6 +59,7 @@ def train(
         backbone: The hub name or folder of a pretrained model to start from.
         start: A checkpoint to continue from, as `--from` names it.
         train: One or more files, or data sets' names, of pairs of a source and its correction.
+            Here and for `tune` and `dev`, pairs in memory may stand for a file.
         tune: A small set of high-quality pairs for the last stage.
         dev: The pairs on which thresholds and checkpoints are selected. By default, some of the
             training pairs are held out.
@@ -90,10 +92,13 @@ def train(
     started = time.monotonic()
     arguments: dict[str, Any] = {"lang": lang, "method": method, "model": model, "seed": seed}
     arguments |= {"budget": budget, "tokenizer": tokenizer, "aligner": aligner, "name": name}
-    files = {"backbone": backbone, "from": start, "tune": tune, "dev": dev, "clean": clean}
-    for key, path in (files | {"teacher": teacher}).items():
+    files = {"backbone": backbone, "from": start, "clean": clean, "teacher": teacher}
+    for key, path in files.items():
         arguments[key] = path and str(path)
-    for key, paths in {"train": train, "text": text, "unlabelled": unlabelled}.items():
+    for key, pairs in {"tune": tune, "dev": dev}.items():
+        arguments[key] = None if pairs is None else as_file(pairs)
+    arguments["train"] = as_files(train)
+    for key, paths in {"text": text, "unlabelled": unlabelled}.items():
         arguments[key] = [str(paths)] if isinstance(paths, str | Path) else [*map(str, paths)]
     values, ranks = merge_settings(recipe, arguments, settings or {}), join_ranks()
     if ranks.size > 1:

@@ -25,7 +25,7 @@ def kind_of(source: TextFile, given: DocumentKind) -> DocumentKind:
     if suffix in _TABLE_SUFFIXES:
         raise GecpError(
             f"{source.name} is a table, whose structure would not survive being edited as prose. "
-            "Put its sentences into a text file, one a line."
+            "Name its text with --column, or put its sentences into a text file, one a line."
         )
     if given != "auto":
         return given

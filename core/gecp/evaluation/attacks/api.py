@@ -11,7 +11,7 @@ from gecp.checkpoints.lookup import find_checkpoint
 from gecp.checkpoints.overlap import read_seen, warn_of_overlap
 from gecp.checkpoints.store import open_store
 from gecp.corpora.corpus import Corpus
-from gecp.corpora.reading import Data, as_corpus
+from gecp.corpora.memory import Data, as_corpus
 from gecp.corpora.scores import Score
 from gecp.evaluation.api import checkpoint_for, toolkit_for
 from gecp.evaluation.attacks.outputs import OutputCache
