@@ -13,7 +13,7 @@ _COMMANDS = {
     "correct:correct": "Correct text. Every byte outside an edit comes back unchanged.",
     "detect:detect": "Mark erroneous words without correcting them. The model needs a detector.",
     "score:score": "Score systems' output against gold corrections, as the official scorers do.",
-    "score:compare": "Test the difference between two systems, A minus B, by a paired bootstrap.",
+    "compare:compare": "Test the difference between two systems, A minus B, by a paired bootstrap.",
     "score:evaluate": "Score a checkpoint on a corpus, and record the result in the registry.",
     "table:table": "Score checkpoints on several corpora, as a table with intervals and tests.",
     "attack:attack": "Write an attacked copy of a corpus, with its gold edits carried over.",

@@ -11,4 +11,5 @@ def gecp_metrics() -> list[Spec]:
         Spec("cherrant", "gecp_metrics.cherrant:Cherrant", "F0.5 of edits, by character", ("zh",)),
         Spec("detection", "gecp_metrics.spans:Detection", "F0.5 of the tokens marked as wrong"),
         Spec("gleu", "gecp_metrics.gleu:Gleu", "N-gram overlap with references, as for JFLEG"),
+        Spec("green", "gecp_metrics.green:Green", "F2 of kept, deleted and inserted n-grams"),
     ]

@@ -24,8 +24,8 @@ class Gleu:
         """Return, for each sentence, one row of statistics per reference."""
         statistics = []
         for example, words in zip(self._gold, self._tokenizer.split(hypotheses), strict=True):
-            source, output = _ngrams(example.source.split()), _ngrams(words)
-            references = [_ngrams(reference.split()) for reference in example.references]
+            source, output = count_ngrams(example.source.split()), count_ngrams(words)
+            references = [count_ngrams(reference.split()) for reference in example.references]
             statistics.append(np.array([_row(source, output, each) for each in references]))
         return statistics
 
@@ -41,7 +41,7 @@ class Gleu:
         return Score("gleu", value, None, signature)
 
 
-def _ngrams(words: Sequence[str]) -> list[Counter[tuple[str, ...]]]:
+def count_ngrams(words: Sequence[str]) -> list[Counter[tuple[str, ...]]]:
     return [Counter(zip(*(words[i:] for i in range(n + 1)), strict=False)) for n in range(ORDER)]
 
 

@@ -8,7 +8,7 @@ from gecp.plugin.metrics import GoldEdit, HypothesisTokenizer, add_gold_edits, h
 from gecp_metrics.maxmatch import MAX_UNCHANGED, best_edits, match_edits
 from gecp_metrics.tallies import EditMetric, Tally
 
-UNTYPED = "(no gold edit)"
+_UNTYPED = "(no gold edit)"
 
 
 class M2(EditMetric):
@@ -16,6 +16,7 @@ class M2(EditMetric):
 
     def __init__(self, gold: Sequence[Example], toolkit: Toolkit) -> None:
         self._gold = add_gold_edits(gold, toolkit)
+        self._kit = toolkit
         self.official = has_annotator_edits(gold, toolkit)
         self._tokenizer = HypothesisTokenizer(gold, toolkit, self.official)
         self._edits = "gold" if gold[0].gold is not None else toolkit.aligner_signature
@@ -31,6 +32,21 @@ class M2(EditMetric):
         split = self._tokenizer.split(hypotheses)
         pairs = zip(self._gold, split, strict=True)
         return [self.full_credit(gold, words) or _tallies(gold, words) for gold, words in pairs]
+
+    def explain(self, statistics: Sequence[Sequence[Tally]]) -> list[Sequence[Verdict]]:
+        """The aligner types the remaining false positives only now, since a score needs no type."""
+        explained = zip(self._gold, super().explain(statistics), strict=True)
+        return [tuple(self._typed(gold, v) for v in verdicts) for gold, verdicts in explained]
+
+    def _typed(self, example: Example, verdict: Verdict) -> Verdict:
+        if verdict.type != _UNTYPED:
+            return verdict
+        words = example.source.split()
+        target = [*words[: verdict.start], *verdict.correction.split(), *words[verdict.end :]]
+        edits = self._kit.aligner.align(words, target)
+        if self._edits == "gold":  # An annotator's types are as fine as the language's.
+            edits = self._kit.language.classify(words, edits)
+        return verdict._replace(type=edits[0].type) if edits else verdict
 
 
 def _tallies(example: Example, hypothesis: list[str]) -> list[Tally]:
@@ -62,4 +78,4 @@ def _verdicts(
                 or expected.start == edit.start == expected.end == edit.end
             )
             text = " ".join(edit.words)
-            yield Verdict.at("fp", source, edit.start, edit.end, text, next(touched, UNTYPED))
+            yield Verdict.at("fp", source, edit.start, edit.end, text, next(touched, _UNTYPED))

@@ -8,6 +8,8 @@ from pydantic import Field
 from gecp import Corrector
 from gecp.plugin import Fitted, Options, Spec, TokenEdit, Toolkit, hookimpl
 
+TYPE = "R"
+
 
 class DictionaryOptions(Options):
     knows: dict[str, str] = Field(default_factory=dict)
@@ -52,7 +54,7 @@ class Lookup:
     def predict(self, sentences, threshold):
         return [
             [
-                TokenEdit(i, i + 1, tuple(self.table[word].split()), "R", 0.8)
+                TokenEdit(i, i + 1, tuple(self.table[word].split()), TYPE, 0.8)
                 for i, word in enumerate(sentence.words)
                 if word in self.table and threshold <= 0.8
             ]

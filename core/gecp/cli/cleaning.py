@@ -1,6 +1,5 @@
 """`gecp data clean` and `gecp data split`."""
 
-import csv
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,13 +8,12 @@ from typing import Annotated, Any
 from typer import Option
 
 from gecp.cli import options
-from gecp.cli.output import escape_formula, print_json, print_result, print_table
+from gecp.cli.output import print_json, print_result, print_table, write_csv
 from gecp.corpora.cleaning import assign_parts, labelled, reasons_to_reject
 from gecp.corpora.corpus import Corpus
 from gecp.corpora.reading import read_corpus
 from gecp.corpora.writing import check_destination, check_file, write_corpus
 from gecp.evaluation.api import toolkit_for
-from gecp.system.atomic import atomic_write
 from gecp.system.errors import GecpError
 from gecp.text.toolkit import Toolkit
 
@@ -59,11 +57,8 @@ def clean(
 def _write_rejected(corpus: Corpus, reasons: Sequence[str | None], out: Path) -> None:
     rejected = [(e, reason) for e, reason in zip(corpus, reasons, strict=True) if reason]
     width = max((len(example.references) for example, _ in rejected), default=1) or 1
-    with atomic_write(out) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["id", "reason", "source", *(f"target{n + 1}" for n in range(width))])
-        for e, reason in rejected:
-            writer.writerow(map(escape_formula, [e.id, reason, e.source, *e.references]))
+    header = ["id", "reason", "source", *(f"target{n + 1}" for n in range(width))]
+    write_csv(out, header, ([e.id, reason, e.source, *e.references] for e, reason in rejected))
 
 
 @options.forwards(**options.READING)

@@ -29,7 +29,12 @@ Format = Literal["text", "jsonl", "m2", "diff"]
 _DocumentOption = partial(Option, rich_help_panel="Documents")
 
 
-@options.forwards(engine=options.EngineOption, tokenizer=options.Tokenizer, aligner=options.Aligner)
+@options.forwards(
+    engine=options.EngineOption,
+    tokenizer=options.Tokenizer,
+    aligner=options.Aligner,
+    **options.CONTROLS,
+)
 def correct(
     files: Annotated[
         list[str] | None, Argument(help="Correct these text files, or - for standard input.")
@@ -79,6 +84,10 @@ def correct(
             "--nbest lists whole outputs as JSON. Leave out --threshold, --critic, --format, "
             "--in-place and --check."
         )
+    if nbest is not None and loading.keys() & options.CONTROLS:
+        raise gecp.GecpError(
+            "--nbest lists whole outputs. Leave out --caution and the type limits."
+        )
     if in_place and (check or not is_plain):
         raise gecp.GecpError("--in-place prints nothing. Leave out --check, --format and --json.")
     if len(names) > 1 and (nbest is not None or (is_plain and not (in_place or check))):
@@ -110,6 +119,7 @@ def correct(
             first = columns.get(sources[0].name)
             cells = (cell.text for cell in first.cells) if first else None
             lang = _language_of(cells or (line for _, line in sources[0].lines()))
+        loading = options.with_controls(loading)
         corrector = gecp.load(checkpoint, lang, decoding=decoding, critic=critic, **loading)
         if nbest is not None:
             _print_records(_alternatives(corrector, sources[0], nbest, tokenized, phrases), json)

@@ -10,7 +10,7 @@ from typer import Argument, Option
 import gecp
 from gecp.cli import options
 from gecp.cli.output import escape_on_terminal, print_json_list
-from gecp.cli.score_views import Views
+from gecp.cli.score_views import Listing, Views
 from gecp.cli.streaming import bare_chunks
 from gecp.evaluation.api import analyze_detector
 from gecp.system.textfile import opened
@@ -32,7 +32,9 @@ def detect(
             raise gecp.GecpError("--gold holds the sentences to score on. Leave out the file.")
         corpus = gecp.read_corpus(gold, tokenized=tokenized or None, encoding=encoding)
         analysis = analyze_detector(gecp.load(checkpoint, lang, engine=engine), corpus, threshold)
-        Views(by_type=False, sentences=False, resamples=None).show([(checkpoint, analysis)], json)
+        Views(by_type=False, listing=Listing(False), resamples=None).show(
+            [(checkpoint, analysis)], json
+        )
         return
     with opened(file, encoding) as source:
         corrector = gecp.load(checkpoint, lang, engine=engine)

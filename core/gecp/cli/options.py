@@ -82,6 +82,27 @@ READING = {
 }
 """The flags that say how to read DATA. They are the keywords of `gecp.read_corpus`."""
 
+CONTROLS = {
+    "caution": flag("Use this caution instead of the checkpoint's.", kind=float, min=1),
+    "ignore_types": flag(
+        "Make no edit of this type. The flag may repeat.", "TYPE", list[str], "--ignore-type"
+    ),
+    "type_thresholds": flag(
+        "Also require this confidence of this type. It may repeat.",
+        "TYPE=P",
+        list[str],
+        "--type-threshold",
+    ),
+}
+"""The flags that limit which edits are made. `with_controls` turns them into keywords of `load`."""
+
+
+def with_controls(flags: dict[str, Any]) -> dict[str, Any]:
+    given = flags.get("type_thresholds", ())
+    if bare := next((value for value in given if "=" not in value), None):
+        raise gecp.GecpError(f"--type-threshold takes TYPE=P, such as PUNCT=0.8, not {bare!r}.")
+    return flags | ({"type_thresholds": parse_overrides(given)} if given else {})
+
 
 def with_options(command: Command, options: Mapping[str, Any]) -> Command:
     """Add options to a command, which receives them in its `**` parameter.

@@ -1,12 +1,15 @@
 """Prints results. Users' text is never cut, and never read as markup or as a terminal command."""
 
+import csv
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from rich.cells import cell_len
 
 from gecp.checkpoints.store import Cycle
+from gecp.system.atomic import atomic_write
 from gecp.system.console import CONTROLS, escape_controls
 
 
@@ -83,6 +86,12 @@ def escape_formula(value: object) -> object:
     """
     is_formula = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
     return f"'{value}" if is_formula else value
+
+
+def write_csv(out: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write a table that a person will open in a spreadsheet."""
+    with atomic_write(out) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(map(escape_formula, row) for row in (header, *rows))
 
 
 def percent(fraction: float | None) -> str:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from enum import StrEnum
+from pathlib import Path
 
 from gecp.checkpoints.store import Json
-from gecp.cli.output import percent, print_json, print_table, print_text
+from gecp.cli.output import percent, print_json, print_table, print_text, write_csv
 from gecp.corpora.scores import Score
 from gecp.evaluation.analysis import Analysis
 
@@ -12,24 +14,80 @@ _COUNTS = ("precision", "recall", "tp", "fp", "fn")
 _OUTCOMES = {"tp": "hit", "fp": "false alarm", "fn": "miss"}
 
 
+class Outcome(StrEnum):
+    tp = "hit"
+    fp = "false-alarm"
+    fn = "miss"
+
+
+def is_of_type(kind: str, wanted: Sequence[str] | None) -> bool:
+    """A wanted name is a whole type, such as `M:PUNCT`, or either of its two parts."""
+    return not wanted or not {kind, *kind.split(":", 1)}.isdisjoint(wanted)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Which edits to list, and where. Without a file, a filter asks for a printed list."""
+
+    asked: bool
+    types: Sequence[str] | None = None
+    outcomes: Sequence[Outcome] | None = None
+    file: Path | None = None
+
+    @property
+    def is_printed(self) -> bool:
+        return self.asked or bool((self.types or self.outcomes) and not self.file)
+
+    def sentences(self, analysis: Analysis) -> list[Json]:
+        outcomes = {outcome.name for outcome in self.outcomes or Outcome}
+        reports = analysis.sentences()
+        kept = (
+            [
+                v._asdict()
+                for v in r.verdicts
+                if v.outcome in outcomes and is_of_type(v.type, self.types)
+            ]
+            for r in reports
+        )
+        return [asdict(r) | {"verdicts": own} for r, own in zip(reports, kept, strict=True)]
+
+    def write(self, systems: Sequence[tuple[str, Analysis]], out: Path) -> None:
+        records = [
+            {"system": name, **sentence, **verdict, "outcome": Outcome[verdict["outcome"]].value}
+            for name, analysis in systems
+            for sentence in self.sentences(analysis)
+            for verdict in sentence["verdicts"]
+        ]
+        columns = "system id outcome type start end original correction source hypothesis".split()
+        write_csv(out, columns, ([record[key] for key in columns] for record in records))
+
+
 @dataclass(frozen=True)
 class Views:
     by_type: bool
-    sentences: bool
+    listing: Listing
     resamples: int | None
     seed: int = 0
 
     def show(
-        self, systems: Sequence[tuple[str, Analysis]], json: bool, alarms: Score | None = None
+        self,
+        systems: Sequence[tuple[str, Analysis]],
+        json: bool,
+        alarms: Score | None = None,
+        checkpoint: str | None = None,
     ) -> None:
         results: list[Json] = [{"hyp": name, **self._describe(each)} for name, each in systems]
         if alarms:
             results[0]["false_alarms"] = alarms.to_json()
+        if checkpoint:
+            results[0]["checkpoint"] = checkpoint
+        if self.listing.file:
+            self.listing.write(systems, self.listing.file)
         if json:
             print_json(results if len(results) > 1 else results[0])
             return
         for result in results:
-            if len(results) > 1 and (self.sentences or self.by_type):
+            if len(results) > 1 and (self.listing.is_printed or self.by_type):
                 print_text(f"{result['hyp']}\n")
             for sentence in result.get("sentences", ()):
                 _print_sentence(sentence)
@@ -48,11 +106,8 @@ class Views:
         if self.by_type:
             types = analysis.by_type().items()
             result["by_type"] = {kind: {"value": c.f05, **c.to_json()} for kind, c in types}
-        if self.sentences:
-            result["sentences"] = [
-                asdict(report) | {"verdicts": [verdict._asdict() for verdict in report.verdicts]}
-                for report in analysis.sentences()
-            ]
+        if self.listing.is_printed:
+            result["sentences"] = self.listing.sentences(analysis)
         return result
 
 

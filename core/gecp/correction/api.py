@@ -1,6 +1,6 @@
 """`gecp.load`, which turns the name of a checkpoint into a corrector."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,9 @@ def load(
     aligner: str | None = None,
     decoding: Mapping[str, Any] | None = None,
     critic: str | None = None,
+    caution: float | None = None,
+    ignore_types: Iterable[str] = (),
+    type_thresholds: Mapping[str, float] | None = None,
 ) -> Corrector:
     """Load a checkpoint as a corrector.
 
@@ -33,6 +36,9 @@ def load(
         aligner: The name of an aligner to use instead of the checkpoint's.
         decoding: Decoding settings to override, such as `{"beam": 5}`.
         critic: A language model, or `KIND:MODEL`. A correction is kept only if it passes.
+        caution: A `caution` to use instead of the checkpoint's.
+        ignore_types: The error types, such as `"PUNCT"` or `"M:DET"`, of which no edit is made.
+        type_thresholds: For some error types, a confidence that their edits must also reach.
 
     Returns:
         The corrector.
@@ -48,4 +54,5 @@ def load(
         print(result.corrected)
         ```
     """
-    return Corrector.open(find_checkpoint(ref, lang), engine, tokenizer, aligner, decoding, critic)
+    loading = engine, tokenizer, aligner, decoding, critic, caution, ignore_types, type_thresholds
+    return Corrector.open(find_checkpoint(ref, lang), *loading)

@@ -15,6 +15,7 @@ from gecp.correction.inputs import RULE_CONFIDENCE
 from gecp.correction.nbest import MAX_BEAM, combine_nbest
 from gecp.correction.passages import Passage, by_passage, sentences_of
 from gecp.correction.placing import Placer
+from gecp.correction.type_limits import TypeLimits
 from gecp.extensions.catalog import catalog
 from gecp.system.console import log
 from gecp.system.errors import GecpError
@@ -68,6 +69,7 @@ class Corrector:
         self._reverse = reverse
         self._predictor = predictor
         self._critic: tuple[str, protocols.Critic] | None = None
+        self._limits: TypeLimits | None = None
         self._reported: Counter[str] = Counter()
         self._checkpoint: Checkpoint | None = None  # It keeps `gecp registry gc` off the files.
 
@@ -80,6 +82,9 @@ class Corrector:
         aligner: str | None = None,
         decoding: Mapping[str, Any] | None = None,
         critic: str | None = None,
+        caution: float | None = None,
+        ignore_types: Iterable[str] = (),
+        type_thresholds: Mapping[str, float] | None = None,
     ) -> "Corrector":
         """Load a checkpoint that has been found already, and verify each of its files.
 
@@ -90,6 +95,9 @@ class Corrector:
             aligner: The name of an aligner to use instead of the checkpoint's.
             decoding: Decoding settings to override, such as `{"beam": 5}`.
             critic: A language model, or `KIND:MODEL`. A correction is kept only if it passes.
+            caution: A `caution` to use instead of the checkpoint's.
+            ignore_types: The error types, such as `"PUNCT"` or `"M:DET"`, of which no edit is made.
+            type_thresholds: For some error types, a confidence that their edits must also reach.
 
         Returns:
             The corrector.
@@ -114,8 +122,13 @@ class Corrector:
                 )
             values = defaults.model_dump() | dict(decoding)
             predictor.decoding = validate_options(type(defaults), values)
-        corrector = cls(predictor, toolkit, manifest.threshold, manifest.caution, manifest.reverse)
+        if caution is not None and not caution >= 1:
+            raise GecpError(f"The caution must be 1 or more, not {caution}.")
+        caution = caution or manifest.caution
+        corrector = cls(predictor, toolkit, manifest.threshold, caution, manifest.reverse)
         corrector._checkpoint = checkpoint
+        limits = TypeLimits(toolkit.language, _not_a_string(ignore_types), type_thresholds or {})
+        corrector._limits = limits if limits.lowest else None
         if critic:
             kind, _, model = critic.partition(":")
             if not (model and kind in catalog().specs("critic")):
@@ -125,9 +138,13 @@ class Corrector:
 
     @property
     def decoding(self) -> dict[str, Any]:
-        """The model's decoding settings, such as its beam size, and the name of any critic."""
+        """The model's decoding settings, such as its beam size, and any limits on its edits."""
         options = _decoding_of(self._predictor)
         settings = options.model_dump(exclude_none=True) if options else {}
+        if self._checkpoint and self._caution != self._checkpoint.manifest.caution:
+            settings["caution"] = self._caution
+        if self._limits:
+            settings["types"] = self._limits.describe()
         return settings | ({"critic": self._critic[0]} if self._critic else {})
 
     @property
@@ -395,7 +412,7 @@ class Corrector:
         ]
 
     def _placer(self, protect: Iterable[str], typed: bool = True) -> Placer:
-        return Placer(self.toolkit, _not_a_string(protect), typed, guarded=not self._reverse)
+        return Placer(self.toolkit, _not_a_string(protect), typed, not self._reverse, self._limits)
 
     def _repairs_at(self, threshold: float | None) -> bool:
         """Tell whether the language's rule-based corrections reach this threshold."""

@@ -7,6 +7,7 @@ from functools import lru_cache
 from gecp.correction.guards import drop_harmful_edits
 from gecp.correction.inputs import ModelInput
 from gecp.correction.passages import Passage
+from gecp.correction.type_limits import TypeLimits
 from gecp.text.conventions import Convention, Style, restyle_edits
 from gecp.text.edits import Edit, TokenEdit
 from gecp.text.protection import Protection
@@ -17,9 +18,15 @@ class Placer:
     """Places the edits of one call of a corrector, and caches what it learns of the texts."""
 
     def __init__(
-        self, toolkit: Toolkit, protect: Iterable[str], typed: bool, guarded: bool
+        self,
+        toolkit: Toolkit,
+        protect: Iterable[str],
+        typed: bool,
+        guarded: bool,
+        limits: TypeLimits | None,
     ) -> None:
         self._toolkit, self._typed, self._guarded = toolkit, typed, guarded
+        self._limits = limits
         self._spans = lru_cache(maxsize=1)(Protection(toolkit.language, protect).spans)
         self._styles: dict[tuple[int, str], Style | None] = {}
 
@@ -39,8 +46,11 @@ class Placer:
         if not (changes := sentence.with_repairs(changes)):
             return []
         changes = self._spans(passage.normal).allow_whole(sentence.tokens, changes)
-        if self._typed:
-            changes = toolkit.typed([token.text for token in sentence.tokens], changes)
+        words = [token.text for token in sentence.tokens]
+        if self._typed or self._limits:
+            changes = toolkit.typed(words, changes)
+        if self._limits:
+            changes = self._limits.filter(words, changes)
         if not changes:
             return []
         return toolkit.edit(passage.normal, sentence.tokens, changes, passage.tokenized)

@@ -1,6 +1,6 @@
 """`gecp.score`, `gecp.analyze`, `gecp.evaluate` and `gecp.false_alarms`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -107,6 +107,9 @@ def evaluate(
     aligner: str | None = None,
     decoding: Mapping[str, Any] | None = None,
     critic: str | None = None,
+    caution: float | None = None,
+    ignore_types: Iterable[str] = (),
+    type_thresholds: Mapping[str, float] | None = None,
 ) -> Score:
     """Correct a corpus with a checkpoint, score the output, and record it in the registry.
 
@@ -124,6 +127,9 @@ def evaluate(
         aligner: The name of an aligner to score with. The model keeps its own.
         decoding: Decoding settings to override, such as `{"beam": 5}`.
         critic: A language model, or `KIND:MODEL`. A correction is kept only if it passes.
+        caution: A `caution` to use instead of the checkpoint's.
+        ignore_types: The error types, such as `"PUNCT"` or `"M:DET"`, of which no edit is made.
+        type_thresholds: For some error types, a confidence that their edits must also reach.
 
     Returns:
         The score, from 0 to 1, with its counts and its signature.
@@ -138,7 +144,13 @@ def evaluate(
         ```
     """
     arguments = ref, as_corpus(data), metric, lang, threshold, tokenizer, aligner
-    return analyze_checkpoint(*arguments, engine=engine, decoding=decoding, critic=critic).score
+    loading: dict[str, Any] = {"engine": engine, "decoding": decoding, "critic": critic}
+    loading |= {
+        "caution": caution,
+        "ignore_types": ignore_types,
+        "type_thresholds": type_thresholds,
+    }
+    return analyze_checkpoint(*arguments, **loading).score
 
 
 def false_alarms(
@@ -150,6 +162,9 @@ def false_alarms(
     engine: str = "auto",
     decoding: Mapping[str, Any] | None = None,
     critic: str | None = None,
+    caution: float | None = None,
+    ignore_types: Iterable[str] = (),
+    type_thresholds: Mapping[str, float] | None = None,
 ) -> Score:
     """Measure the share of correct sentences that a checkpoint changes, and record it.
 
@@ -164,6 +179,9 @@ def false_alarms(
         engine: How to run the network, as in `gecp.load`.
         decoding: Decoding settings to override, such as `{"beam": 5}`.
         critic: A language model, or `KIND:MODEL`. A correction is kept only if it passes.
+        caution: A `caution` to use instead of the checkpoint's.
+        ignore_types: The error types, such as `"PUNCT"` or `"M:DET"`, of which no edit is made.
+        type_thresholds: For some error types, a confidence that their edits must also reach.
 
     Returns:
         A score whose value is that share, from 0 to 1. Lower is better.
@@ -178,7 +196,8 @@ def false_alarms(
     """
     text = CleanText(clean if isinstance(clean, Corpus) else read_text(clean))
     checkpoint = checkpoint_for(text.corpus, ref, lang)
-    corrector = Corrector.open(checkpoint, engine, decoding=decoding, critic=critic)
+    loading = engine, None, None, decoding, critic, caution, ignore_types, type_thresholds
+    corrector = Corrector.open(checkpoint, *loading)
     warn_of_overlap(read_seen(checkpoint.path), text.corpus)
     threshold = corrector.threshold if threshold is None else threshold
     alarms = text.evaluate(corrector, threshold)

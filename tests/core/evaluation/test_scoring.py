@@ -27,7 +27,7 @@ def score(cli, gold, write):
 def test_counts_by_type_add_up_to_the_score(score):
     result = score("--by-type", "--json").json
     counts = {kind: (c["tp"], c["fp"], c["fn"]) for kind, c in result["by_type"].items()}
-    assert counts == {"SVA": (1, 1, 1), "Prep": (0, 0, 1), "(no gold edit)": (0, 1, 0)}
+    assert counts == {"SVA": (1, 1, 1), "Prep": (0, 0, 1), "R:OTHER": (0, 1, 0)}
     assert (result["tp"], result["fp"], result["fn"]) == (1, 2, 2)
     assert "SVA 50.00 50.00 50.00 1 1 1" in " ".join(score("--by-type").out.split())
 

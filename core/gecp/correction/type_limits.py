@@ -1,0 +1,43 @@
+"""Holds edits of some error types to a higher threshold, or leaves them out."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from gecp.system.errors import GecpError, unknown_name_error
+from gecp.text.edits import TokenEdit
+from gecp.text.language import Language
+from gecp.text.linking import linked_groups, sort_edits
+
+_OPERATIONS = "M", "R", "U"
+
+
+class TypeLimits:
+    """A name stands for a whole type, such as `M:PUNCT`, or for either of its two parts."""
+
+    def __init__(
+        self, language: Language, ignored: Iterable[str], thresholds: Mapping[str, float]
+    ) -> None:
+        for name, value in thresholds.items():
+            if not (isinstance(value, int | float) and 0 <= value <= 1):
+                raise GecpError(f"The threshold of {name} must be from 0 to 1, not {value!r}.")
+        self._spaced = language.spaced
+        self.lowest = {**thresholds, **dict.fromkeys(ignored, math.inf)}
+        known = [*dict.fromkeys(filter(None, [*_OPERATIONS, *language.edit_types]))]
+        for name in self.lowest:
+            operation, _, category = name.partition(":")
+            if name not in known and not (operation in _OPERATIONS and category in known):
+                raise unknown_name_error("edit type", name, known)
+
+    def filter(self, words: Sequence[str], edits: Sequence[TokenEdit]) -> list[TokenEdit]:
+        """Edits that need each other, such as the halves of a move, stay or go together."""
+        groups = linked_groups(words, edits, self._spaced, touching=False)
+        return sort_edits([e for group in groups if all(map(self._allows, group)) for e in group])
+
+    def describe(self) -> str:
+        """Name the limits for the record of a score."""
+        limits = sorted(self.lowest.items())
+        return ", ".join(f"{name}={'off' if p > 1 else p}" for name, p in limits)
+
+    def _allows(self, edit: TokenEdit) -> bool:
+        names = edit.type, *edit.type.split(":", 1)
+        return all(edit.confidence >= self.lowest.get(name, 0) for name in names)
