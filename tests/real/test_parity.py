@@ -56,6 +56,15 @@ def test_gleu_gives_the_official_score(data, output, value):
     assert f"{100 * gecp.score(gold, data / 'en' / output, metric='gleu').value:.4f}" == value
 
 
+@pytest.mark.parametrize(
+    ("output", "value"), [("jfleg/test.src", "68.7061"), ("outputs/jfleg.csa-bart.txt", "85.8669")]
+)
+def test_green_gives_the_score_of_gec_metrics(data, output, value):
+    parts = "src", "ref0", "ref1", "ref2", "ref3"
+    gold = ",".join(str(data / f"en/jfleg/test.{part}") for part in parts)
+    assert f"{100 * gecp.score(gold, data / 'en' / output, metric='green').value:.4f}" == value
+
+
 def test_the_output_that_stalls_the_official_scorer_has_its_published_score(data):
     output = data / "en/outputs/conll14.csa-transformer.txt"
     assert f"{100 * gecp.score(data / 'en/conll14/test.m2', output).value:.1f}" == "64.3"
