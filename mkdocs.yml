@@ -60,6 +60,7 @@ nav:
   - Start:
       - start/install.md
       - Tutorial: start/tutorial.md
+      - From a messy file to a table: start/builder.md
   - How-to:
       - how-to/correct.md
       - how-to/serve.md

@@ -258,6 +258,19 @@ def test_two_votes_of_two_keep_what_both_systems_do(page, desk, tiny_backbones):
     assert Path("combined.txt").read_text("utf-8") == Path("b.txt").read_text("utf-8")
 
 
+@example_of("start/builder")
+def test_the_builders_tutorial_leads_from_a_messy_file_to_a_table(page, desk):
+    pairs = gecp.read_corpus(ROOT / "languages/gecp_en/starter/dev.tsv")
+    rows = [(example.source, example.references[0]) for example in pairs][:60]
+    with Path("export.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        messy = [("Export of May",), (), ("source", "target"), *rows, rows[0], ("<p>Hi</p>", "Hi")]
+        csv.writer(file, delimiter=";").writerows(messy)
+    desk.follow(page)
+    assert re.search(r"kept +60\n(duplicate +1\n|markup +1\n){2}", desk.output("data clean"))
+    assert Path("scores.tex").read_text("utf-8").count("\\\\\n") == 3
+    assert "She goes home." in Path("corrected.csv").read_text("utf-8")
+
+
 @example_of("how-to/clean")
 def test_a_cleaned_corpus_is_split_into_three_parts(page, desk, write):
     starter = (ROOT / "languages/gecp_en/starter/dev.tsv").read_text("utf-8")

@@ -42,7 +42,10 @@ def test_only_the_top_level_key_of_json_lines_changes(rows, escaped):
 @pytest.mark.parametrize(
     ("name", "table"),
     [
-        ("a.csv", 'id;note;text\r\n007;"She go";"She {}\nhome."\r\n\r\n8;café;\r\n9'),
+        (
+            "a.csv",
+            'Export, May\r\nid;note;TEXT\r\n007;"She go";"She {}\nhome."\r\n\r\n8;café;\r\n9',
+        ),
         ("a.tsv", 'text\tnote\n"She {} home," I said.\tShe go\n'),
         ("a.jsonl", '{{"n":1.50,  "text" : "She {} home.", "note":"She go"}}\n{{"text":null}}\n'),
     ],
@@ -60,7 +63,7 @@ def test_every_other_byte_stays(cli, write, train_dictionary, tmp_path, name, ta
     ("name", "table", "message"),
     [
         ("a.csv", "id,texts\n1,a\n", "Did you mean 'texts'"),
-        ("a.csv", "", "Unknown column"),
+        ("a.csv", "", "is empty"),
         ("a.csv", 'id,text\n1,"a\n', "Line 2 is not valid CSV"),
         ("a.csv", "id,text\n1,Yes, he go.\n", "Line 2 has 3 cells"),
         ("a.csv", "text,text\na,b\n", "Two columns"),

@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
+from gecp.corpora.formats.records import TITLE_ROWS
 from gecp.system.errors import GecpError, unknown_name_error
 from gecp.text.edits import Edit
 
@@ -22,12 +24,13 @@ class Cell(NamedTuple):
 
 
 def find_cells(table: str, suffix: str, column: str) -> list[Cell]:
-    """Find a column by its name in the first row, or by its key in JSON Lines."""
+    """Find a column by its name in the header, or by its key in JSON Lines."""
     if not (delimiters := DELIMITERS[suffix]):
         return _json_cells(table, column)
-    header_line = re.split(r"[\r\n]", table.lstrip(), maxsplit=1)[0]
-    header, *rows = _rows(table, max(delimiters, key=header_line.count), suffix == ".csv")
-    names = [cell.text.strip() for cell in header]
+    column = column.strip().lower()
+    line = _header_line(table, column, delimiters)
+    header, *rows = _rows(table, line.start(), max(delimiters, key=line[0].count), suffix == ".csv")
+    names = [cell.text.strip().lower() for cell in header]
     if column not in names:
         raise unknown_name_error("column", column, names)
     if names.count(column) > 1:
@@ -45,8 +48,16 @@ def cell_edits(cells: Sequence[Cell], corrected: Sequence[str]) -> list[Edit]:
     return [Edit(cell.start, cell.end, cell.write(new)) for cell, new in changed]
 
 
-def _rows(table: str, delimiter: str, is_csv: bool) -> Iterator[list[Cell]]:
-    """In TSV, quotation marks are text. Blank lines are no rows, except in an empty table."""
+def _header_line(table: str, column: str, delimiters: str) -> re.Match[str]:
+    """Return the first line that names the column, since a title may stand above it."""
+    if not (top := list(islice(re.finditer(r"[^\r\n]+", table), TITLE_ROWS))):
+        raise GecpError("The table is empty. Check the path.")
+    name = re.compile(rf'(?:^|[{delimiters}])[ "]*{re.escape(column)}[ "]*(?:$|[{delimiters}])')
+    return next((line for line in top if name.search(line[0].lower())), top[0])
+
+
+def _rows(table: str, position: int, delimiter: str, is_csv: bool) -> Iterator[list[Cell]]:
+    """In TSV, quotation marks are text. Blank lines are no rows."""
     mark = re.escape(delimiter)
     quoted, plain = r' *"(?P<quoted>(?:[^"]|"")*+)" *|(?! *")' * is_csv, rf"[^{mark}\r\n]*"
     field = re.compile(rf"(?P<cell>{quoted}{plain})(?P<after>{mark}|[\r\n]+|\Z)")
@@ -54,7 +65,7 @@ def _rows(table: str, delimiter: str, is_csv: bool) -> Iterator[list[Cell]]:
     def as_needed(text: str) -> str:
         return _quote(text) if is_csv and re.search(rf'[{mark}"]', text) else text
 
-    row, position = list[Cell](), len(table) - len(table.lstrip("\r\n"))
+    row: list[Cell] = []
     while match := field.match(table, position):
         if is_csv and (text := match["quoted"]) is not None:
             row.append(Cell(*match.span("quoted"), text.replace('""', '"'), _escape))
