@@ -1,5 +1,6 @@
 """What holds for every architecture, in both languages, with tiny models."""
 
+import tomllib
 from functools import cache
 
 import pytest
@@ -95,7 +96,8 @@ def test_a_sentence_longer_than_the_network_is_checked_to_its_end(backbone, writ
 
 def test_its_recipes_run_at_tiny_size(backbone, encoder_decoders, pairs, write, model):
     recipes = {name: path.read_text() for name, path in catalog().load_all("recipe").items()}
-    names = [name for name, text in recipes.items() if f'model = "{model}"' in text] or ["smoke"]
+    models = {name: tomllib.loads(text).get("model") for name, text in recipes.items()}
+    names = [name for name in recipes if models[name] == model] or ["smoke"]
     texts = {"en": "He goes to school.\nI like a cat.\n", "zh": "我们去公园。\n他很高兴。\n"}
     for name in names:
         (lang,) = catalog().find("recipe", name).languages or ("en",)
@@ -104,6 +106,8 @@ def test_its_recipes_run_at_tiny_size(backbone, encoder_decoders, pairs, write, 
         tiny = {"steps": 2, "noise.pairs": 4}
         sized = [each for each in MODELS if each != "tagger" and f"[{each}]" in recipes[name]]
         tiny |= {f"{each}.size": "tiny" for each in sized}
+        if "ensemble.partners" in recipes[name]:
+            tiny["ensemble.partners"] = [{"model": "dictionary", "settings": {"learns": 0}}]
         own = encoder_decoders["bart"] if "BART" in recipes[name] else backbone
         run = gecp.train(lang, model=model, recipe=name, backbone=own, settings=tiny, **data)
         stages = Registry().show(run.id)["stages"]

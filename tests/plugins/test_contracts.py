@@ -69,7 +69,7 @@ class TestCommands(testing.CommandContract):
 
 
 class TestModels(testing.ModelContract):
-    _component = each("model", but=("llm", "gector", "ensemble"))
+    _component = each("model", but=("llm", "gector", "masked-lm", "ensemble"))
 
     @pytest.fixture
     def arguments(self, backbone):

@@ -141,7 +141,7 @@ def test_a_chinese_bart_gives_its_own_output_with_or_without_cls(
         model(ids.input_ids, ids.attention_mask, labels=labels.contiguous()).loss.backward()
         optimizer.step()
     model.save_pretrained(folder)
-    written = model.eval().generate(ids.input_ids, attention_mask=ids.attention_mask)
+    written = model.eval().generate(ids.input_ids, attention_mask=ids.attention_mask, max_length=20)
     decoded = tokenizer.batch_decode(written, skip_special_tokens=True)
     assert [text.replace(" ", "") for text in decoded] == targets
     imported = gecp.import_checkpoint("nasgec-learner", folder)

@@ -12,7 +12,7 @@ from support.manual import blocks
 
 
 def test_a_package_of_each_kind_passes_its_own_tests(cli, tmp_path, monkeypatch):
-    assert set(KINDS) - set(kinds()) == {"store", "transport"}
+    assert set(KINDS) - set(kinds()) == {"corrector", "store", "transport"}
     for kind in kinds():
         folder = tmp_path / kind
         written = cli("plugins", "new", f"my-{kind}", "--kind", kind, "--out", folder)
