@@ -12,6 +12,7 @@ from typing import Any, Literal, get_args, get_origin
 import typer
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
 
 import gecp.plugin
 from gecp.cli import build_app
@@ -112,7 +113,7 @@ def choices(annotation: Any) -> list[Any]:
 def settings_table(settings: Fields) -> str:
     rows = []
     for key, field in settings.items():
-        default = field.get_default(call_default_factory=True)
+        default = to_jsonable_python(field.get_default(call_default_factory=True))
         shown = "unset" if default is None else f"`{json.dumps(default, ensure_ascii=False)}`"
         description = field.description or ""
         values = [f"`{value}`" for value in choices(field.annotation)]
