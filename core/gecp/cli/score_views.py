@@ -8,6 +8,7 @@ from pathlib import Path
 from gecp.checkpoints.store import Json
 from gecp.cli.output import percent, print_json, print_table, print_text, write_csv
 from gecp.corpora.scores import Score
+from gecp.correction.type_limits import type_names
 from gecp.evaluation.analysis import Analysis
 
 _COUNTS = ("precision", "recall", "tp", "fp", "fn")
@@ -21,8 +22,7 @@ class Outcome(StrEnum):
 
 
 def is_of_type(kind: str, wanted: Sequence[str] | None) -> bool:
-    """A wanted name is a whole type, such as `M:PUNCT`, or either of its two parts."""
-    return not wanted or not {kind, *kind.split(":", 1)}.isdisjoint(wanted)
+    return not wanted or not type_names(kind).isdisjoint(wanted)
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,13 @@ from gecp.text.linking import linked_groups, sort_edits
 _OPERATIONS = "M", "R", "U"
 
 
+def type_names(kind: str) -> set[str]:
+    """Return the names for an error type: the whole, such as `M:PUNCT`, and each of its parts."""
+    return {kind, *kind.split(":", 1)}
+
+
 class TypeLimits:
-    """A name stands for a whole type, such as `M:PUNCT`, or for either of its two parts."""
+    """A limit applies to each type that has its name among its `type_names`."""
 
     def __init__(
         self, language: Language, ignored: Iterable[str], thresholds: Mapping[str, float]
@@ -39,5 +44,4 @@ class TypeLimits:
         return ", ".join(f"{name}={'off' if p > 1 else p}" for name, p in limits)
 
     def _allows(self, edit: TokenEdit) -> bool:
-        names = edit.type, *edit.type.split(":", 1)
-        return all(edit.confidence >= self.lowest.get(name, 0) for name in names)
+        return all(edit.confidence >= self.lowest.get(name, 0) for name in type_names(edit.type))
