@@ -442,6 +442,6 @@ def _unsupported(ability: str) -> GecpError:
 def _not_a_string(texts: Iterable[str]) -> Iterable[str]:
     if isinstance(texts, str):
         raise GecpError("Give a list of strings, not one string: correct([text]).")
-    if is_frame(texts) or isinstance(texts, Mapping):
+    if is_frame(texts):
         raise GecpError('Give one column, not a whole table: correct(table["text"]).')
     return texts
