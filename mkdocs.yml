@@ -65,6 +65,7 @@ nav:
       - how-to/correct.md
       - how-to/serve.md
       - how-to/engines.md
+      - how-to/hand-over.md
       - how-to/python.md
       - how-to/clean.md
       - how-to/train.md

@@ -17,7 +17,10 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+import nbformat
+import pandas as pd
 import pytest
+from nbclient import NotebookClient
 
 import gecp
 from gecp.plugin.commands import parse_overrides
@@ -25,6 +28,7 @@ from gecp.plugin.runs import flatten_settings
 from gecp_registry import Registry
 from support import ROOT
 from support.dictionary import read_state
+from support.latex import compiles
 from support.manual import PAGES, blocks, commands
 
 LONG = "The small children walked to big houses, and their teachers helped many young students."
@@ -42,6 +46,8 @@ NOT_RUN = {
     "import gector": "needs another framework's checkpoint",
     "import masked-lm": "downloads",
     "import chat": "downloads",
+    "hf upload": "uploads",
+    "OWNER/NAME": "downloads",
     "registry copy": "needs PostgreSQL",
 }
 OTHER_PAGES = {
@@ -258,10 +264,15 @@ def test_two_votes_of_two_keep_what_both_systems_do(page, desk, tiny_backbones):
     assert Path("combined.txt").read_text("utf-8") == Path("b.txt").read_text("utf-8")
 
 
-@example_of("start/builder")
-def test_the_builders_tutorial_leads_from_a_messy_file_to_a_table(page, desk):
+def starter_rows():
     pairs = gecp.read_corpus(ROOT / "languages/gecp_en/starter/dev.tsv")
-    rows = [(example.source, example.references[0]) for example in pairs][:60]
+    return [(example.source, example.references[0]) for example in pairs][:60]
+
+
+@example_of("start/builder")
+@pytest.mark.parametrize("has_latex", [False, pytest.param(True, marks=pytest.mark.external)])
+def test_the_builders_tutorial_leads_from_a_messy_file_to_a_table(page, desk, has_latex):
+    rows = starter_rows()
     with Path("export.csv").open("w", encoding="utf-8-sig", newline="") as file:
         messy = [("Export of May",), (), ("source", "target"), *rows, rows[0], ("<p>Hi</p>", "Hi")]
         csv.writer(file, delimiter=";").writerows(messy)
@@ -269,6 +280,31 @@ def test_the_builders_tutorial_leads_from_a_messy_file_to_a_table(page, desk):
     assert re.search(r"kept +60\n(duplicate +1\n|markup +1\n){2}", desk.output("data clean"))
     assert Path("scores.tex").read_text("utf-8").count("\\\\\n") == 3
     assert "She goes home." in Path("corrected.csv").read_text("utf-8")
+    assert not has_latex or compiles(Path("scores.tex"))
+
+
+def test_the_notebook_does_the_same_from_a_frame(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    rows = [*starter_rows(), ("<p>Hi</p>", "Hi"), ("No target.", None)]
+    pd.DataFrame(rows, columns=["source", "target"]).to_csv(tmp_path / "export.csv")
+    notebook = nbformat.read(ROOT / "docs/start/builder.ipynb", 4)
+    tiny = 'model="dictionary", settings={"dictionary.knows": {"go": "goes"}}, budget='
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("budget=", tiny)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    rejected, run, _, table, correction = (cell.outputs[-1].data for cell in code)
+    assert "markup" in rejected["text/html"] and "empty" in rejected["text/html"]
+    assert "dev m2" in run["text/html"] and "| test (m2) |" in table["text/markdown"]
+    assert ">goes</ins>" in correction["text/html"]
+    assert (tmp_path / "scores.tex").read_text("utf-8").count("\\\\\n") == 3
+
+
+@example_of("how-to/hand-over")
+def test_a_checkpoint_is_handed_over_in_each_format(page, desk, tiny_backbones):
+    desk.follow(page)
+    assert "| test.m2 | test | m2 |" in Path("shared/README.md").read_text("utf-8")
+    assert Path("plain/generation_config.json").is_file()
 
 
 @example_of("how-to/clean")

@@ -2,6 +2,7 @@
 
 from gecp.checkpoints.exporting import export
 from gecp.checkpoints.lookup import best
+from gecp.corpora.cleaning import Cleaned, clean_corpus, split_corpus
 from gecp.corpora.corpus import Corpus, Example
 from gecp.corpora.reading import read_corpus
 from gecp.corpora.scores import Score
@@ -13,6 +14,8 @@ from gecp.evaluation.api import analyze, evaluate, false_alarms, score
 from gecp.evaluation.attacks.api import attack, robustness
 from gecp.evaluation.attacks.report import Robustness
 from gecp.evaluation.attacks.sets import AttackedSet
+from gecp.evaluation.differences import differences
+from gecp.evaluation.table import Table, table
 from gecp.system.errors import GecpError
 from gecp.text.edits import Alternative, Correction, Edit, ScoredWord, apply
 from gecp.text.toolkit import align
@@ -25,6 +28,7 @@ __all__ = [
     "Alternative",
     "Analysis",
     "AttackedSet",
+    "Cleaned",
     "Corpus",
     "Correction",
     "Corrector",
@@ -35,12 +39,15 @@ __all__ = [
     "Run",
     "Score",
     "ScoredWord",
+    "Table",
     "align",
     "analyze",
     "apply",
     "attack",
     "best",
+    "clean_corpus",
     "correct_document",
+    "differences",
     "evaluate",
     "export",
     "false_alarms",
@@ -51,5 +58,7 @@ __all__ = [
     "resume",
     "robustness",
     "score",
+    "split_corpus",
+    "table",
     "train",
 ]

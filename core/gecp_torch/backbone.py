@@ -1,5 +1,6 @@
 """Loads pretrained models, and prepares them for fine-tuning."""
 
+import json
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,6 +18,7 @@ from gecp.system.errors import GecpError
 from gecp_torch.batching import length_mask, pad_rows
 
 Loaded = TypeVar("Loaded")
+_NOT_PLAIN = "only-gecp.load-opens-this-checkpoint.safetensors"
 _passes = ContextVar[dict[Hashable, Tensor]]("passes")
 
 
@@ -177,6 +179,17 @@ def is_encoder_decoder(name: str) -> bool:
 def silence_transformers() -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+
+
+def write_encoder_config(encoder: Any, folder: Path) -> None:
+    """Write the `config.json` of an encoder that is only a part of the folder's network.
+
+    transformers would load that folder as the bare backbone, with random weights. Naming a file of
+    weights that does not exist makes it fail instead, with that name in its message.
+    """
+    config = json.loads(encoder.config.to_json_string()) | {"transformers_weights": _NOT_PLAIN}
+    config.pop("architectures", None)
+    (folder / "config.json").write_text(json.dumps(config, indent=2) + "\n", "utf-8")
 
 
 def empty_encoder(folder: Path) -> Any:

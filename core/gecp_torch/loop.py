@@ -29,6 +29,7 @@ Item = TypeVar("Item")
 
 SAVING_SECONDS = 5e-8  # A deadline leaves this much time for each weight, to write and convert it.
 _STEPS_TO_TIME = 5
+_TRACKED_STEPS = 10
 _CURVE_POINTS, _CURVE_STEPS = 60, 5  # A loss curve has at most 60 points, of 5 steps or more.
 _MIN_PLAIN_WEIGHT = 1e-4  # The plain loss is never dropped: it gives the direction to perturb.
 
@@ -149,6 +150,10 @@ def _optimize(task: Task[Item], job: FitJob) -> Fitted:
                 expected = min(schedule.steps, step + max(steps_left, 0))
             average = value if average is None else 0.95 * average + 0.05 * value
             report(step / expected, f"step {step:,}  loss {average:.3f}")
+            if step % _TRACKED_STEPS == 0 or step >= schedule.steps:
+                loss = fmean(snapshots.losses[-_TRACKED_STEPS:])
+                rate = min(group["lr"] for group in optimizer.param_groups)
+                job.track(step, {"train/loss": loss, "train/learning_rate": rate})
             if ranks.leads and now - saved >= options.snapshot_seconds:
                 snapshots.save(step)
                 saved = time.monotonic()

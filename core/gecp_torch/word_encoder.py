@@ -10,7 +10,13 @@ from torch import Tensor, nn
 
 from gecp_engine.engines import text_limit
 from gecp_engine.subwords import Subwords
-from gecp_torch.backbone import empty_encoder, encoder_states, freeze_lower_layers, set_dropout
+from gecp_torch.backbone import (
+    empty_encoder,
+    encoder_states,
+    freeze_lower_layers,
+    set_dropout,
+    write_encoder_config,
+)
 from gecp_torch.weights import load_network, save_network
 
 Config = TypeVar("Config", bound=BaseModel)
@@ -67,7 +73,7 @@ class WordEncoder(nn.Module, Generic[Config]):
     def write(self, folder: Path) -> None:
         """Write the configuration, the tokenizer and the weights into a folder."""
         (folder / self.config_file).write_text(self.config.model_dump_json(indent=2), "utf-8")
-        (folder / "config.json").write_text(self.encoder.config.to_json_string(), "utf-8")
+        write_encoder_config(self.encoder, folder)
         self.subwords.write(folder)
         save_network(self, folder)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from pydantic import Field
@@ -72,6 +73,10 @@ class BackTranslation:
                 "with --set reverse=true, or leave backtranslation.checkpoint out."
             )
 
+    @staticmethod
+    def would_train(options: BackTranslationOptions, toolkit: Toolkit) -> bool:
+        return not (options.checkpoint or _trained_before(options, toolkit.language.code))
+
     def attack(self, targets: Sequence[Target]) -> list[list[TokenEdit]]:
         seed = derive_seed(*(target.rng.getrandbits(32) for target in targets[:1]))
         decoding = {"beam": self._options.beam, "noise": self._options.beta, "seed": seed}
@@ -90,15 +95,30 @@ class BackTranslation:
 
 def _reverse_model(options: BackTranslationOptions, lang: str) -> str:
     """Return the id of a reverse model for this data and budget, training one if there is none."""
-    data = [gecp.read_corpus(options.train).stats.fingerprint] if options.train else []
-    arguments: dict[str, Any] = {"budget": options.budget, "recipe": options.recipe}
-    id_file = home_folder() / "attacks" / f"reverse-{derive_seed(lang, *data, repr(arguments)):x}"
-    with suppress(gecp.GecpError):  # The checkpoint may have been removed.
-        if id_file.is_file() and (checkpoint := id_file.read_text("utf-8")):
-            return find_checkpoint(checkpoint).id
+    if checkpoint := _trained_before(options, lang):
+        return checkpoint
     log.info(f"backtranslation: training a reverse model, once, for up to {options.budget}.")
+    arguments = _limits(options)
     arguments |= {"train": options.train or (), "settings": {"reverse": True}}
-    run = gecp.train(lang, model="seq2seq", **arguments)
+    run, id_file = gecp.train(lang, model="seq2seq", **arguments), _id_file(options, lang)
     id_file.parent.mkdir(exist_ok=True)
     id_file.write_text(run.checkpoint, "utf-8")
     return run.checkpoint
+
+
+def _trained_before(options: BackTranslationOptions, lang: str) -> str | None:
+    id_file = _id_file(options, lang)
+    with suppress(gecp.GecpError):  # The checkpoint may have been removed.
+        if id_file.is_file() and (checkpoint := id_file.read_text("utf-8")):
+            return find_checkpoint(checkpoint).id
+    return None
+
+
+def _id_file(options: BackTranslationOptions, lang: str) -> Path:
+    data = [gecp.read_corpus(options.train).stats.fingerprint] if options.train else []
+    key = derive_seed(lang, *data, repr(_limits(options)))
+    return home_folder() / "attacks" / f"reverse-{key:x}"
+
+
+def _limits(options: BackTranslationOptions) -> dict[str, Any]:
+    return {"budget": options.budget, "recipe": options.recipe}

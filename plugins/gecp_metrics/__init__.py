@@ -12,4 +12,7 @@ def gecp_metrics() -> list[Spec]:
         Spec("detection", "gecp_metrics.spans:Detection", "F0.5 of the tokens marked as wrong"),
         Spec("gleu", "gecp_metrics.gleu:Gleu", "N-gram overlap with references, as for JFLEG"),
         Spec("green", "gecp_metrics.green:Green", "F2 of kept, deleted and inserted n-grams"),
+        Spec(
+            "scribendi", "gecp_metrics.scribendi:Scribendi", "Fluency, without references", ("en",)
+        ),
     ]

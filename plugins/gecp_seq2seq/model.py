@@ -22,3 +22,8 @@ class Seq2Seq:
 
     def export(self, path: Path, toolkit: Toolkit, out: Path) -> None:
         export_encoder_decoder(path, toolkit, out)
+
+    def export_transformers(self, path: Path, toolkit: Toolkit, out: Path) -> str:
+        from gecp_torch.encoder_decoder import export_plain_model
+
+        return export_plain_model(path, toolkit, out)

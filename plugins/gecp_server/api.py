@@ -41,6 +41,12 @@ class CorrectRequest(_Schema):
     """If true, each line is one sentence whose tokens are separated by spaces."""
     typed: bool = True
     """If false, edits get coarser types, which is faster in English."""
+    ignore_types: list[_Name] = Field([], max_length=200)
+    """No edit of these error types, such as PUNCT or M:DET, is made."""
+    type_thresholds: dict[_Name, Annotated[float, Field(ge=0, le=1)]] = Field({}, max_length=200)
+    """An edit of one of these types must also reach that confidence."""
+    caution: float | None = Field(None, ge=1)
+    """A sentence is changed only if its best edit's odds are this many times the threshold's."""
 
 
 class Suggestion(_Schema):
@@ -100,7 +106,17 @@ def routes(service: Service) -> APIRouter:
         else:
             model, _ = pool.by_language(request.lang, text)
         threshold = model.corrector.threshold if request.threshold is None else request.threshold
-        key = BatchKey(model, threshold, tuple(request.protect), request.tokenized, request.typed)
+        key = BatchKey(
+            model,
+            threshold,
+            tuple(request.protect),
+            request.tokenized,
+            request.typed,
+            request.caution,
+            frozenset(request.ignore_types),
+            frozenset(request.type_thresholds.items()),
+        )
+        key.corrector()  # An unknown type is refused before the request waits for its turn.
         edits, left_out = await service.edits(text, request.kind, key)
         suggestions = [vars(e) | {"explanation": explain(e, text, model.language)} for e in edits]
         body = {"lang": model.lang, "checkpoint": model.id, "threshold": threshold}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from gecp import Edit
+from gecp import Corrector, Edit
 from gecp_server.pool import LoadedModel
 from gecp_server.responses import RefusalError
 
@@ -29,6 +29,16 @@ class BatchKey(NamedTuple):
     protect: tuple[str, ...] = ()
     tokenized: bool = False
     typed: bool = True
+    caution: float | None = None
+    ignore_types: frozenset[str] = frozenset()
+    type_thresholds: frozenset[tuple[str, float]] = frozenset()
+
+    def corrector(self) -> Corrector:
+        return self.model.corrector.limited(
+            caution=self.caution,
+            ignore_types=self.ignore_types,
+            type_thresholds=dict(self.type_thresholds),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,15 +111,15 @@ class Batcher:
 
 
 def _correct(batch: Sequence[_Job]) -> list[Edits]:
-    model, threshold, protect, tokenized, typed = batch[0].key
+    key = batch[0].key
     texts = (text for job in batch for text in job.texts)
     documents = (document for job in batch for document in ["\n".join(job.texts)] * len(job.texts))
-    results = model.corrector.correct(
+    results = key.corrector().correct(
         texts,
-        threshold=threshold,
-        protect=protect,
-        tokenized=tokenized,
-        typed=typed,
+        threshold=key.threshold,
+        protect=key.protect,
+        tokenized=key.tokenized,
+        typed=key.typed,
         documents=documents,
     )
     edits = (result.edits for result in results)

@@ -2,14 +2,15 @@
 
 import os
 import socket
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 import uvicorn
 from typer import Option
 
 from gecp import GecpError
 from gecp.plugin import log
-from gecp.plugin.commands import EngineOption
+from gecp.plugin.commands import CONTROLS, EngineOption, with_controls, with_options
 from gecp_server.app import create_app
 from gecp_server.settings import ServerSettings, is_loopback
 
@@ -19,6 +20,7 @@ _CHECKPOINT = Option("--checkpoint", metavar="REF", help="Only these. Default: p
 _ORIGIN = Option("--allow-origin", help="A site whose pages may call the server.")
 
 
+@partial(with_options, options=CONTROLS)
 def serve(
     checkpoints: Annotated[list[str] | None, _CHECKPOINT] = None,
     host: Annotated[str, Option(help=f"Beyond loopback, it needs {TOKEN}.")] = "127.0.0.1",
@@ -28,6 +30,7 @@ def serve(
     max_text: Annotated[int, Option(min=1, max=10**6, help="Characters in a request.")] = 50_000,
     max_queue: Annotated[int, Option(min=1, help="Requests that may wait.")] = 256,
     engine: EngineOption = "auto",
+    **limits: Any,
 ) -> None:
     token = None if no_token else os.environ.get(TOKEN, "").strip() or None
     if not (token or no_token or is_loopback(host)):
@@ -40,6 +43,7 @@ def serve(
     settings = ServerSettings(
         checkpoints=tuple(checkpoints or ()),
         engine=engine,
+        limits=with_controls(limits),
         host=host,
         token=token,
         origins=tuple(origin.rstrip("/") for origin in origins or ()),

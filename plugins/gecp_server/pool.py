@@ -133,6 +133,7 @@ class ModelPool:
         if model := self._find(checkpoint.id):
             return model
         corrector, manifest = Corrector.open(checkpoint, self._settings.engine), checkpoint.manifest
+        corrector = corrector.limited(**self._settings.limits)
         corrector.correct(["It is ready."], typed=False)  # The first call is slow, and may fail.
         return LoadedModel(checkpoint.id, manifest.lang, manifest.model, corrector)
 

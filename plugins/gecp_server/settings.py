@@ -1,7 +1,9 @@
 """The settings of a server."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from ipaddress import ip_address
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -9,6 +11,8 @@ class ServerSettings:
     checkpoints: tuple[str, ...] = ()
     """Only these checkpoints are served. If there are none, the registry decides."""
     engine: str = "auto"
+    limits: Mapping[str, Any] = field(default_factory=dict)
+    """These keywords of `Corrector.limited` apply to every request."""
     host: str = "127.0.0.1"
     token: str | None = field(default=None, repr=False)
     origins: tuple[str, ...] = ()

@@ -5,7 +5,18 @@ from typing import Unpack
 
 from gecp import GecpError
 from gecp.plugin.runs import Best, Json, locate_checkpoint
-from gecp_registry import aliases, deleting, garbage, lookup, queries, ranking, rows, schema, seeds
+from gecp_registry import (
+    aliases,
+    deleting,
+    garbage,
+    lookup,
+    notes,
+    queries,
+    ranking,
+    rows,
+    schema,
+    seeds,
+)
 from gecp_registry.database import Database
 from gecp_registry.lineage import lineage
 from gecp_registry.selection import Data, Filters, Selection
@@ -21,6 +32,7 @@ class Registry:
     - `trained_on` is training data: a file, a `Corpus`, or a corpus's name or fingerprint.
     - `licence` is one licence or several. All of the training data must have one of them.
     - `data`, `metric` and `benchmark` select what a checkpoint was scored on.
+    - `tag` is a tag of a run, or of a checkpoint or its run.
 
     Example:
         ```python
@@ -283,6 +295,47 @@ class Registry:
             ```
         """
         return self._database.write(aliases.remove_alias, name, lang)
+
+    def set_note(self, name: str | Path, note: str, lang: str | None = None) -> str | None:
+        """Replace the note of a run or a checkpoint. `show` gives it back.
+
+        Args:
+            name: A run's id or name; a checkpoint's id, alias or folder; or `best`.
+            note: Up to 10,000 characters. An empty note removes the earlier one.
+            lang: The language, if an alias or `best` exists for several.
+
+        Returns:
+            The note that it replaces, if any.
+
+        Example:
+            ```python
+            Registry().set_note("production", "Trained on the export of May.")
+            ```
+        """
+        subject = self._database.read(lookup.subject_id, name, lang)
+        return self._database.write(notes.set_note, subject, note)
+
+    def tag(
+        self, name: str | Path, *tags: str, remove: bool = False, lang: str | None = None
+    ) -> tuple[str, ...]:
+        """Add tags to a run or a checkpoint, for the `tag` filter.
+
+        Args:
+            name: A run's id or name; a checkpoint's id, alias or folder; or `best`.
+            *tags: The tags, each of up to 64 letters, digits and `.:=/-`.
+            remove: Remove these tags instead.
+            lang: The language, if an alias or `best` exists for several.
+
+        Returns:
+            The tags that it has now, sorted.
+
+        Example:
+            ```python
+            Registry().tag("first try", "paper", "table-2")
+            ```
+        """
+        subject = self._database.read(lookup.subject_id, name, lang)
+        return self._database.write(notes.change_tags, subject, tags, remove)
 
     def set_licence(self, data: Data, licence: str) -> None:
         """Record a corpus's licence, for the `licence` filter.

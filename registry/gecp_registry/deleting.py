@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row, delete, select, update
 from gecp import GecpError
 from gecp.plugin import home_folder
 from gecp.plugin.runs import MANIFEST, try_lock_exclusive
-from gecp_registry import tables
+from gecp_registry import notes, tables
 from gecp_registry.garbage import size_of
 from gecp_registry.ownership import ENDED, status_of
 from gecp_registry.queries import require_run
@@ -74,5 +74,6 @@ def _delete_records(connection: Connection, run: str, made: frozenset[str]) -> N
     unused = made - set(connection.scalars(named))
     connection.execute(delete(tables.trained_on).where(tables.trained_on.c.checkpoint.in_(unused)))
     connection.execute(delete(checkpoints).where(checkpoints.c.id.in_(unused)))
+    notes.forget(connection, {run, *unused})
     kept = update(checkpoints).where(checkpoints.c.id.in_(made - unused))
     connection.execute(kept.values(removed=time.time()))

@@ -30,6 +30,12 @@ def checkpoint_id(connection: Connection, ref: str | Path, lang: str | None) -> 
     return name
 
 
+def subject_id(connection: Connection, name: str | Path, lang: str | None) -> str:
+    """Return the id of the run with this id or name, or else of the checkpoint."""
+    run = queries.find_run(connection, str(name))
+    return str(run.id) if run else checkpoint_id(connection, name, lang)
+
+
 def run_of(connection: Connection, name: str, lang: str | None) -> Row[Any]:
     """Return the run with this id or name, or else the run that made this checkpoint."""
     if run := queries.find_run(connection, name):

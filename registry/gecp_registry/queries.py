@@ -13,6 +13,7 @@ from gecp.plugin.runs import Json, flatten_settings, run_id_of_name
 from gecp_registry import tables
 from gecp_registry.aliases import find_alias
 from gecp_registry.lineage import lineage
+from gecp_registry.notes import note_of, tags_by_subject
 from gecp_registry.ownership import status_of
 from gecp_registry.rows import CheckpointRow, CorpusRow, Difference, RunRow, timestamp
 from gecp_registry.selection import Conditions, Selection, equal
@@ -47,7 +48,10 @@ def list_runs(connection: Connection, selection: Selection) -> list[RunRow]:
     by_data = Selection(trained_on=selection.trained_on, licence=selection.licence)
     if made := by_data.of_training(connection) + _scored(connection, selection):
         query = query.where(runs.c.id.in_(select(checkpoints.c.run).where(*made)))
-    return [_run(row) for row in connection.execute(query)]
+    if selection.tag:
+        query = query.where(runs.c.id.in_(selection.tagged()))
+    tags = tags_by_subject(connection)
+    return [_run(row, tags[row.id]) for row in connection.execute(query)]
 
 
 def list_checkpoints(
@@ -73,7 +77,8 @@ def cycles_of(connection: Connection, run: str) -> list[Cycle]:
 
 
 def describe_run(connection: Connection, row: Row[Any]) -> Json:
-    return asdict(_run(row)) | {
+    return asdict(_run(row, tags_by_subject(connection)[row.id])) | {
+        "note": note_of(connection, row.id),
         "error": row.error,
         "remark": (row.result or {}).get("remark"),
         "settings": row.settings,
@@ -89,6 +94,7 @@ def describe_checkpoint(connection: Connection, checkpoint: str) -> Json:
     scores = scores.select_from(evaluations.join(benchmarks).join(corpora))
     ancestors = [r.checkpoint for r in lineage(connection, checkpoint) if r.generation < 0]
     return asdict(_checkpoints(connection, this)[0]) | {
+        "note": note_of(connection, checkpoint),
         "digest": connection.scalar(select(checkpoints.c.digest).where(this)),
         "lineage": ancestors[::-1],
         "corpora": [corpus._asdict() for corpus in connection.execute(training_data)],
@@ -128,7 +134,7 @@ def _scored(connection: Connection, selection: Selection) -> Conditions:
     return [exists().where(*joins, *conditions).correlate(checkpoints)] if conditions else []
 
 
-def _run(row: Row[Any]) -> RunRow:
+def _run(row: Row[Any], tags: tuple[str, ...]) -> RunRow:
     result = row.result or {}
     return RunRow(
         run=row.id,
@@ -141,6 +147,7 @@ def _run(row: Row[Any]) -> RunRow:
         seconds=round(row.seconds),
         checkpoint=result.get("checkpoint"),
         value=result.get("dev", {}).get("value"),
+        tags=tags,
     )
 
 
@@ -148,10 +155,19 @@ def _checkpoints(connection: Connection, *conditions: ColumnElement[bool]) -> li
     home, names = home_folder(), defaultdict[str, tuple[str, ...]](tuple)
     for alias in connection.execute(select(aliases).order_by(aliases.c.name)):
         names[alias.checkpoint] += (alias.name,)
+    tags = tags_by_subject(connection)
     query = select(checkpoints).where(*conditions).order_by(checkpoints.c.created)
     return [
         CheckpointRow(
-            r.id, home / r.path, r.lang, r.model, r.run, r.parent, names[r.id], bool(r.removed)
+            r.id,
+            home / r.path,
+            r.lang,
+            r.model,
+            r.run,
+            r.parent,
+            names[r.id],
+            bool(r.removed),
+            tags[r.id],
         )
         for r in connection.execute(query)
     ]

@@ -26,6 +26,7 @@ class RunRow:
     checkpoint: str | None
     value: float | None
     """This is the score of the run's result on the run's own dev set."""
+    tags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class CheckpointRow:
     parent: str | None
     aliases: tuple[str, ...]
     removed: bool
+    tags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

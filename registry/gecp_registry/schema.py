@@ -10,7 +10,7 @@ from gecp.plugin import atomic_write, home_folder, log
 from gecp_registry.database import Database, sqlite_url
 from gecp_registry.tables import metadata
 
-SCHEMA = "0004"
+SCHEMA = "0005"
 """This is the newest migration's revision. Revisions are numbered in order."""
 _BATCH = 2000
 """`copy` inserts N rows at a time."""

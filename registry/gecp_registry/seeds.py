@@ -15,7 +15,7 @@ from gecp_registry.rows import SeedGroup
 from gecp_registry.selection import Selection, equal
 from gecp_registry.tables import runs
 
-_IGNORED = "seed", "name", "licence"
+_IGNORED = "seed", "name", "licence", "track"
 
 
 def over_seeds(connection: Connection, selection: Selection) -> list[SeedGroup]:

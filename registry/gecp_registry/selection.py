@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
-from sqlalchemy import ColumnElement, Connection, Table, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, exists, func, or_, select
 
 from gecp import Corpus, GecpError, read_corpus
 from gecp.plugin.runs import data_paths, is_dataset
-from gecp_registry.tables import benchmarks, checkpoints, corpora, runs, trained_on
+from gecp_registry.tables import benchmarks, checkpoints, corpora, runs, tags, trained_on
 
 Data = str | Path | Corpus
 Conditions = list[ColumnElement[bool]]
@@ -26,6 +26,7 @@ class Filters(TypedDict, total=False):
     data: Data | None
     metric: str | None
     benchmark: int | None
+    tag: str | None
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,11 @@ class Selection:
     """`data`, `metric` and `benchmark` select what a checkpoint was scored on."""
     metric: str | None = None
     benchmark: int | None = None
+    tag: str | None = None
+    """A checkpoint has the tags of its run too."""
 
     def of_training(self, connection: Connection) -> Conditions:
-        """Return the conditions on a checkpoint's method and training data."""
+        """Return the conditions on a checkpoint's method, tags and training data."""
         conditions: Conditions = []
         link = trained_on.c
         joins = link.checkpoint == checkpoints.c.id, link.corpus == corpora.c.fingerprint
@@ -50,6 +53,9 @@ class Selection:
         if self.method:
             of_method = select(runs.c.id).filter_by(method=self.method)
             conditions.append(checkpoints.c.run.in_(of_method))
+        if self.tag:
+            tagged = self.tagged()
+            conditions.append(or_(checkpoints.c.id.in_(tagged), checkpoints.c.run.in_(tagged)))
         if self.trained_on:
             named = corpora.c.fingerprint.in_(fingerprints(connection, self.trained_on))
             conditions.append(has_corpus.where(named))
@@ -58,6 +64,9 @@ class Selection:
             other = func.lower(corpora.c.licence).not_in([name.lower() for name in given])
             conditions += [has_corpus, ~has_corpus.where(other)]
         return conditions
+
+    def tagged(self) -> Select[Any]:
+        return select(tags.c.subject).filter_by(tag=self.tag)
 
     def of_checkpoints(self, connection: Connection) -> Conditions:
         return equal(checkpoints, lang=self.lang, model=self.model) + self.of_training(connection)

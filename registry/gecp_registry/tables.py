@@ -86,6 +86,21 @@ aliases = Table(
     Column("moved", Double, nullable=False),
 )
 
+# A `subject` is the id of a run or of a checkpoint.
+notes = Table(
+    "notes",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    Column("note", Text, nullable=False),
+)
+
+tags = Table(
+    "tags",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    Column("tag", Text, primary_key=True),
+)
+
 cycles = Table(
     "cycles",
     metadata,

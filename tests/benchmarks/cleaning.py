@@ -1,22 +1,27 @@
-"""Plants 200 bad rows among 2,000 real pairs, and counts what `gecp data clean` rejects.
+"""Measures `gecp data clean`: what it finds among real pairs, and how it scales.
 
-python tests/benchmarks/cleaning.py DATA
+python tests/benchmarks/cleaning.py DATA [--scale]
 """
 
+import csv
+import json
+import os
+import subprocess
 import sys
+import tempfile
+import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import gecp
-from gecp.corpora.cleaning import reasons_to_reject
-from gecp.plugin import Toolkit
 
 CORPORA = {
     "en": ("en/wi/train.m2", "en/conll14/test.m2", ["uk/train.tsv", "zh/train/cged.tsv"]),
     "zh": ("zh/train/hsk.tsv", "zh/nlpcc18/test.char.m2", ["uk/train.tsv", "en/fce/train.tsv"]),
 }
+OUTPUTS = "--out", "kept.jsonl", "--rejected", "rejected.csv"
 MARKUP = "<p>{}</p>", "{}<br>", "{}&nbsp;", '<span class="x">{}</span>', "[b]{}[/b]", "**{}**"
 
 
@@ -52,14 +57,57 @@ def measure(data, lang):
     held_out, real = gecp.read_corpus(data / test), pairs[:2000]
     abroad = [example for file in foreign for example in gecp.read_corpus(data / file)]
     planted = planted_rows(real, pairs[2000:], list(held_out), abroad, lang, rng)
-    corpus = gecp.Corpus.of("planted", [*real, *(e for rows in planted.values() for e in rows)])
-    reasons = reasons_to_reject(corpus, Toolkit.create(lang).language, [held_out])
-    false = Counter(filter(None, (next(reasons) for _ in real)))
-    return {kind: sum(bool(next(reasons)) for _ in rows) for kind, rows in planted.items()}, false
+    kinds = [None] * len(real) + [kind for kind, rows in planted.items() for _ in rows]
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "pairs.jsonl")
+        write_pairs(file, [*real, *(e for rows in planted.values() for e in rows)])
+        run(file, "clean", "--lang", lang, "--against", data / test, *OUTPUTS)
+        with Path(folder, "rejected.csv").open(encoding="utf-8-sig", newline="") as rejected:
+            rows = [(kinds[int(row["id"])], row["reason"]) for row in csv.DictReader(rejected)]
+    found = {kind: sum(own == kind for own, _ in rows) for kind in planted}
+    return found, Counter(reason for kind, reason in rows if kind is None)
+
+
+def write_pairs(file, examples):
+    with file.open("w", encoding="utf-8") as stream:
+        for number, e in enumerate(examples):
+            print(
+                json.dumps({"id": number, "source": e.source, "references": e.references}),
+                file=stream,
+            )
+
+
+def run(file, command, *flags):
+    """Return the seconds and the peak megabytes of a `gecp data` command."""
+    words, began = [sys.executable, "-m", "gecp", "data", command, file, *flags], time.monotonic()
+    process = subprocess.Popen(words, cwd=file.parent, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.monotonic() - began, usage.ru_maxrss / 1024
+
+
+def scale(data, size):
+    """Clean and split distinct pairs, each of which joins the halves of two real pairs."""
+    rng, (train, test, _) = Random(0), CORPORA["en"]
+    pairs = [(e.source.split(), e.references[0].split()) for e in gecp.read_corpus(data / train)]
+
+    def joined():
+        sides = zip(rng.choice(pairs), rng.choice(pairs), strict=True)
+        source, target = (" ".join(a[: len(a) // 2] + b[len(b) // 2 :]) for a, b in sides)
+        return gecp.Example("", source, (target,))
+
+    with tempfile.TemporaryDirectory() as folder:
+        write_pairs(file := Path(folder, "pairs.jsonl"), (joined() for _ in range(size)))
+        clean = run(file, "clean", "--lang", "en", "--against", data / test, *OUTPUTS)
+        return {"clean": clean, "split": run(file, "split", "--lang", "en", "--out", "parts")}
 
 
 if __name__ == "__main__":
+    folder = Path(sys.argv[1]).resolve()
     for code in CORPORA:
-        found, false = measure(Path(sys.argv[1]), code)
+        found, false = measure(folder, code)
         print(f"{code}: found {sum(found.values())} of 200, {found}")
         print(f"{code}: rejected {false.total()} of 2,000 real pairs, {dict(false)}")
+    for count in (100_000, 1_000_000) if "--scale" in sys.argv else ():
+        for name, (seconds, megabytes) in scale(folder, count).items():
+            print(f"{name}, {count:,} pairs: {seconds:.0f} s, {megabytes:,.0f} MB", flush=True)

@@ -73,6 +73,8 @@ def test_a_registry_of_each_schema_version_opens_whole(cli, tmp_path, version, t
     best = cli("registry", "best", "--lang", "en", "--json").json
     assert best["checkpoint"] == run["checkpoint"] == shown["cycles"][2]["checkpoint"]
     assert len(cli("registry", "show", best["checkpoint"], "--json").json["lineage"]) == 2
+    noted = cli("registry", "show", best["checkpoint"], "--json").json["note"]
+    assert (shown["tags"], bool(noted)) == ((["paper"], True) if version >= "0005" else ([], False))
     assert train_dictionary("zh").checkpoint == gecp.best("zh").checkpoint
 
 

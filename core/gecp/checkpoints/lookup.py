@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from gecp.checkpoints.checkpoint import MANIFEST, Checkpoint
+from gecp.checkpoints.hub import download_checkpoint, is_hub_name
 from gecp.checkpoints.store import Best, open_store
 from gecp.corpora.corpus import Corpus
 from gecp.system.errors import GecpError
@@ -12,7 +13,7 @@ def locate_checkpoint(ref: str | Path, lang: str | None = None) -> Checkpoint:
     """Open a checkpoint without checking that its plugins are installed.
 
     Args:
-        ref: `best`, a checkpoint's id or alias, or its folder. A folder needs no registry.
+        ref: `best`, a checkpoint's id, alias, folder or hub name. A folder needs no registry.
         lang: The language that the checkpoint must have.
 
     Returns:
@@ -37,6 +38,8 @@ def locate_checkpoint(ref: str | Path, lang: str | None = None) -> Checkpoint:
                 f"The registry has {ref} at {path}, which is not there. Set GECP_HOME to the "
                 "folder that it was trained in, or give the checkpoint's new folder."
             )
+    if path is None and is_hub_name(ref):
+        path = download_checkpoint(str(ref))
     if path is None and not given.exists():
         raise GecpError(
             f"No checkpoint, alias or folder is called {str(ref)!r}. "
@@ -55,7 +58,7 @@ def find_checkpoint(ref: str | Path, lang: str | None = None) -> Checkpoint:
     """Open a checkpoint in order to load its model.
 
     Args:
-        ref: `best`, a checkpoint's id or alias, or its folder. A folder needs no registry.
+        ref: `best`, a checkpoint's id, alias, folder or hub name. A folder needs no registry.
         lang: The language that the checkpoint must have.
 
     Returns:

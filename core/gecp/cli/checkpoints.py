@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import gecp
+from gecp.checkpoints.exporting import Format
 from gecp.cli import options
 from gecp.cli.options import flag
 from gecp.cli.output import print_json, print_result, print_table
@@ -14,6 +15,7 @@ from gecp.extensions.catalog import catalog
 from gecp.system.console import log
 from gecp.system.options import parse_overrides
 
+_FORMAT_HELP = "Write int8 graphs that need no torch, the whole checkpoint, or a plain model."
 _IMPORTER_HELP = (
     "Name a corrector that `gecp models` lists, or an importer: fairseq, gector, transformers, "
     "masked-lm or chat."
@@ -69,8 +71,9 @@ def import_(
 def export(
     ref: options.Ref,
     out: Annotated[Path, Option(metavar="DIR", help="Write the export to this new folder.")],
+    format: Annotated[Format, Option(help=_FORMAT_HELP)] = "int8",
     lang: options.LangOption = None,
     json: options.JsonFlag = False,
 ) -> None:
-    exported = gecp.export(ref, out, lang)
-    print_result({"checkpoint": exported.id, "path": exported.path}, json)
+    exported = gecp.export(ref, out, lang, format=format)
+    print_result({"checkpoint": exported.id, "path": out.expanduser().resolve()}, json)

@@ -1,7 +1,5 @@
 """`gecp data clean` and `gecp data split`."""
 
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,8 +7,7 @@ from typer import Option
 
 from gecp.cli import options
 from gecp.cli.output import print_json, print_result, print_table, write_csv
-from gecp.corpora.cleaning import assign_parts, labelled, reasons_to_reject
-from gecp.corpora.corpus import Corpus
+from gecp.corpora.cleaning import Cleaned, clean_corpus, split_corpus
 from gecp.corpora.reading import read_corpus
 from gecp.corpora.writing import check_destination, check_file, write_corpus
 from gecp.evaluation.api import toolkit_for
@@ -38,27 +35,27 @@ def clean(
     if rejected:
         check_file(rejected, [*inputs, out])
     corpus, toolkit = read_corpus(source, **reading), Toolkit.create(lang)
-    reasons = list(reasons_to_reject(corpus, toolkit.language, [*map(read_corpus, against or ())]))
-    counts = dict(Counter(filter(None, reasons)).most_common())
+    cleaned = clean_corpus(corpus, lang, against=against or ())
+    counts = cleaned.reasons
     if rejected:
-        _write_rejected(corpus, reasons, rejected)
-    if None not in reasons:
+        _write_rejected(cleaned, rejected)
+    if next(iter(cleaned.kept), None) is None:
         raise GecpError(
             f"Every pair of {corpus.name} is rejected, most as {next(iter(counts))!r}. "
             "Check --lang, --against and the columns."
         )
-    kept = write_corpus(labelled(corpus, reasons, None), out, toolkit, to)
+    kept = write_corpus(cleaned.kept, out, toolkit, to)
     if json:
-        print_json({"kept": kept, "rejected": len(reasons) - kept, "reasons": counts})
+        print_json({"kept": kept, "rejected": sum(counts.values()), "reasons": counts})
     else:
         print_table(["pairs", "count"], [("kept", kept), *counts.items()])
 
 
-def _write_rejected(corpus: Corpus, reasons: Sequence[str | None], out: Path) -> None:
-    rejected = [(e, reason) for e, reason in zip(corpus, reasons, strict=True) if reason]
-    width = max((len(example.references) for example, _ in rejected), default=1) or 1
+def _write_rejected(cleaned: Cleaned, out: Path) -> None:
+    rejected = list(cleaned.rejected())
+    width = max((len(row.references) for row in rejected), default=1) or 1
     header = ["id", "reason", "source", *(f"target{n + 1}" for n in range(width))]
-    write_csv(out, header, ([e.id, reason, e.source, *e.references] for e, reason in rejected))
+    write_csv(out, header, ([r.id, r.reason, r.source, *r.references] for r in rejected))
 
 
 @options.forwards(**options.READING)
@@ -76,12 +73,11 @@ def split(
     """Split a corpus into train, dev and test. Near copies stay in one part."""
     corpus = read_corpus(source, **reading)
     layout = to or ("jsonl" if next(iter(corpus)).gold is None else "m2")
-    parts = assign_parts(corpus, {"dev": dev, "test": test}, seed)
-    names: list[str] = ["train", "dev", "test"]
-    files = {name: out / f"{name}.{layout}" for name in names if name in parts}
+    parts = split_corpus(corpus, dev=dev, test=test, seed=seed)
+    files = {name: out / f"{name}.{layout}" for name in parts}
     out.mkdir(parents=True, exist_ok=True)
     for file in files.values():
         check_destination(file, layout, [source])
     toolkit = toolkit_for(corpus, lang, None, None)
-    sizes = {n: write_corpus(labelled(corpus, parts, n), f, toolkit) for n, f in files.items()}
+    sizes = {n: write_corpus(parts[n], f, toolkit) for n, f in files.items()}
     print_result({**sizes, "path": out}, json)

@@ -12,8 +12,9 @@ from gecp.cli import options, score
 from gecp.cli.output import percent, print_fields, print_json, print_table, print_text
 from gecp.cli.score_views import is_of_type
 from gecp.evaluation.analysis import RESAMPLES
-from gecp.evaluation.api import analyze_checkpoint
+from gecp.evaluation.api import analyze_outputs, benchmark_for, checkpoint_for
 from gecp.evaluation.differences import Difference, differences
+from gecp.evaluation.outputs import OutputCache
 
 _REFS = Argument(metavar="[A B]", help="Name two checkpoints, by id, alias or folder.")
 _GOLD = Option("--gold", "--data", metavar="DATA", help=f"Score on this. {options.DATA_HELP}")
@@ -36,12 +37,15 @@ def compare(
     if len(names := refs or hyp or []) != 2 or (refs and hyp):
         raise gecp.GecpError("Give --hyp twice, once for each system, or else two checkpoints.")
     if hyp:
-        a, b = score.analyze_files(gold, hyp, flags)
+        a, b = score.analyze_files(options.read_data(gold, flags), hyp, flags)
     elif "hyp_encoding" in flags:
         raise gecp.GecpError("--hyp-encoding is for files of output. Leave it out.")
     else:
         corpus = options.read_data(gold, flags)
-        a, b = (analyze_checkpoint(ref, corpus, **flags) for ref in names)
+        first = checkpoint_for(corpus, names[0], flags.pop("lang", None))
+        second = checkpoint_for(corpus, names[1], first.manifest.lang)
+        benchmark = benchmark_for(first, corpus, **flags)
+        a, b = (analyze_outputs(OutputCache(each), benchmark) for each in (first, second))
     result, is_listed = a.compare(b, resamples, seed), sentences or types
     found = differences(a, b) if is_listed else []
     found = [d for d in found if any(is_of_type(kind, types) for kind in d.types)]

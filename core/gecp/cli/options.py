@@ -11,7 +11,7 @@ from typer import Argument, Option
 import gecp
 from gecp.system.options import parse_overrides
 
-DATA_HELP = "It is a data set's name, an M2, TSV, CSV or JSON Lines file, or SOURCE,REFERENCE."
+DATA_HELP = "It is a data set's name, an M2 or JSON Lines file, a table, or SOURCE,REFERENCE."
 _FILES = "Reading files (detected unless given)"
 
 Command = Callable[..., None]
@@ -63,6 +63,12 @@ Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", h
 _DECODING = "Change a decoding setting, such as beam=5 or respell=false. The flag may repeat."
 DecodingOption = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help=_DECODING)]
 """The annotation of `--decoding`, for a command whose `--set` means other settings."""
+Reuse = flag(
+    "Use an earlier output of the same sentences. This is the default.",
+    None,
+    bool,
+    "--reuse/--no-reuse",
+)
 Encoding = Annotated[
     str | None, Option(help="Read files in this encoding, such as big5.", rich_help_panel=_FILES)
 ]
@@ -98,6 +104,19 @@ CONTROLS = {
 
 
 def with_controls(flags: dict[str, Any]) -> dict[str, Any]:
+    """Turn the values of the flags in `CONTROLS` into keywords of `gecp.load`.
+
+    Args:
+        flags: A command's flags, in which None stands for a flag that was not given.
+
+    Returns:
+        The flags that were given.
+
+    Example:
+        >>> with_controls({"caution": None, "type_thresholds": ["PUNCT=0.8"]})
+        {'type_thresholds': {'PUNCT': 0.8}}
+    """
+    flags = {key: value for key, value in flags.items() if value is not None}
     given = flags.get("type_thresholds", ())
     if bare := next((value for value in given if "=" not in value), None):
         raise gecp.GecpError(f"--type-threshold takes TYPE=P, such as PUNCT=0.8, not {bare!r}.")

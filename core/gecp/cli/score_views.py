@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 
 from gecp.checkpoints.store import Json
@@ -10,9 +11,12 @@ from gecp.cli.output import percent, print_json, print_table, print_text, write_
 from gecp.corpora.scores import Score
 from gecp.correction.type_limits import type_names
 from gecp.evaluation.analysis import Analysis
+from gecp.evaluation.pages.rendering import is_page, write_page
 
 _COUNTS = ("precision", "recall", "tp", "fp", "fn")
-_OUTCOMES = {"tp": "hit", "fp": "false alarm", "fn": "miss"}
+_COLUMNS = (
+    "system id outcome type start end original correction source hypothesis reference".split()
+)
 
 
 class Outcome(StrEnum):
@@ -52,14 +56,33 @@ class Listing:
         return [asdict(r) | {"verdicts": own} for r, own in zip(reports, kept, strict=True)]
 
     def write(self, systems: Sequence[tuple[str, Analysis]], out: Path) -> None:
-        records = [
-            {"system": name, **sentence, **verdict, "outcome": Outcome[verdict["outcome"]].value}
-            for name, analysis in systems
-            for sentence in self.sentences(analysis)
+        records = [self._records(name, analysis) for name, analysis in systems]
+        if not is_page(out):
+            write_csv(out, _COLUMNS, ([r[key] for key in _COLUMNS] for r in chain(*records)))
+            return
+        described = [
+            {"number": n, "name": name, "signature": a.score.signature, "types": _by_type(own)}
+            for n, ((name, a), own) in enumerate(zip(systems, records, strict=True))
+        ]
+        outcomes = [outcome.value for outcome in self.outcomes or Outcome]
+        template = Path(__file__).parent / "pages" / "errors.html"
+        write_page(template, out, "Edits by error type", systems=described, outcomes=outcomes)
+
+    def _records(self, system: str, analysis: Analysis) -> list[Json]:
+        return [
+            {"system": system, "reference": example.references[0], **sentence, **verdict}
+            | {"outcome": Outcome[verdict["outcome"]].value}
+            for example, sentence in zip(analysis.examples, self.sentences(analysis), strict=True)
             for verdict in sentence["verdicts"]
         ]
-        columns = "system id outcome type start end original correction source hypothesis".split()
-        write_csv(out, columns, ([record[key] for key in columns] for record in records))
+
+
+def _by_type(records: Sequence[Json]) -> list[tuple[str, list[Json]]]:
+    """Group the records, with the most frequent type first."""
+    groups: dict[str, list[Json]] = {}
+    for record in records:
+        groups.setdefault(record["type"], []).append(record)
+    return sorted(groups.items(), key=lambda group: -len(group[1]))
 
 
 @dataclass(frozen=True)
@@ -73,14 +96,11 @@ class Views:
         self,
         systems: Sequence[tuple[str, Analysis]],
         json: bool,
-        alarms: Score | None = None,
-        checkpoint: str | None = None,
+        extra: Json | None = None,
     ) -> None:
+        """`extra` is added to the JSON of the first system."""
         results: list[Json] = [{"hyp": name, **self._describe(each)} for name, each in systems]
-        if alarms:
-            results[0]["false_alarms"] = alarms.to_json()
-        if checkpoint:
-            results[0]["checkpoint"] = checkpoint
+        results[0] |= extra or {}
         if self.listing.file:
             self.listing.write(systems, self.listing.file)
         if json:
@@ -96,8 +116,6 @@ class Views:
                 print()
         _print_scores("system", results[0]["metric"], [(r["hyp"], r) for r in results])
         print(*dict.fromkeys(result["signature"] for result in results), sep="\n")
-        if alarms:
-            print(f"\nFalse alarms: {format_false_alarms(alarms)}.")
 
     def _describe(self, analysis: Analysis) -> Json:
         result = analysis.score.to_json()
@@ -135,5 +153,6 @@ def _print_sentence(sentence: Json) -> None:
     for verdict in sentence["verdicts"]:
         change = f"[{verdict['original']}] -> [{verdict['correction']}]"
         place = f"{verdict['start']}:{verdict['end']}"
-        print_text(f"  {_OUTCOMES[verdict['outcome']]:11}  {place:7}  {change}  {verdict['type']}")
+        outcome = Outcome[verdict["outcome"]].replace("-", " ")
+        print_text(f"  {outcome:11}  {place:7}  {change}  {verdict['type']}")
     print()

@@ -20,7 +20,7 @@ Run = Annotated[str, Argument(help="Name the run by an id or a name from `gecp r
 
 _ROLES = {"best": "best before it", "from": "--from"}
 # `gecp.train` has no parameter for these flags.
-_AS_SETTINGS = "metric", "licence", "max_false_alarms", *options.READING
+_AS_SETTINGS = "metric", "licence", "max_false_alarms", "track", *options.READING
 
 
 @options.forwards(
@@ -51,6 +51,7 @@ _AS_SETTINGS = "metric", "licence", "max_false_alarms", *options.READING
     seed=flag("Seed all random choices with this number. The default is 0.", kind=int),
     recipe=flag("Read settings from this named recipe or TOML file."),
     name=flag("Name the run, so that the same command again resumes it."),
+    track=flag("Send curves to tensorboard, mlflow or wandb. It may repeat.", "NAME", list[str]),
     licence=flag("Record this licence for the training files."),
     tokenizer=options.Tokenizer,
     aligner=options.Aligner,

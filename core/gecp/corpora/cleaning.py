@@ -1,6 +1,8 @@
 """Finds the pairs that would harm training, and splits a corpus without parting near copies."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 
@@ -9,8 +11,11 @@ from rapidfuzz.distance import Indel
 
 from gecp.corpora.copies import CopyIndex, plain_words
 from gecp.corpora.corpus import Corpus, Example
+from gecp.corpora.memory import Data, as_corpus, as_files
+from gecp.corpora.reading import read_corpus
 from gecp.system.errors import GecpError
 from gecp.text.language import Language
+from gecp.text.toolkit import Toolkit
 
 _MARKUP = regex.compile(
     r"</?[a-zA-Z][\w:-]*(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?>|&(?:[a-z]{2,6}|#\d+|#x[\da-fA-F]+);"
@@ -21,7 +26,92 @@ _MIN_KNOWN = 0.4  # Text in the language has at least this share of its words.
 _MIN_SHARED_WORDS, _MIN_SHARED_LETTERS = 0.3, 0.55
 
 
-def reasons_to_reject(
+@dataclass(frozen=True)
+class Rejection:
+    """A pair that `gecp.clean_corpus` has left out, with the reason."""
+
+    id: str
+    reason: str
+    source: str
+    references: tuple[str, ...]
+
+
+class Cleaned:
+    """The result of `gecp.clean_corpus`. It holds one reason for each pair, and no text."""
+
+    def __init__(self, corpus: Corpus, reasons: Sequence[str | None]) -> None:
+        self._corpus, self._reasons = corpus, reasons
+        self.kept = _labelled(corpus, reasons, None)
+        """The pairs that pass."""
+        self.reasons = dict(Counter(filter(None, reasons)).most_common())
+        """The number of rejected pairs for each reason, the commonest first."""
+
+    def rejected(self) -> Iterator[Rejection]:
+        """Read the rejected pairs.
+
+        Yields:
+            Each rejected pair, in the order of the corpus.
+        """
+        for example, reason in zip(self._corpus, self._reasons, strict=True):
+            if reason:
+                yield Rejection(example.id, reason, example.source, example.references)
+
+
+def clean_corpus(data: Data, lang: str, *, against: Data = ()) -> Cleaned:
+    """Leave out duplicates, test sentences, misaligned pairs, markup and other languages.
+
+    Args:
+        data: A corpus, rows in memory, a data set's name, or a file of pairs.
+        lang: The code of the language that the pairs should be in.
+        against: One corpus or a list of them, whose exact and near copies are rejected.
+
+    Returns:
+        The kept pairs, whose text is unchanged, and the rejected ones with their reasons.
+
+    Example:
+        ```python
+        cleaned = gecp.clean_corpus(frame, "en", against="test.m2")
+        print(cleaned.reasons, pandas.DataFrame(cleaned.rejected()))
+        ```
+    """
+    corpus, language = as_corpus(data), Toolkit.create(lang).language
+    held_out = [*map(read_corpus, as_files(against))]
+    return Cleaned(corpus, list(_reasons_to_reject(corpus, language, held_out)))
+
+
+def split_corpus(
+    data: Data, *, dev: float = 0.1, test: float = 0.1, seed: int = 0
+) -> dict[str, Corpus]:
+    """Split a corpus at random, keeping near copies in one part.
+
+    Args:
+        data: A corpus, rows in memory, a data set's name, or a file of pairs.
+        dev: The share of the pairs for the dev set. With 0, there is no such part.
+        test: The share of the pairs for the test set. With 0, there is no such part.
+        seed: The seed of the draw.
+
+    Returns:
+        The parts, under the keys `train`, `dev` and `test`.
+
+    Raises:
+        GecpError: The shares leave nothing to train on, or a part would be empty.
+
+    Example:
+        ```python
+        parts = gecp.split_corpus("pairs.tsv")
+        run = gecp.train("en", train=parts["train"], dev=parts["dev"])
+        ```
+    """
+    if not (dev >= 0 and test >= 0 and dev + test < 1):
+        raise GecpError("The shares of dev and test must be 0 or more, and sum to less than 1.")
+    corpus = as_corpus(data)
+    parts = _assign_parts(corpus, {"dev": dev, "test": test}, seed)
+    return {
+        name: _labelled(corpus, parts, name) for name in ("train", "dev", "test") if name in parts
+    }
+
+
+def _reasons_to_reject(
     corpus: Corpus, language: Language, held_out: Sequence[Corpus]
 ) -> Iterator[str | None]:
     """Yield for each pair the first reason to reject it, or None."""
@@ -65,7 +155,7 @@ def _is_unrelated(source: str, reference: str) -> bool:
     )
 
 
-def assign_parts(corpus: Corpus, shares: Mapping[str, float], seed: int) -> list[str]:
+def _assign_parts(corpus: Corpus, shares: Mapping[str, float], seed: int) -> list[str]:
     """Name the part of each pair: one of `shares`, or else `train`."""
     groups = _groups(corpus)
     Random(seed).shuffle(groups)
@@ -104,10 +194,10 @@ def _groups(corpus: Corpus) -> list[list[int]]:
     return list(groups.values())
 
 
-def labelled(corpus: Corpus, labels: Sequence[str | None], wanted: str | None) -> Corpus:
+def _labelled(corpus: Corpus, labels: Sequence[str | None], wanted: str | None) -> Corpus:
     """Return the pairs that have this label."""
 
     def read() -> Iterator[Example]:
         return (example for example, label in zip(corpus, labels, strict=True) if label == wanted)
 
-    return Corpus(corpus.name, read, corpus.licence)
+    return Corpus(wanted or corpus.name, read, corpus.licence)

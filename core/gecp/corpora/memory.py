@@ -33,9 +33,32 @@ def as_file(data: Data) -> str:
         raise GecpError("The data has no rows. Give at least one pair.")
     has_gold = all(isinstance(row, Example) and row.gold is not None for row in rows)
     lines = map(format_m2, rows) if has_gold else map(_as_line, rows, range(1, len(rows) + 1))
+    return _stored(lines, "m2" if has_gold else "jsonl")
+
+
+def as_text_file(text: str | Path | Iterable[str]) -> str:
+    """Do as `as_file` for sentences without corrections, which `read_text` opens."""
+    if isinstance(text, str | PathLike):
+        return str(text)
+    if is_frame(text):
+        raise GecpError('Give one column, not a whole table, as in table["text"].')
+    sentences = [row.source if isinstance(row, Example) else row for row in text]
+    for number, sentence in enumerate(sentences, 1):
+        if not isinstance(sentence, str):
+            kind = type(sentence).__name__
+            raise GecpError(f"Row {number} of the text is a {kind}. Give a list of sentences.")
+    return _stored((f"{sentence}\n" for sentence in sentences), "txt")
+
+
+def as_text_files(texts: str | Path | Iterable[Any]) -> list[str]:
+    """A list or tuple of strings names files. Any other collection holds the sentences."""
+    return [*map(as_text_file, texts if isinstance(texts, list | tuple) else [texts])]
+
+
+def _stored(lines: Iterable[str], suffix: str) -> str:
     content = "".join(lines).encode(errors="backslashreplace")
-    name = f"rows-{sha256(content).hexdigest()[:12]}.{'m2' if has_gold else 'jsonl'}"
-    if not (path := home_folder() / "corpora" / name).is_file():
+    path = home_folder() / "corpora" / f"rows-{sha256(content).hexdigest()[:12]}.{suffix}"
+    if not path.is_file():
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as draft:
             draft.write_bytes(content)

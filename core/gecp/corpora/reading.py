@@ -20,6 +20,7 @@ from gecp.corpora.formats.plain import (
 )
 from gecp.corpora.formats.records import MAX_SENTENCE, TITLE_ROWS, ColumnChoice, looks_tokenized
 from gecp.corpora.formats.sgml import read_cged, read_nucle, sgml_layout
+from gecp.corpora.formats.sheets import is_sheet, open_as_csv
 from gecp.corpora.formats.tables import Table
 from gecp.system.console import log
 from gecp.system.errors import GecpError, unknown_name_error
@@ -85,7 +86,11 @@ def read_corpus(
         reference_columns = [reference_columns]
     source = None if source_column is None else str(source_column)
     choice = ColumnChoice(source, tuple(map(str, reference_columns or ())), header)
-    files = [TextFile.open(path, encoding) for path in data_paths(data)]
+    paths = data_paths(data)
+    if len(paths) == 1 and is_sheet(paths[0]):
+        files, layout = [open_as_csv(paths[0])], "csv"
+    else:
+        files = [TextFile.open(path, encoding) for path in paths]
     name = ",".join(file.path.name for file in files)
     return _checked_corpus(name, _reader(files, layout, choice), tokenized)
 

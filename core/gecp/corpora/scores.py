@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from gecp.system.display import html_fields
+
 
 class Counts(NamedTuple):
     """The numbers of true positives, false positives and false negatives.
@@ -107,6 +109,11 @@ class Score:
         """
         counts = self.counts.to_json() if self.counts else {}
         return {"metric": self.metric, "value": self.value, **counts, "signature": self.signature}
+
+    def _repr_html_(self) -> str:
+        fields = {self.metric: self.value} | (self.counts.to_json() if self.counts else {})
+        shown = {k: f"{100 * v:.2f}" if isinstance(v, float) else v for k, v in fields.items()}
+        return html_fields(shown | {"signature": self.signature})
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Score":

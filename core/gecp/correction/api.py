@@ -27,8 +27,8 @@ def load(
     correcting a sentence, so load once and pass many texts to each call.
 
     Args:
-        ref: `"best"`, a checkpoint's id, an alias, or a checkpoint's folder. A folder needs no
-            registry.
+        ref: `"best"`, a checkpoint's id, an alias, a folder, or `OWNER/NAME` on the Hugging Face
+            Hub. A folder needs no registry.
         lang: The language code, such as `"en"`. It chooses among the best checkpoints of several
             languages. Any other `ref` must correct this language.
         engine: How to run the network: `"auto"`, `"int8"`, `"float32"`, `"torch"` or `"reference"`.
@@ -54,5 +54,8 @@ def load(
         print(result.corrected)
         ```
     """
-    loading = engine, tokenizer, aligner, decoding, critic, caution, ignore_types, type_thresholds
-    return Corrector.open(find_checkpoint(ref, lang), *loading)
+    checkpoint = find_checkpoint(ref, lang)
+    corrector = Corrector.open(checkpoint, engine, tokenizer, aligner, decoding, critic)
+    return corrector.limited(
+        caution=caution, ignore_types=ignore_types, type_thresholds=type_thresholds
+    )

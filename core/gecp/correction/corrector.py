@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import compress, repeat
 from typing import Any
 
 from gecp.checkpoints.checkpoint import Checkpoint
+from gecp.checkpoints.hub import refuse_if_downloaded
 from gecp.corpora.corpus import Example
 from gecp.corpora.memory import is_frame
 from gecp.correction import protocols
@@ -82,9 +84,6 @@ class Corrector:
         aligner: str | None = None,
         decoding: Mapping[str, Any] | None = None,
         critic: str | None = None,
-        caution: float | None = None,
-        ignore_types: Iterable[str] = (),
-        type_thresholds: Mapping[str, float] | None = None,
     ) -> "Corrector":
         """Load a checkpoint that has been found already, and verify each of its files.
 
@@ -95,9 +94,6 @@ class Corrector:
             aligner: The name of an aligner to use instead of the checkpoint's.
             decoding: Decoding settings to override, such as `{"beam": 5}`.
             critic: A language model, or `KIND:MODEL`. A correction is kept only if it passes.
-            caution: A `caution` to use instead of the checkpoint's.
-            ignore_types: The error types, such as `"PUNCT"` or `"M:DET"`, of which no edit is made.
-            type_thresholds: For some error types, a confidence that their edits must also reach.
 
         Returns:
             The corrector.
@@ -114,6 +110,8 @@ class Corrector:
             )
             model = catalog().load("model", manifest.model)()
             predictor = model.load(checkpoint.path, toolkit, engine)
+        if isinstance(predictor, protocols.IsRemote):
+            refuse_if_downloaded(checkpoint)
         if decoding:
             if (defaults := _decoding_of(predictor)) is None:
                 raise GecpError(
@@ -122,18 +120,47 @@ class Corrector:
                 )
             values = defaults.model_dump() | dict(decoding)
             predictor.decoding = validate_options(type(defaults), values)
-        if caution is not None and not caution >= 1:
-            raise GecpError(f"The caution must be 1 or more, not {caution}.")
-        caution = caution or manifest.caution
-        corrector = cls(predictor, toolkit, manifest.threshold, caution, manifest.reverse)
+        corrector = cls(predictor, toolkit, manifest.threshold, manifest.caution, manifest.reverse)
         corrector._checkpoint = checkpoint
-        limits = TypeLimits(toolkit.language, _not_a_string(ignore_types), type_thresholds or {})
-        corrector._limits = limits if limits.lowest else None
         if critic:
             kind, _, model = critic.partition(":")
             if not (model and kind in catalog().specs("critic")):
                 kind, model = DEFAULT_CRITIC, critic
             corrector._critic = critic, catalog().load("critic", kind)(model, toolkit)
+        return corrector
+
+    def limited(
+        self,
+        *,
+        caution: float | None = None,
+        ignore_types: Iterable[str] = (),
+        type_thresholds: Mapping[str, float] | None = None,
+    ) -> "Corrector":
+        """Return a corrector that shares this one's model, and has further limits on its edits.
+
+        Args:
+            caution: A `caution` to use instead of this corrector's.
+            ignore_types: The error types, such as `"PUNCT"` or `"M:DET"`, of which no edit is made.
+            type_thresholds: For some error types, a confidence that their edits must also reach.
+
+        Returns:
+            The new corrector. Nothing is loaded again.
+
+        Raises:
+            GecpError: A type is unknown, or a number is out of range.
+
+        Example:
+            ```python
+            gentle = corrector.limited(ignore_types=["PUNCT"], type_thresholds={"PREP": 0.8})
+            ```
+        """
+        if caution is not None and not caution >= 1:
+            raise GecpError(f"The caution must be 1 or more, not {caution}.")
+        ignored = _not_a_string(ignore_types)
+        limits = TypeLimits(self.toolkit.language, ignored, type_thresholds or {}, self._limits)
+        corrector = copy(self)
+        corrector._caution = caution or self._caution
+        corrector._limits = limits if limits.lowest else None
         return corrector
 
     @property
@@ -364,7 +391,8 @@ class Corrector:
 
     def warn_of_faults(self) -> None:
         """Log a warning about the unusable outputs since the last such warning, if any."""
-        new, self._reported = self.faults - self._reported, self.faults
+        new = self.faults - self._reported
+        self._reported.update(new)  # The correctors that share the model also share this count.
         warn_of_faults(new)
 
     def _correct(

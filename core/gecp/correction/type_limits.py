@@ -20,13 +20,19 @@ class TypeLimits:
     """A limit applies to each type that has its name among its `type_names`."""
 
     def __init__(
-        self, language: Language, ignored: Iterable[str], thresholds: Mapping[str, float]
+        self,
+        language: Language,
+        ignored: Iterable[str],
+        thresholds: Mapping[str, float],
+        earlier: "TypeLimits | None",
     ) -> None:
         for name, value in thresholds.items():
             if not (isinstance(value, int | float) and 0 <= value <= 1):
                 raise GecpError(f"The threshold of {name} must be from 0 to 1, not {value!r}.")
         self._spaced = language.spaced
-        self.lowest = {**thresholds, **dict.fromkeys(ignored, math.inf)}
+        self.lowest: dict[str, float] = {**thresholds, **dict.fromkeys(ignored, math.inf)}
+        for name, value in earlier.lowest.items() if earlier else ():
+            self.lowest[name] = max(value, self.lowest.get(name, 0))
         known = [*dict.fromkeys(filter(None, [*_OPERATIONS, *language.edit_types]))]
         for name in self.lowest:
             operation, _, category = name.partition(":")

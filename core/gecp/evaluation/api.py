@@ -9,13 +9,14 @@ from gecp.checkpoints.lookup import find_checkpoint
 from gecp.checkpoints.overlap import read_seen, warn_of_overlap
 from gecp.checkpoints.store import CLEAN, open_store
 from gecp.corpora.corpus import Corpus
-from gecp.corpora.memory import Data, as_corpus
+from gecp.corpora.memory import Data, as_corpus, as_text_file
 from gecp.corpora.reading import read_text
 from gecp.corpora.scores import Score
 from gecp.correction.corrector import Corrector
 from gecp.evaluation.analysis import Analysis
 from gecp.evaluation.benchmark import Benchmark, record_score
 from gecp.evaluation.false_alarms import CleanText
+from gecp.evaluation.outputs import OutputCache
 from gecp.evaluation.protocols import MeasuresFlags
 from gecp.extensions.catalog import catalog
 from gecp.system.console import log
@@ -110,6 +111,7 @@ def evaluate(
     caution: float | None = None,
     ignore_types: Iterable[str] = (),
     type_thresholds: Mapping[str, float] | None = None,
+    reuse: bool = True,
 ) -> Score:
     """Correct a corpus with a checkpoint, score the output, and record it in the registry.
 
@@ -130,6 +132,7 @@ def evaluate(
         caution: A `caution` to use instead of the checkpoint's.
         ignore_types: The error types, such as `"PUNCT"` or `"M:DET"`, of which no edit is made.
         type_thresholds: For some error types, a confidence that their edits must also reach.
+        reuse: Whether an earlier output of the same sentences and settings may be used.
 
     Returns:
         The score, from 0 to 1, with its counts and its signature.
@@ -143,19 +146,24 @@ def evaluate(
         print(score.value, score.counts)
         ```
     """
-    arguments = ref, as_corpus(data), metric, lang, threshold, tokenizer, aligner
-    loading: dict[str, Any] = {"engine": engine, "decoding": decoding, "critic": critic}
-    loading |= {
-        "caution": caution,
-        "ignore_types": ignore_types,
-        "type_thresholds": type_thresholds,
-    }
-    return analyze_checkpoint(*arguments, **loading).score
+    corpus = as_corpus(data)
+    outputs = OutputCache(
+        checkpoint_for(corpus, ref, lang),
+        reuse,
+        engine=engine,
+        decoding=decoding,
+        critic=critic,
+        caution=caution,
+        ignore_types=ignore_types,
+        type_thresholds=type_thresholds,
+    )
+    benchmark = benchmark_for(outputs.checkpoint, corpus, metric, tokenizer, aligner)
+    return analyze_outputs(outputs, benchmark, threshold).score
 
 
 def false_alarms(
     ref: str | Path,
-    clean: str | Path | Corpus,
+    clean: str | Path | Corpus | Iterable[str],
     *,
     lang: str | None = None,
     threshold: float | None = None,
@@ -165,6 +173,7 @@ def false_alarms(
     caution: float | None = None,
     ignore_types: Iterable[str] = (),
     type_thresholds: Mapping[str, float] | None = None,
+    reuse: bool = True,
 ) -> Score:
     """Measure the share of correct sentences that a checkpoint changes, and record it.
 
@@ -172,7 +181,7 @@ def false_alarms(
 
     Args:
         ref: `"best"`, or a checkpoint's id, alias or folder.
-        clean: A file with one correct sentence on each line, or a corpus whose sources are correct.
+        clean: Correct sentences: a file with one on each line, a list, or a corpus of such sources.
         lang: The language code. For `"best"`, the script of the text decides by default.
         threshold: The lowest confidence at which an edit is applied. The default is the
             checkpoint's.
@@ -182,6 +191,7 @@ def false_alarms(
         caution: A `caution` to use instead of the checkpoint's.
         ignore_types: The error types, such as `"PUNCT"` or `"M:DET"`, of which no edit is made.
         type_thresholds: For some error types, a confidence that their edits must also reach.
+        reuse: Whether an earlier output of the same sentences and settings may be used.
 
     Returns:
         A score whose value is that share, from 0 to 1. Lower is better.
@@ -194,39 +204,49 @@ def false_alarms(
         print(f"{gecp.false_alarms('best', 'clean.txt').value:.1%}")
         ```
     """
-    text = CleanText(clean if isinstance(clean, Corpus) else read_text(clean))
-    checkpoint = checkpoint_for(text.corpus, ref, lang)
-    loading = engine, None, None, decoding, critic, caution, ignore_types, type_thresholds
-    corrector = Corrector.open(checkpoint, *loading)
-    warn_of_overlap(read_seen(checkpoint.path), text.corpus)
-    threshold = corrector.threshold if threshold is None else threshold
-    alarms = text.evaluate(corrector, threshold)
-    settings = {"threshold": threshold, "engine": engine} | corrector.decoding
-    record_score(open_store(), checkpoint, text.corpus, CLEAN, alarms, settings)
+    text = clean if isinstance(clean, Corpus) else read_text(as_text_file(clean))
+    outputs = OutputCache(
+        checkpoint_for(text, ref, lang),
+        reuse,
+        engine=engine,
+        decoding=decoding,
+        critic=critic,
+        caution=caution,
+        ignore_types=ignore_types,
+        type_thresholds=type_thresholds,
+    )
+    return count_false_alarms(outputs, text, threshold)
+
+
+def count_false_alarms(outputs: OutputCache, clean: Corpus, threshold: float | None) -> Score:
+    text = CleanText(clean)
+    warn_of_overlap(read_seen(outputs.checkpoint.path), clean)
+    decoded = outputs.on(text.examples, clean.name, threshold)
+    alarms = text.score(decoded.outputs)
+    record_score(open_store(), outputs.checkpoint, clean, CLEAN, alarms, decoded.settings)
     return alarms
 
 
-def analyze_checkpoint(
-    ref: str | Path,
+def benchmark_for(
+    checkpoint: Checkpoint,
     corpus: Corpus,
     metric: str | None = None,
-    lang: str | None = None,
-    threshold: float | None = None,
     tokenizer: str | None = None,
     aligner: str | None = None,
-    **loading: Any,
+) -> Benchmark:
+    """The benchmark uses the language's tokens, not the model's, so all checkpoints share it."""
+    return Benchmark(corpus, Toolkit.create(checkpoint.manifest.lang, tokenizer, aligner), metric)
+
+
+def analyze_outputs(
+    outputs: OutputCache, benchmark: Benchmark, threshold: float | None = None
 ) -> Analysis:
-    """Do what `evaluate` does, and return the whole analysis. `Corrector.open` gets `loading`."""
-    checkpoint = checkpoint_for(corpus, ref, lang)
-    # The benchmark uses the language's tokens, not the model's, so that all checkpoints share it.
-    toolkit = Toolkit.create(checkpoint.manifest.lang, tokenizer, aligner)
-    benchmark, corrector = Benchmark(corpus, toolkit, metric), Corrector.open(checkpoint, **loading)
+    """Do what `evaluate` does, and return the whole analysis."""
+    checkpoint, corpus = outputs.checkpoint, benchmark.corpus
     warn_of_overlap(read_seen(checkpoint.path), corpus)
-    threshold = corrector.threshold if threshold is None else threshold
-    analysis = benchmark.evaluate(corrector, threshold, corpus.name)
-    settings = {"threshold": threshold, "engine": loading.get("engine", "auto")}
-    settings |= corrector.decoding
-    record_score(open_store(), checkpoint, corpus, "test", analysis.score, settings)
+    decoded = outputs.on(benchmark.annotated, corpus.name, threshold)
+    analysis = benchmark.scored(decoded.outputs)
+    record_score(open_store(), checkpoint, corpus, "test", analysis.score, decoded.settings)
     return analysis
 
 

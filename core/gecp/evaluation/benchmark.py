@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from gecp.corpora.formats.hypotheses import read_output
 from gecp.corpora.scores import Score
 from gecp.correction.corrector import Corrector
 from gecp.evaluation.analysis import Analysis
-from gecp.evaluation.protocols import Metric
+from gecp.evaluation.protocols import Metric, ReferenceFree
 from gecp.extensions.catalog import catalog
 from gecp.system.console import log, progress
 from gecp.system.errors import GecpError
@@ -30,14 +30,18 @@ class Benchmark:
         self.corpus = gold
         self.examples = list(gold)
         self._toolkit = toolkit
-        self.annotated = [example for example in self.examples if example.references]
-        if not self.annotated:
-            raise GecpError(f"{gold.name} has no references, so nothing can be scored against it.")
-        if skipped := len(self.examples) - len(self.annotated):
-            log.info(f"{gold.name}: not scoring {skipped:,} sentence(s) that have no reference.")
         language = toolkit.language
         self._metric_name = metric or gold.metric or language.metric
         kind = catalog().load("metric", self._metric_name, language.code)
+        self._needs_references = not isinstance(kind, ReferenceFree)
+        self.annotated = [*filter(self._is_scored, self.examples)]
+        if not self.annotated:
+            raise GecpError(
+                f"{gold.name} has no references, which {self._metric_name} needs. "
+                "Give corrections too, or a reference-free --metric."
+            )
+        if skipped := len(self.examples) - len(self.annotated):
+            log.info(f"{gold.name}: not scoring {skipped:,} sentence(s) that have no reference.")
         self.metric: Metric[Any] = kind(self.annotated, toolkit)
 
     def sample(self, size: int) -> "Benchmark":
@@ -51,7 +55,7 @@ class Benchmark:
     def analyze(self, output: str | Path | Sequence[str], encoding: str | None = None) -> Analysis:
         """Score a file, or a list, with one line for each of the corpus's sentences."""
         lines = read_output(output, self.examples, self.corpus.name, encoding)
-        scored = [line for line, e in zip(lines, self.examples, strict=True) if e.references]
+        scored = list(compress(lines, map(self._is_scored, self.examples)))
         return Analysis(self.metric, self.annotated, scored)
 
     def evaluate(self, corrector: Corrector, threshold: float | None, title: str) -> Analysis:
@@ -66,6 +70,9 @@ class Benchmark:
             pairs = zip(outputs, self.annotated, strict=True)
             outputs = ["".join(text.split()) if gold.tokenized else text for text, gold in pairs]
         return Analysis(self.metric, self.annotated, outputs)
+
+    def _is_scored(self, example: Example) -> bool:
+        return bool(example.references) or not self._needs_references
 
 
 def record_score(

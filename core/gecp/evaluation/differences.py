@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from gecp.evaluation.analysis import Analysis, SentenceReport
+from gecp.system.errors import GecpError
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,23 @@ class Difference:
 
 
 def differences(a: Analysis, b: Analysis) -> list[Difference]:
-    """Return the sentences with more or fewer errors in A than in B, A's greatest gains first."""
+    """List the sentences in which one system has more or fewer errors than another.
+
+    Args:
+        a: The first system's analysis, from `gecp.analyze`.
+        b: The second system's, on the same gold.
+
+    Returns:
+        The sentences with both outputs and the first reference, A's greatest gains first.
+
+    Example:
+        ```python
+        changes = gecp.differences(*gecp.analyze("dev.m2", "new.txt", "old.txt"))
+        print(pandas.DataFrame(changes))
+        ```
+    """
+    if list(a.examples) != list(b.examples):
+        raise GecpError("Only outputs on the same gold can be compared.")
     found = []
     for example, ours, theirs in zip(a.examples, a.sentences(), b.sentences(), strict=True):
         gains = _errors(theirs)

@@ -59,14 +59,32 @@ class Attacker(Protocol):
         """
 
 
+@runtime_checkable
+class Trains(Protocol, metaclass=Ability):
+    """An attacker that may train a model first. A report leaves it out until it has done so."""
+
+    @staticmethod
+    def would_train(options: Any, toolkit: Toolkit) -> bool:
+        """Tell whether building the attacker would start a training.
+
+        Args:
+            options: An instance of the attacker's `options` class.
+            toolkit: The language, tokenizer and aligner of the corpus.
+
+        Returns:
+            False if the model that it needs exists already.
+        """
+
+
 class Metric(Protocol[Statistics]):
     """A metric, which measures each sentence and then aggregates the statistics into a score.
 
     The two steps are separate so that a bootstrap can resample the statistics. The optional
-    abilities are `Explains` and `MeasuresFlags`.
+    abilities are `Explains`, `MeasuresFlags` and `ReferenceFree`.
 
     Args:
-        gold: The examples to score against. Each has at least one reference.
+        gold: The examples to score against. Unless the metric is `ReferenceFree`, each has at
+            least one reference.
         toolkit: The language, tokenizer and aligner to score with.
     """
 
@@ -121,3 +139,12 @@ class MeasuresFlags(Protocol, metaclass=Ability):
         Returns:
             The statistics of each sentence, as `measure` would return them.
         """
+
+
+@runtime_checkable
+class ReferenceFree(Protocol, metaclass=Ability):
+    """A metric that reads only the sources, and so also scores sentences without a reference."""
+
+    @property
+    def reference_free(self) -> object:
+        """Any value, as an attribute of the class."""

@@ -1,7 +1,7 @@
 """The public API for writing a plugin."""
 
 from gecp.checkpoints.checkpoint import Checkpoint
-from gecp.checkpoints.exporting import Exports
+from gecp.checkpoints.exporting import Exports, ExportsTransformers
 from gecp.checkpoints.lookup import find_checkpoint
 from gecp.checkpoints.store import Cycle
 from gecp.corpora.datasets import Dataset
@@ -18,7 +18,15 @@ from gecp.correction.protocols import (
     IsRemote,
     Predictor,
 )
-from gecp.evaluation.protocols import Attacker, Explains, MeasuresFlags, Metric, Target
+from gecp.evaluation.protocols import (
+    Attacker,
+    Explains,
+    MeasuresFlags,
+    Metric,
+    ReferenceFree,
+    Target,
+    Trains,
+)
 from gecp.extensions.catalog import catalog
 from gecp.extensions.hooks import Spec, hookimpl
 from gecp.system.atomic import atomic_write
@@ -65,6 +73,7 @@ __all__ = [
     "Detects",
     "Explains",
     "Exports",
+    "ExportsTransformers",
     "FindsMisses",
     "FitJob",
     "Fitted",
@@ -88,6 +97,7 @@ __all__ = [
     "PublishedCorrector",
     "QuotationMarks",
     "Ranks",
+    "ReferenceFree",
     "Scored",
     "Sentence",
     "Spec",
@@ -98,6 +108,7 @@ __all__ = [
     "Tokenizer",
     "Toolkit",
     "Trainer",
+    "Trains",
     "Verdict",
     "apply_to_words",
     "atomic_write",

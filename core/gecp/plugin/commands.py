@@ -1,11 +1,13 @@
 """Helpers for commands: the shared options, and printing that keeps users' text harmless."""
 
 from gecp.cli.options import (
+    CONTROLS,
     DecodingOption,
     EngineOption,
     JsonFlag,
     LangOption,
     named_files,
+    with_controls,
     with_options,
 )
 from gecp.cli.output import (
@@ -22,6 +24,7 @@ from gecp.system.console import format_duration
 from gecp.system.options import parse_overrides, unique_pairs
 
 __all__ = [
+    "CONTROLS",
     "DecodingOption",
     "EngineOption",
     "JsonFlag",
@@ -38,5 +41,6 @@ __all__ = [
     "print_table",
     "print_text",
     "unique_pairs",
+    "with_controls",
     "with_options",
 ]

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import NamedTuple
+
+from gecp.system.display import html_block, html_change
 
 
 class Token(NamedTuple):
@@ -82,6 +85,18 @@ class Correction:
     source: str
     corrected: str
     edits: tuple[Edit, ...]
+
+    def _repr_html_(self) -> str:
+        pieces, position = [], 0
+        for edit in self.edits:
+            title = f"{edit.type} {edit.confidence:.2f}".strip()
+            pieces += [
+                escape(self.source[position : edit.start]),
+                html_change("del", self.source[edit.start : edit.end], title),
+                html_change("ins", edit.replacement, title),
+            ]
+            position = edit.end
+        return html_block("".join(pieces) + escape(self.source[position:]))
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ import logging
 import os
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from gecp.checkpoints.store import Json, RunRecord, open_store, run_id_of_name
-from gecp.corpora.memory import Data, as_file, as_files
+from gecp.corpora.memory import Data, as_file, as_files, as_text_file, as_text_files
 from gecp.extensions.catalog import catalog
 from gecp.system.console import format_duration, log
 from gecp.system.errors import GecpError
@@ -20,7 +20,7 @@ from gecp.training.execution import Run, execute, from_record
 from gecp.training.settings import NoiseOptions, Settings, merge_settings
 from gecp.training.setup import Setup, resolve_settings
 
-Paths = str | Path | Sequence[str | Path]
+Texts = str | Path | Iterable[Any]
 
 
 def train(
@@ -33,10 +33,10 @@ def train(
     train: Data = (),
     tune: Data | None = None,
     dev: Data | None = None,
-    text: Paths = (),
+    text: Texts = (),
     teacher: str | Path | None = None,
-    unlabelled: Paths = (),
-    clean: str | Path | None = None,
+    unlabelled: Texts = (),
+    clean: str | Path | Iterable[str] | None = None,
     budget: str | float | None = None,
     seed: int | None = None,
     tokenizer: str | None = None,
@@ -63,11 +63,12 @@ def train(
         tune: A small set of high-quality pairs for the last stage.
         dev: The pairs on which thresholds and checkpoints are selected. By default, some of the
             training pairs are held out.
-        text: One or more files of clean text, from which synthetic pairs are made.
+        text: One or more files of clean text, from which synthetic pairs are made. Here and for
+            `unlabelled`, a column of a frame or an inner list of sentences may stand for a file.
         teacher: A checkpoint whose corrections of `unlabelled` the model learns from.
         unlabelled: One or more files of sentences, with errors, for the teacher to correct.
-        clean: A file of correct sentences. The threshold is chosen so that at most 5% of them are
-            changed, or the share in the setting `max_false_alarms`.
+        clean: A file or a list of correct sentences. The threshold is chosen so that at most 5%
+            of them are changed, or the share in the setting `max_false_alarms`.
         budget: The wall time of the whole run, in seconds or as a string such as `"1h30m"`.
         seed: The seed of all random choices. The default is 0.
         tokenizer: The name of a tokenizer to use instead of the language's.
@@ -92,14 +93,15 @@ def train(
     started = time.monotonic()
     arguments: dict[str, Any] = {"lang": lang, "method": method, "model": model, "seed": seed}
     arguments |= {"budget": budget, "tokenizer": tokenizer, "aligner": aligner, "name": name}
-    files = {"backbone": backbone, "from": start, "clean": clean, "teacher": teacher}
+    files = {"backbone": backbone, "from": start, "teacher": teacher}
     for key, path in files.items():
         arguments[key] = path and str(path)
     for key, pairs in {"tune": tune, "dev": dev}.items():
         arguments[key] = None if pairs is None else as_file(pairs)
     arguments["train"] = as_files(train)
     for key, paths in {"text": text, "unlabelled": unlabelled}.items():
-        arguments[key] = [str(paths)] if isinstance(paths, str | Path) else [*map(str, paths)]
+        arguments[key] = as_text_files(paths)
+    arguments["clean"] = None if clean is None else as_text_file(clean)
     values, ranks = merge_settings(recipe, arguments, settings or {}), join_ranks()
     if ranks.size > 1:
         ranks.lead(lambda: bool(open_store()))  # Only the leader creates or migrates a registry.

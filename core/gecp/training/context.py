@@ -27,6 +27,7 @@ from gecp.training.fitting import FitRequest, Fitter
 from gecp.training.protocols import Writer
 from gecp.training.setup import Architecture, Setup
 from gecp.training.stages import Stages
+from gecp.training.tracking import Trackers
 
 CLOSING_SECONDS = 8  # This much of a budget is kept for the last records and sample corrections.
 
@@ -66,6 +67,7 @@ class Context:
         store: The registry.
         ranks: The processes of the run.
         started: The `time.monotonic()` from which the budget is counted.
+        trackers: The trackers that get the run's curves.
 
     Example:
         ```python
@@ -78,7 +80,13 @@ class Context:
     """
 
     def __init__(
-        self, run: str, setup: Setup, store: RunStore, ranks: Ranks, started: float
+        self,
+        run: str,
+        setup: Setup,
+        store: RunStore,
+        ranks: Ranks,
+        started: float,
+        trackers: Trackers | None = None,
     ) -> None:
         self.run = run
         """The run's id."""
@@ -103,7 +111,7 @@ class Context:
         self.plan: dict[str, int] = {}
         """The choices that depended on the clock, with which the run can be repeated exactly."""
         self.stages = Stages(store, run, home_folder() / "runs" / run, ranks)
-        self._fitter = Fitter(run, setup, self.stages, ranks)
+        self._fitter = Fitter(run, setup, self.stages, ranks, trackers or Trackers())
         self.comparison = BaselineComparison(self._fitter, store)
         """The core's own comparison with earlier checkpoints. A trainer has no use for it."""
         self._setup = setup

@@ -16,12 +16,14 @@ from gecp.evaluation.false_alarms import CleanText
 from gecp.extensions.catalog import catalog
 from gecp.system.atomic import atomic_write
 from gecp.system.console import format_duration, log
+from gecp.system.display import html_fields
 from gecp.system.errors import GecpError
 from gecp.system.home import home_folder
 from gecp.system.ranks import Ranks
 from gecp.training.baselines import Baseline
 from gecp.training.context import Context, Outcome, Trainer
 from gecp.training.setup import Setup
+from gecp.training.tracking import Trackers
 
 SAMPLES = 4
 _SAMPLED_FROM = 40  # The sample corrections are drawn from this many erroneous dev sentences.
@@ -77,6 +79,19 @@ class Run:
             "false_alarms": self.false_alarms and self.false_alarms.to_json(),
         }
 
+    def _repr_html_(self) -> str:
+        cycles = (f"{c.cycle}. {c.phase}: {100 * c.value:.2f}" for c in self.cycles)
+        fields = {
+            "run": self.id,
+            "checkpoint": self.checkpoint,
+            f"dev {self.dev.metric}": f"{100 * self.dev.value:.2f}",
+            "false alarms": self.false_alarms and f"{self.false_alarms.value:.1%}",
+            "cycles": "\n".join(cycles),
+            "samples": "\n".join(f"- {source}\n+ {output}" for source, output in self.samples),
+            "remarks": f"{self.remark} {self.verdict}".strip(),
+        }
+        return html_fields(fields)
+
 
 def execute(run: str, setup: Setup, store: RunStore, ranks: Ranks, started: float) -> Run:
     advice = f"`gecp resume {run}` goes on from the last saved step."
@@ -86,7 +101,10 @@ def execute(run: str, setup: Setup, store: RunStore, ranks: Ranks, started: floa
             folder = home_folder() / "runs" / run
             ranks.lead(lambda: folder.mkdir(parents=True, exist_ok=True))
             ranks.await_folder(folder)
-            context = Context(run, setup, store, ranks, started)
+            trackers = Trackers()
+            opening = trackers.opened(setup.settings.track or (), run, setup.to_json())
+            ranks.lead(lambda: stack.enter_context(opening))
+            context = Context(run, setup, store, ranks, started, trackers)
             context.comparison.open()
             trainer: Trainer = catalog().load("trainer", setup.settings.method)()
             outcome = trainer.run(context)

@@ -1,15 +1,16 @@
 """Runs one stage of training: fits the model, tunes its threshold and writes its manifest."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from gecp.checkpoints.card import write_card
 from gecp.checkpoints.checkpoint import Checkpoint, Manifest, checksums, packages_for
 from gecp.checkpoints.overlap import SEEN
 from gecp.checkpoints.sharing import share_files
-from gecp.checkpoints.store import Json
+from gecp.checkpoints.store import CLEAN, Json
 from gecp.corpora.corpus import Corpus
 from gecp.correction.corrector import Corrector
 from gecp.extensions.catalog import catalog
@@ -22,6 +23,7 @@ from gecp.training.scoring import Scorer
 from gecp.training.setup import REVERSE, Setup
 from gecp.training.stages import Stages
 from gecp.training.threshold import DEFAULT
+from gecp.training.tracking import Trackers
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Fitter:
     setup: Setup
     stages: Stages
     ranks: Ranks
+    trackers: Trackers
 
     def fit(self, request: FitRequest, out: Path) -> Json:
         """Run the stage. Return its record on the leading rank, and an empty one on the others."""
@@ -77,6 +80,7 @@ class Fitter:
             ranks=self.ranks if is_parallel else Ranks(),
             continued=request.continued,
             averaged=request.averaged,
+            track=self._track,
         )
         if start:
             start.verify()
@@ -92,7 +96,10 @@ class Fitter:
         if request.scored:
             threshold, scoring = self._score(name, model, out, threshold)
             result |= scoring
-        self._write_manifest(out, name, architecture.name, start, threshold, files)
+            self._track_score(fitted.steps, result, threshold)
+        manifest = self._write_manifest(out, name, architecture.name, start, threshold, files)
+        if request.scored:
+            self._write_card(out, manifest, result)
         elapsed = format_duration(time.monotonic() - started)
         log.info(f"{name}: {fitted.steps:,} steps; done in {elapsed}.")
         return result
@@ -105,13 +112,28 @@ class Fitter:
         (out / SEEN).write_bytes(self.setup.data.seen)
         files, model = checksums(out), catalog().load("model", written.model)()
         threshold, result = self._score(name, model, out, written.threshold)
+        self._track_score(0, result, threshold)
         first, *others = parents
-        self._write_manifest(out, name, written.model, first, threshold, files, others)
+        manifest = self._write_manifest(out, name, written.model, first, threshold, files, others)
+        self._write_card(out, manifest, result)
         return result
 
     @property
     def scorer(self) -> Scorer:
         return Scorer(self.run, self.setup)
+
+    def _track(self, step: int, values: Mapping[str, float]) -> None:
+        """The steps of a curve count on from those of the finished stages."""
+        earlier = sum(result.get("steps", 0) for result in self.stages.results.values())
+        self.trackers.log(earlier + step, values)
+
+    def _track_score(self, step: int, result: Json, threshold: float) -> None:
+        score = result["score"]
+        values = {score["metric"]: score["value"], "threshold": threshold}
+        values |= {key: score[key] for key in ("precision", "recall") if key in score}
+        if alarms := result.get("false_alarms"):
+            values["false_alarms"] = alarms["value"]
+        self._track(step, {f"dev/{key}": value for key, value in values.items()})
 
     def _to_correct(self) -> Corpus:
         """Return all the sentences that are corrected after a scored stage."""
@@ -133,12 +155,12 @@ class Fitter:
         threshold: float,
         files: Json,
         others: Sequence[Checkpoint] = (),
-    ) -> None:
+    ) -> Manifest:
         parent, toolkit, data = start.id if start else None, self.setup.toolkit, self.setup.data
         if start and start.id in map(self._checkpoint_id, self.stages.temporary()):
             parent = start.manifest.parent  # Lineage names only the checkpoints that last.
         inherited = start.manifest.corpora if start else ()
-        write_manifest(
+        return write_manifest(
             out,
             model,
             toolkit,
@@ -153,12 +175,22 @@ class Fitter:
             files=files,
         )
 
+    def _write_card(self, out: Path, manifest: Manifest, result: Json) -> None:
+        data, threshold = self.setup.data, {"threshold": manifest.threshold}
+        scores = [{"data": data.dev.name, "role": "dev", **result["score"], **threshold}]
+        if alarms := result.get("false_alarms"):
+            scores.append({"data": data.clean.name, "role": CLEAN, **alarms, **threshold})
+        write_card(out, manifest, scores, self.setup.to_json())
+
     def _checkpoint_id(self, stage: str) -> str:
         return f"{self.run}-{stage.replace('/', '-')}"
 
 
-def write_manifest(folder: Path, model: str, toolkit: Toolkit, **fields: Any) -> None:
-    """Write a checkpoint's manifest, which names its components and the packages that have them."""
+def write_manifest(folder: Path, model: str, toolkit: Toolkit, **fields: Any) -> Manifest:
+    """Write a checkpoint's manifest, and a model card without scores."""
     lang, tokenizer, aligner = toolkit.language.code, toolkit.tokenizer_name, toolkit.aligner_name
     fields |= {"packages": packages_for(model, lang, tokenizer, aligner)}
-    Manifest(model=model, lang=lang, tokenizer=tokenizer, aligner=aligner, **fields).write(folder)
+    manifest = Manifest(model=model, lang=lang, tokenizer=tokenizer, aligner=aligner, **fields)
+    manifest.write(folder)
+    write_card(folder, manifest)
+    return manifest

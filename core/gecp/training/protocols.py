@@ -1,6 +1,6 @@
 """The protocols of models and importers. The core calls their classes without arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -52,6 +52,8 @@ class FitJob:
     """Whether another stage of ordinary training follows, so that these weights are not final."""
     averaged: bool = False
     """Whether the model may end the stage by averaging its weights with those of `start`."""
+    track: Callable[[int, Mapping[str, float]], None] = lambda step, values: None
+    """Takes a step of this stage and values such as `{"train/loss": 0.5}`, for `--track`."""
 
 
 @dataclass(frozen=True)

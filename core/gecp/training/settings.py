@@ -170,6 +170,10 @@ class Settings(Options):
     """If true, the first row of a table names its columns. By default, this is detected."""
     licence: str | None = None
     """The registry records this licence for the training files. A named data set has its own."""
+    track: Annotated[tuple[Literal["tensorboard", "mlflow", "wandb"], ...] | None, _OneOrMore] = (
+        None
+    )
+    """These trackers get the run's settings, losses and dev scores while it trains."""
     noise: NoiseOptions = NoiseOptions()
     """These settings decide how synthetic pairs are made."""
     shares: Shares = Shares()

@@ -21,6 +21,7 @@ from gecp.training.data import BACKTRANSLATION, RunData, open_data
 from gecp.training.protocols import Model
 from gecp.training.settings import Settings, absolute_data_paths
 from gecp.training.teacher import Teacher
+from gecp.training.tracking import check_trackers
 
 DEFAULT_MODEL = "tagger"
 STARTER_BUDGET = 600.0  # The budget, in seconds, of a run that names neither data nor a length.
@@ -95,6 +96,7 @@ def check_settings(values: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
     sections = {key: value for key, value in values.items() if key in kinds}
     settings = validate_options(Settings, {k: v for k, v in values.items() if k not in kinds})
     catalog().find("trainer", settings.method)
+    check_trackers(settings.track or ())
     for name, section in sections.items():
         validate_options(catalog().load(kinds[name], name).options, section, name)
     return settings, sections

@@ -4,6 +4,7 @@ from .loading import export_encoder_decoder, load_rewriter
 from .model import EncoderDecoder, SubwordPair
 from .network import Network, State
 from .options import EncoderDecoderOptions
+from .plain import export_plain_model
 
 __all__ = [
     "EncoderDecoder",
@@ -14,5 +15,6 @@ __all__ = [
     "State",
     "SubwordPair",
     "export_encoder_decoder",
+    "export_plain_model",
     "load_rewriter",
 ]

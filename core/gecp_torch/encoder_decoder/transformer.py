@@ -15,6 +15,7 @@ from gecp_torch.backbone import (
     encoder_states,
     freeze_lower_layers,
     set_dropout,
+    write_encoder_config,
 )
 from gecp_torch.batching import length_mask, pad_rows
 from gecp_torch.encoder_decoder.copying import Copier, EncodedDraft
@@ -80,7 +81,7 @@ class Transformer(Network):
 
     def write(self, folder: Path) -> None:
         if self.bert is not None:
-            (folder / "config.json").write_text(self.bert.config.to_json_string(), encoding="utf-8")
+            write_encoder_config(self.bert, folder)
         save_tensors(self.state_dict(), folder / "model.safetensors")
 
     def prepare(self, options: EncoderDecoderOptions) -> bool:

@@ -92,9 +92,7 @@ def study(
     sets: dict[str, Any] = {"attacks": attacks, "files": files, "train": attack_train}
 
     def measured(paths: Sequence[Path]) -> list[gecp.Robustness]:
-        return gecp.robustness(
-            paths, scored_on, victim=start.path, decoding=decoding, reuse=True, **sets
-        )
+        return gecp.robustness(paths, scored_on, victim=start.path, decoding=decoding, **sets)
 
     by_path = {start.path: measured([start.path])[0]}  # An attack can fail, so this is first.
     runs: dict[str, list[gecp.Run]] = {title: [] for title in compared}

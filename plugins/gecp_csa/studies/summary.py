@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from statistics import fmean, stdev
 
-from gecp import Analysis, Robustness, Run
+from gecp import Robustness, Run
 from gecp.plugin.metrics import RESAMPLES, bootstrap_test
 from gecp.plugin.runs import open_store
 from gecp_csa.sets import improvement_per_score
@@ -100,11 +100,11 @@ class Summariser:
 
     def _scores(self, name: str, variant: str) -> list[float]:
         """Return the variant's score for each seed."""
-        return [fmean(a.score.value for a in _analyses(r, name)) for r in self._reports[variant]]
+        return [fmean(a.score.value for a in r.analyses(name)) for r in self._reports[variant]]
 
     def _bootstrap(self, name: str, variant: str) -> list[float]:
         """Return the variant's mean score on each resampling of the sentences."""
-        samples = (self._resampled(a) for r in self._reports[variant] for a in _analyses(r, name))
+        samples = (self._resampled(a) for r in self._reports[variant] for a in r.analyses(name))
         return [*map(fmean, zip(*samples, strict=True))]
 
 
@@ -116,9 +116,3 @@ def t_test(differences: Sequence[float]) -> float | None:
     if count < 2 or not (spread := stdev(differences)):
         return None
     return 2 * float(stdtr(count - 1, -abs(fmean(differences)) * count**0.5 / spread))
-
-
-def _analyses(report: Robustness, name: str) -> list[Analysis]:
-    if name == "clean":
-        return [report.analysis]
-    return [report.attacks[attack].analyses[name == "paper"] for attack in report.averaged]

@@ -48,10 +48,15 @@ def diff(
         log.info("They have the same settings and data.")
 
 
+def _annotations(subject: Json) -> Json:
+    fields = {"tags": ", ".join(subject["tags"]), "note": subject["note"]}
+    return {key: text for key, text in fields.items() if text}
+
+
 def _print_run(run: Json) -> None:
     keys = ["run", "name", "status", "created", "checkpoint", "remark", "error"]
     fields = {key: run[key] for key in keys if run[key]}
-    print_fields(fields | {"time": commands.format_duration(run["seconds"])})
+    print_fields(fields | {"time": commands.format_duration(run["seconds"])} | _annotations(run))
     if run["cycles"]:
         print()
         commands.print_cycles([Cycle(**cycle) for cycle in run["cycles"]], run["checkpoint"])
@@ -66,7 +71,8 @@ def _print_checkpoint(checkpoint: Json) -> None:
     fields |= {"path": "removed"} if checkpoint["removed"] else {}
     fields["aliases"] = ", ".join(checkpoint["aliases"]) or None
     corpora = ", ".join(f"{c['name']} (licence: {c['licence']})" for c in checkpoint["corpora"])
-    print_fields(fields | {"lineage": ", ".join(checkpoint["lineage"]) or None, "data": corpora})
+    fields |= {"lineage": ", ".join(checkpoint["lineage"]) or None, "data": corpora}
+    print_fields(fields | _annotations(checkpoint))
     print()
     titles = ["data", "role", "value", "threshold", "signature"]
     scores = (score | {"value": commands.percent(score["value"])} for score in checkpoint["scores"])

@@ -26,6 +26,7 @@ _FILTERS = {
     "data": (str, "The data that it was scored on, named in the same way."),
     "metric": (str, "The metric that it was scored by."),
     "benchmark": (int, "A number from `gecp registry benchmarks`."),
+    "tag": (str, "A tag from `gecp registry tag`. A checkpoint has its run's tags too."),
 }
 
 
@@ -104,6 +105,7 @@ def runs(
     columns["time"] = lambda run: format_duration(run.seconds)
     columns["dev"] = lambda run: percent(run.value)
     columns["name"] = lambda run: run.name or ""
+    columns["tags"] = lambda run: " ".join(run.tags)
     print_rows(rows.RunRow, Registry().runs(status=status, **filters), json, csv, columns)
 
 
@@ -116,6 +118,7 @@ def checkpoints(
 ) -> None:
     """List the checkpoints, oldest first."""
     columns = plain("checkpoint", "lang", "model") | {"aliases": lambda row: " ".join(row.aliases)}
+    columns["tags"] = lambda row: " ".join(row.tags)
     columns["path"] = lambda row: "removed" if row.removed else row.path
     listed = Registry().checkpoints(removed=removed, **filters)
     print_rows(rows.CheckpointRow, listed, json, csv, columns)

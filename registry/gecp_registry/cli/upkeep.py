@@ -9,6 +9,7 @@ from gecp.plugin import log
 from gecp.plugin.commands import JsonFlag, LangOption, print_fields, print_json
 from gecp_registry import garbage, rows, schema
 from gecp_registry.api import Registry
+from gecp_registry.cli.describing import Name
 from gecp_registry.cli.output import Csv, plain, print_rows
 from gecp_registry.database import Database
 
@@ -40,6 +41,29 @@ def alias(
         raise GecpError(f"No alias is called {name!r}. Set it: gecp registry alias NAME REF")
     if listed or json or csv or not remove:
         print_rows(rows.Alias, listed, json, csv, plain("alias", "lang", "checkpoint", "moved"))
+
+
+@app.command()
+def note(
+    name: Name,
+    text: Annotated[str, Argument(help="The note. An empty text removes it.")],
+    lang: LangOption = None,
+) -> None:
+    """Set the note of a run or a checkpoint, which `show` prints."""
+    if before := Registry().set_note(name, text, lang):
+        log.info(f"The note was: {before}")
+
+
+@app.command()
+def tag(
+    name: Name,
+    tags: Annotated[list[str], Argument(help="Such as paper or ablation.")],
+    remove: Annotated[bool, Option("--remove", help="Remove the tags.")] = False,
+    lang: LangOption = None,
+) -> None:
+    """Tag a run or a checkpoint, for the filter --tag."""
+    now = Registry().tag(name, *tags, remove=remove, lang=lang)
+    log.info(f"The tags of {name}: {', '.join(now) or 'none'}.")
 
 
 @app.command()

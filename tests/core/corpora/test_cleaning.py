@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gecp
-from gecp.corpora.cleaning import assign_parts
 
 TEST = "The committee have discussed about the new timetable for several hour."
 ROWS = {
@@ -74,9 +73,10 @@ def test_near_copies_stay_in_one_part(seed):
     copies = [TEST, TEST.lower(), TEST.replace("new", "old"), TEST.replace("hour", "hours")]
     texts = [*copies[:2], *others, *copies[2:]]
     corpus = gecp.Corpus.of("rows", [gecp.Example("", text, (text,)) for text in texts])
-    parts = assign_parts(corpus, {"dev": 0.25, "test": 0.25}, seed)
-    assert len({*parts[:2], *parts[-2:]}) == 1
-    assert parts.count("dev") == parts.count("test") == 10
+    split = gecp.split_corpus(corpus, dev=0.25, test=0.25, seed=seed)
+    parts = {name: {example.source for example in part} for name, part in split.items()}
+    assert any(part >= set(copies) for part in parts.values())
+    assert len(parts["dev"]) == len(parts["test"]) == 10
 
 
 def test_a_split_loses_nothing_and_repeats(cli, pairs, tmp_path):

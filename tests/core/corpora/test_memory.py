@@ -1,10 +1,12 @@
 """Data in memory gives what its file gives."""
 
+import datasets
 import numpy as np
 import pandas as pd
 import pytest
 
 import gecp
+from gecp.plugin import Checkpoint
 
 PAIRS = [("She go home.", "She goes home."), ("We saw two cat.", "We saw two cats.")]
 SOURCES, TARGETS = (list(column) for column in zip(*PAIRS, strict=True))
@@ -22,6 +24,7 @@ FORMS = {
             "date": pd.to_datetime(["2020-01-01", None]),
         }
     ),
+    "data set": lambda: datasets.Dataset.from_dict({"source": SOURCES, "target": TARGETS}),
     "corpus": lambda: gecp.Corpus.of("own", [gecp.Example("", s, (t,)) for s, t in PAIRS]),
 }
 
@@ -64,3 +67,23 @@ def test_a_column_is_corrected_and_a_whole_frame_is_refused(train_dictionary):
     assert corrector.correct(frame["text"])[0].corrected == TARGETS[0]
     with pytest.raises(gecp.GecpError, match="one column"):
         corrector.correct(frame)
+
+
+def test_text_in_memory_stands_for_its_file(train_dictionary, write):
+    settings = {"noise.pairs": 1}
+    given = train_dictionary(text=pd.Series(TARGETS), clean=TARGETS, settings=settings)
+    file = write("clean.txt", "\n".join(TARGETS))
+    read = train_dictionary(text=file, clean=file, settings=settings)
+    notes = [Checkpoint.open(run.path).manifest.corpora for run in (given, read)]
+    assert [note.sentences for note in notes[0]] == [note.sentences for note in notes[1]]
+    assert gecp.false_alarms(given.checkpoint, SOURCES).value == 0.5
+    with pytest.raises(gecp.GecpError, match="Row 2 of the text is a float"):
+        gecp.false_alarms(given.checkpoint, pd.Series(["A", np.nan]))
+
+
+def test_a_notebook_shows_text_as_text(train_dictionary):
+    run = train_dictionary(dev=[("She go <b>home</b>.", "She goes <b>home</b>.")])
+    (correction,) = gecp.load(run.path).correct(["She go <b>home</b> & back."])
+    assert ">go</del><ins" in correction._repr_html_()
+    assert "&lt;b&gt;home&lt;/b&gt; &amp; back." in correction._repr_html_()
+    assert "&lt;b&gt;" in run._repr_html_() and ">100.00<" in run.dev._repr_html_()

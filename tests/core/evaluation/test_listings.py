@@ -6,6 +6,7 @@ import pytest
 
 import gecp
 from gecp_registry import Registry
+from support.dictionary import Lookup
 
 ROWS = [
     ("She go home.", "She goes home."),
@@ -100,3 +101,79 @@ def test_green_counts_what_is_kept_deleted_and_inserted():
     recall = (4 / 6 * 3 / 5 * 2 / 4 * 1 / 3) ** 0.25
     copied = gecp.score(gold, ["a b c d e"], metric="green", lang="en").value
     assert copied == pytest.approx(5 * recall / (4 + recall))
+
+
+def test_the_list_of_errors_is_one_page(cli, models, write, tmp_path):
+    data, page = write("t.tsv", [("<b>the</b> the cat.",) * 2, ROWS[0]]), tmp_path / "errors.html"
+    assert not cli(
+        "evaluate", models[0], "--data", data, "--outcome", "hit", "--errors", page
+    ).status
+    assert "<ins>goes</ins>" in page.read_text("utf-8") and "cat" not in page.read_text("utf-8")
+    assert not cli("evaluate", models[0], "--data", data, "--errors", page).status
+    assert "&lt;b&gt;the&lt;/b&gt; the cat." in page.read_text("utf-8")
+
+
+def test_a_sweep_equals_evaluations_at_its_thresholds_and_records_none(cli, models, data, tmp_path):
+    page = tmp_path / "sweep.html"
+    points = cli("evaluate", models[0], "--data", data, "--sweep", page, "--json").json["sweep"]
+    assert len([s for s in Registry().show(models[0])["scores"] if s["data"] == "test.tsv"]) == 1
+    for point in points:
+        score = gecp.evaluate(models[0], data, threshold=point["threshold"], reuse=False)
+        assert point["value"] == score.value
+        assert point["changed"] == (1 / 3 if point["threshold"] <= 0.8 else 0)
+    assert page.read_text("utf-8").count("<figure>") == 2
+    assert (
+        "must end in .html" in cli("evaluate", "x", "--data", data, "--sweep", tmp_path / "a").err
+    )
+
+
+def test_an_output_is_reused_until_the_text_the_settings_or_the_code_change(models, monkeypatch):
+    calls, predict = [], Lookup.predict
+    monkeypatch.setattr(Lookup, "predict", lambda *given: calls.append(1) or predict(*given))
+
+    def decodes(rows=ROWS, **how):
+        calls.clear()
+        gecp.evaluate(models[0], rows, **how)
+        return bool(calls)
+
+    assert [decodes(), decodes(), decodes(metric="gleu"), decodes(reuse=False)] == [1, 0, 0, 1]
+    assert decodes(ROWS[:2]) and decodes(threshold=0.9) and decodes(ignore_types=iter(["DET"]))
+    assert not decodes(ignore_types=["DET"])
+    monkeypatch.setattr("gecp.evaluation.outputs.code_revision", lambda: "later")
+    assert decodes()
+
+
+def test_limits_add_up_and_leave_the_first_corrector_alone(models):
+    corrector = gecp.load(models[0])
+    both = corrector.limited(ignore_types=["DET"]).limited(type_thresholds={"DET": 0, "R": 0.9})
+    outputs = [each.correct([TEXT])[0].corrected for each in (both, corrector)]
+    assert outputs == [TEXT, "She goes to shop."]
+
+
+def test_a_reference_free_metric_scores_bare_sources(cli, write, monkeypatch):
+    class Changed:
+        reference_free = True
+
+        def __init__(self, gold, toolkit):
+            self.gold = gold
+
+        def measure(self, outputs):
+            return [e.source != output for e, output in zip(self.gold, outputs, strict=True)]
+
+        def aggregate(self, statistics):
+            return gecp.Score("changed", sum(statistics) / len(statistics), None, "changed")
+
+    monkeypatch.setattr("gecp_metrics.scribendi.Scribendi", Changed)
+    source, output = write("a.txt", "He go.\nWe go.\n"), write("b.txt", "He goes.\nWe go.\n")
+    command = "score", "--source", source, "--hyp", output, "--lang", "en"
+    assert cli(*command, "--metric", "scribendi", "--json").json["value"] == 0.5
+    assert "no references, which m2 needs" in cli(*command).err
+
+
+@pytest.mark.external
+def test_scribendi_counts_fluent_edits_for_and_others_against():
+    source = "She go to school every day."
+    outputs = {"She goes to school every day.": 1, source: 0, "She go to every school day day.": -1}
+    outputs |= {"It is a very nice morning.": -1}
+    for output, value in outputs.items():
+        assert gecp.score([(source, None)], [output], metric="scribendi", lang="en").value == value

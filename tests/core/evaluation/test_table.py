@@ -7,6 +7,7 @@ import pytest
 import gecp
 from gecp.evaluation.table import holm
 from support.dictionary import Lookup
+from support.latex import compiles
 
 WORDS = {"go": "goes", "teh": "the"}
 
@@ -25,8 +26,11 @@ def test_each_cell_is_decoded_once_and_equals_its_evaluation(cli, arguments, mon
     (refs, data, flags), decoded, predict = arguments, [], Lookup.predict
     monkeypatch.setattr(Lookup, "predict", lambda *a: decoded.extend(a[1]) or predict(*a))
     cells = cli("table", *refs, "--baseline", refs[0], *flags, "--json").json
+    assert cli("table", *refs, "--baseline", refs[0], *flags, "--json").json == cells
     assert len(decoded) == 3 * 30
-    assert [c["value"] for c in cells] == [gecp.evaluate(r, d).value for r in refs for d in data]
+    assert [c["value"] for c in cells] == [
+        gecp.evaluate(r, d, reuse=False).value for r in refs for d in data
+    ]
     assert [cell["p_value"] for cell in cells] == [None] * 3 + [pytest.approx(6 / 1001)] * 6
 
 
@@ -45,3 +49,19 @@ def test_each_format_keeps_names_as_text(cli, arguments):
 
 def test_holms_correction_steps_down_and_keeps_the_order():
     assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+@pytest.mark.external
+def test_a_table_with_awkward_names_compiles(arguments, tmp_path):
+    refs, data, _ = arguments
+    columns = dict(zip(["[a]_b&c%", "#1 ~^$\\{", "é <x>"], data, strict=True))
+    (tmp_path / "scores.tex").write_text(gecp.table(refs, columns).to_latex(), "utf-8")
+    assert compiles(tmp_path / "scores.tex")
+
+
+def test_files_of_one_name_in_two_folders_get_a_column_each(cli, arguments, tmp_path):
+    (ref, *_), (first, second, _), _ = arguments
+    (tmp_path / "other").mkdir()
+    twin = second.rename(tmp_path / "other" / first.name)
+    cells = cli("table", ref, "--data", first, "--data", twin, "--json").json
+    assert [cell["data"] for cell in cells] == [str(first), str(twin)]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gecp
-from gecp.training.reports import charts
+from gecp.evaluation.pages import charts
 from gecp_registry import Registry
 
 ROWS = [
@@ -88,3 +88,27 @@ def test_every_point_lies_inside_its_chart(points, from_zero):
         assert charts.LEFT <= x <= charts.RIGHT
         assert charts.TOP <= y <= charts.BOTTOM
     assert 2 <= len(chart.y_ticks) <= 8
+
+
+def test_a_report_trains_no_model(run, cli, tmp_path, pairs, monkeypatch):
+    attacks = {"synonym": {}, "backtranslation": {}}
+    monkeypatch.setattr("gecp_en.language.English.attacks", attacks)
+    monkeypatch.setattr("gecp.evaluation.attacks.api.FIXED_COUNTS", ())
+    before = Registry().runs()
+    result = cli("report", run.id, "--out", tmp_path / "r.html", "--data", pairs["en"])
+    assert "Leaving out the attack backtranslation" in result.err and Registry().runs() == before
+    assert "en.tsv synonym" in Page(tmp_path / "r.html").text
+
+
+def test_the_robustness_of_a_run_tests_its_cycles(run, cli, write, train_dictionary):
+    data = write(
+        "test.tsv", [(f"bb is a big house {n}.", f"bbb is a big house {n}.") for n in range(30)]
+    )
+    flags = "--data", data, "--attack", "synonym"
+    base, result = cli("robustness", run.id, *flags, "--json").json
+    assert [base["checkpoint"], result["checkpoint"]] == [c.checkpoint for c in run.cycles]
+    assert result["gains"]["clean"]["difference"] == result["clean"] - base["clean"] == 1
+    assert result["gains"]["paper"]["difference"] == result["paper_average"] - base["paper_average"]
+    printed = cli("robustness", "<script>", *flags).out
+    assert re.search(r"threshold +paper +reprojected", printed) and "they helped" in printed
+    assert "has no cycles" in cli("robustness", train_dictionary().id, *flags).err

@@ -301,3 +301,15 @@ def test_no_request_made_from_the_schema_gives_a_500(client, runs):
         for method, operation in methods.items():
             exercise(path, method, operation)
     assert {path for path, status in seen if status == 200} >= {"/v1/correct", "/v2/check"}
+
+
+def test_limits_apply_to_one_request_or_to_the_whole_server(client, serve):
+    for limit in ({"ignore_types": ["R"]}, {"type_thresholds": {"R": 0.9}}, {"caution": 1000}):
+        assert correct(client, **limit).json()["edits"] == []
+    assert correct(client).json()["corrected"] == "She goes."
+    assert "Did you mean 'PUNCT'" in correct(client, ignore_types=["PUNC"]).json()["error"]
+    limited = serve(limits={"ignore_types": ["R"]})
+    assert (
+        limited.post("/v2/check", data={"language": "en", "text": "She go."}).json()["matches"]
+        == []
+    )

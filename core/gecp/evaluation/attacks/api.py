@@ -11,13 +11,13 @@ from gecp.checkpoints.lookup import find_checkpoint
 from gecp.checkpoints.overlap import read_seen, warn_of_overlap
 from gecp.checkpoints.store import open_store
 from gecp.corpora.corpus import Corpus
-from gecp.corpora.memory import Data, as_corpus
+from gecp.corpora.memory import Data, as_corpus, as_file
 from gecp.corpora.scores import Score
 from gecp.evaluation.api import checkpoint_for, toolkit_for
-from gecp.evaluation.attacks.outputs import OutputCache
 from gecp.evaluation.attacks.report import Robustness, under_attack
 from gecp.evaluation.attacks.sets import AttackedSet, AttackPlan, read_attacked_set
 from gecp.evaluation.benchmark import Benchmark, record_score
+from gecp.evaluation.outputs import OutputCache
 from gecp.extensions.catalog import catalog
 from gecp.system.console import log
 from gecp.system.errors import GecpError
@@ -36,7 +36,7 @@ def attack(
     count: int | None = None,
     seed: int = 0,
     random: bool = False,
-    train: str | Path | None = None,
+    train: Data | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> AttackedSet:
     """Make an attacked copy of a corpus, with its gold edits carried over.
@@ -89,13 +89,13 @@ def robustness(
     victim: str | Path | None = None,
     seed: int = 0,
     random: bool = False,
-    train: str | Path | None = None,
+    train: Data | None = None,
     settings: Mapping[str, Any] | None = None,
     metric: str | None = None,
     engine: str = "auto",
     decoding: Mapping[str, Any] | None = None,
     critic: str | None = None,
-    reuse: bool = False,
+    reuse: bool = True,
 ) -> list[Robustness]:
     """Score checkpoints on clean data and on the same attacked sets, and record the results.
 
@@ -121,7 +121,7 @@ def robustness(
         decoding: Decoding settings to override in the scored checkpoints, such as `{"beam": 5}`.
             They do not change the attacked sets.
         critic: A language model, or `KIND:MODEL`. A correction is kept only if it passes.
-        reuse: Whether to cache each checkpoint's outputs, and to use those that were cached.
+        reuse: Whether an earlier output of the same sentences and settings may be used.
 
     Returns:
         One `Robustness` for each checkpoint, in order.
@@ -157,13 +157,16 @@ def robustness(
 
     reports, store = [], open_store()
     for checkpoint in checkpoints:
-        outputs = OutputCache(checkpoint, engine, dict(decoding or {}), critic, reuse)
+        outputs = OutputCache(checkpoint, reuse, engine=engine, decoding=decoding, critic=critic)
         warn_of_overlap(read_seen(checkpoint.path), corpus)
-        clean = benchmark.scored(outputs.on(corpus, checkpoint.id))
-        results = {s.name: under_attack(outputs.on(s.corpus, s.name), s, clean) for s in sets}
-        reports.append(Robustness(checkpoint.id, clean.score, results, described, clean))
+        decoded = outputs.on(list(corpus), corpus.name)
+        clean, threshold = benchmark.scored(decoded.outputs), checkpoint.manifest.threshold
+        results = {
+            s.name: under_attack(outputs.on(list(s.corpus), s.name).outputs, s, clean) for s in sets
+        }
+        reports.append(Robustness(checkpoint.id, clean.score, results, described, clean, threshold))
         for score in (clean.score, *_robustness_scores(reports[-1])):
-            record_score(store, checkpoint, corpus, "test", score, outputs.settings)
+            record_score(store, checkpoint, corpus, "test", score, decoded.settings)
     return reports
 
 
@@ -203,6 +206,20 @@ def check_attacks(
     return names
 
 
+def attacks_without_training(lang: str, corpus: Corpus) -> list[str]:
+    """Return the default attacks, less those that would have to train a model first."""
+    toolkit, names = Toolkit.create(lang), []
+    for plan in _plans([*toolkit.language.attacks, *FIXED_COUNTS], toolkit, None, None, 0, False):
+        if plan.would_train(corpus):
+            log.info(
+                f"Leaving out the attack {plan.name}, which would first train a model. To add it, "
+                f"run: gecp robustness RUN --data DATA --attack {plan.name}"
+            )
+        else:
+            names.append(plan.name)
+    return names
+
+
 def _require_references(corpus: Corpus) -> None:
     if corpus.stats.unannotated:
         raise GecpError(
@@ -228,20 +245,21 @@ def _robustness_scores(report: Robustness) -> list[Score]:
 def _plans(
     names: Sequence[str],
     toolkit: Toolkit,
-    train: str | Path | None,
+    train: Data | None,
     settings: Mapping[str, Any] | None,
     seed: int,
     random: bool,
 ) -> list[AttackPlan]:
     """Plan the attacks, so that every name and setting is checked before the first set is made."""
     sections, plans = nest_settings(settings or {}, {}), []
+    pairs = None if train is None else as_file(train)
     for name in dict.fromkeys(names):
         fixed = regex.fullmatch(r"atk-([1-9]\d?)", name.lower())
         attacker = "mapping" if fixed else name
         kind = catalog().load("attacker", attacker, toolkit.language.code)
         values = sections.get(attacker, {})
-        if train and "train" in kind.options.model_fields and isinstance(values, dict):
-            values = {"train": str(train)} | values
+        if pairs and "train" in kind.options.model_fields and isinstance(values, dict):
+            values = {"train": pairs} | values
         count = int(fixed[1]) if fixed else None
         plans.append(AttackPlan(attacker, toolkit, values, count, seed, random))
     for key, values in sections.items():

@@ -74,6 +74,21 @@ class Robustness:
     """The size, victim and fingerprint of each attacked set, by its name."""
     analysis: Analysis = field(repr=False, compare=False)
     """The analysis behind the clean score."""
+    threshold: float | None = None
+    """The checkpoint's threshold."""
+
+    def analyses(self, measure: str) -> list[Analysis]:
+        """List the analyses whose mean score is a measure.
+
+        Args:
+            measure: `clean`, or the average under attack by the protocol `paper` or `reprojected`.
+
+        Returns:
+            The analysis of the clean data, or one for each of the `averaged` sets.
+        """
+        if measure == "clean":
+            return [self.analysis]
+        return [self.attacks[name].analyses[measure == "paper"] for name in self.averaged]
 
     @property
     def averaged(self) -> list[str]:
@@ -96,6 +111,7 @@ class Robustness:
         return {
             "checkpoint": self.checkpoint,
             "metric": self.clean.metric,
+            "threshold": self.threshold,
             "clean": self.clean.value,
             "attacks": {n: result.to_json() | self.sets[n] for n, result in self.attacks.items()},
             "average": self.average,

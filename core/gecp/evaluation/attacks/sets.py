@@ -19,6 +19,7 @@ from gecp.evaluation.attacks.perturbation import (
     splitter,
     tokens_of,
 )
+from gecp.evaluation.protocols import Trains
 from gecp.extensions.catalog import catalog
 from gecp.system.console import log
 from gecp.system.errors import GecpError
@@ -124,11 +125,8 @@ class AttackPlan:
 
     def frozen(self, data: Corpus, victim: str | Path, named: bool) -> AttackedSet:
         """Read the frozen set, or make and freeze it. Unless `named`, any victim's set will do."""
-        name, lang = self.name, self.toolkit.language.code
-        settings = [_content(value) for value in self.options().model_dump().values()]
-        weights = find_checkpoint(victim, lang).digest if named else None
-        key = data.stats.fingerprint, lang, name, self.seed, self.random, weights
-        file = home_folder() / "attacks" / f"{name}-{derive_seed(repr((key, settings))):x}.json"
+        weights = find_checkpoint(victim, self.toolkit.language.code).digest if named else None
+        file = self._file(data, weights)
         if not file.is_file():
             made = self.make(data, victim)
             pairs = made.perturbations.items()
@@ -137,7 +135,20 @@ class AttackPlan:
             write_json(file, {"victim": made.victim, "edits": rows})
         stored = read_json(file, _FrozenSet, "Delete it, and it is made again.")
         restored = {n: [TokenEdit(*row) for row in edits] for n, edits in stored.edits.items()}
-        return AttackedSet(name, data, self.toolkit, restored, stored.victim)
+        return AttackedSet(self.name, data, self.toolkit, restored, stored.victim)
+
+    def would_train(self, data: Corpus) -> bool:
+        """Tell whether the set is not frozen yet, and its attacker must first train a model."""
+        kind = catalog().load("attacker", self.attacker)
+        if self._file(data, None).is_file() or not isinstance(kind, Trains):
+            return False
+        return kind.would_train(self.options(), self.toolkit)
+
+    def _file(self, data: Corpus, weights: str | None) -> Path:
+        name, lang = self.name, self.toolkit.language.code
+        settings = [_content(value) for value in self.options().model_dump().values()]
+        key = data.stats.fingerprint, lang, name, self.seed, self.random, weights
+        return home_folder() / "attacks" / f"{name}-{derive_seed(repr((key, settings))):x}.json"
 
 
 def read_attacked_set(name: str, file: str | Path, data: Corpus, toolkit: Toolkit) -> AttackedSet:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from gecp.system.atomic import atomic_write
-from gecp.system.errors import GecpError
+from gecp.corpora.memory import Data
+from gecp.evaluation.pages.rendering import check_page
 
 
 def report(
-    run: str, out: str | Path, *, data: str | Path | None = None, metric: str | None = None
+    run: str, out: str | Path, *, data: Data | None = None, metric: str | None = None
 ) -> Path:
     """Write a run's curves, errors and robustness as one HTML page.
 
@@ -18,6 +18,7 @@ def report(
         run: The run's id or name.
         out: The file to write. It must end in `.html` and lie in a folder that exists.
         data: A test set on which to measure the robustness of the base and the result first.
+            An attack that would have to train a model is left out, with a notice.
         metric: The metric that gives the edits on dev their types. The default is the run's.
 
     Returns:
@@ -32,12 +33,9 @@ def report(
         gecp.report(run.id, "report.html")
         ```
     """
-    from gecp.training.reports.page import render
+    from gecp.training.reports.page import write_report
 
     target = Path(out).expanduser()
-    if target.suffix.lower() not in (".html", ".htm") or not target.parent.is_dir():
-        raise GecpError(f"{out} must end in .html and lie in a folder that exists. Change --out.")
-    page = render(run, data, metric)
-    with atomic_write(target) as draft:
-        draft.write_text(page, "utf-8", errors="xmlcharrefreplace")
+    check_page(target, "--out")
+    write_report(run, target, data, metric)
     return target

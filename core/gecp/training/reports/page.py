@@ -4,21 +4,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import jinja2
 import tomli_w
 
 from gecp.checkpoints.store import Cycle, Json, RunRecord, RunStore, open_store
+from gecp.corpora.memory import Data, as_corpus
 from gecp.corpora.scores import Counts
 from gecp.evaluation.analysis import Analysis
-from gecp.evaluation.attacks.api import robustness
+from gecp.evaluation.attacks.api import attacks_without_training, robustness
 from gecp.evaluation.benchmark import Benchmark
+from gecp.evaluation.pages.charts import Chart, Point, chart
+from gecp.evaluation.pages.rendering import write_page
 from gecp.evaluation.protocols import Explains
 from gecp.system.console import format_duration
 from gecp.system.errors import GecpError
 from gecp.text.toolkit import Toolkit
 from gecp.training.dev_predictions import DevPredictions
-from gecp.training.reports import charts, errors
-from gecp.training.reports.charts import Chart, Point, chart
+from gecp.training.reports import errors
 
 SHOWN = 20  # The page shows this many fixed sentences, and as many broken ones.
 _AVERAGES = {"robustness": "average, reprojected", "robustness-paper": "average, paper"}
@@ -32,7 +33,7 @@ class RobustnessRow:
     after: float
 
 
-def render(run: str, data: str | Path | None, metric: str | None) -> str:
+def write_report(run: str, out: Path, data: Data | None, metric: str | None) -> None:
     store = open_store()
     record = store.run(run)
     stages, cycles = store.stages(record.id), store.cycles(record.id) or _only_result(record)
@@ -40,8 +41,11 @@ def render(run: str, data: str | Path | None, metric: str | None) -> str:
         raise GecpError(f"Run {run} has finished no stage yet. Wait for it, or resume it.")
     chosen = record.result["checkpoint"] if record.result else cycles and cycles[-1].checkpoint
     result = next((cycle for cycle in cycles if cycle.checkpoint == chosen), None)
-    if data and result:
-        robustness([*dict.fromkeys([cycles[0].checkpoint, result.checkpoint])], data, reuse=True)
+    if data is not None and result:
+        corpus = as_corpus(data)
+        attacks = attacks_without_training(record.settings["lang"], corpus)
+        refs = [*dict.fromkeys([cycles[0].checkpoint, result.checkpoint])]
+        robustness(refs, corpus, attacks=attacks)
 
     toolkit = Toolkit.create(record.settings["lang"])
     selected_by = record.settings.get("metric", "m2")
@@ -52,14 +56,10 @@ def render(run: str, data: str | Path | None, metric: str | None) -> str:
     fixed, broken = errors.changes(pair[0], pair[1], toolkit) if len(pair) == 2 else ([], [])
     types = [analysis.counted(errors.error_type) for analysis in pair]
     by_operation = {n: a.counted(errors.operation) for n, a in analyses.items()}
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("gecp.training.reports.api", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("report.html").render(
+    write_page(
+        Path(__file__).with_name("report.html"),
+        out,
+        f"Run {record.settings.get('name', record.id)}",
         run=record,
         time=format_duration(record.seconds),
         settings=tomli_w.dumps(record.settings),
@@ -79,7 +79,6 @@ def render(run: str, data: str | Path | None, metric: str | None) -> str:
         broken=broken,
         shown=SHOWN,
         joiner=" " * toolkit.language.spaced,
-        frame=charts,
         meanings=toolkit.language.edit_types,
         names=errors.OPERATIONS,
     )

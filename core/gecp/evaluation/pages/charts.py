@@ -29,13 +29,17 @@ class Chart:
 
 
 def chart(
-    title: str, unit: str, series: Mapping[str, Sequence[Sequence[Point]]], from_zero: bool = False
+    title: str,
+    unit: str,
+    series: Mapping[str, Sequence[Sequence[Point]]],
+    from_zero: bool = False,
+    x_step: float = 1,
 ) -> Chart | None:
-    """Lay out a chart. Each series is a list of segments of points, whose x are whole numbers."""
+    """Lay out a chart. A series is a list of segments. `x_step` is the finest step of the ticks."""
     points = [point for stretches in series.values() for stretch in stretches for point in stretch]
     if not points:
         return None
-    xs = _ticks([x for x, _ in points], min_step=1)
+    xs = _ticks([x for x, _ in points], min_step=x_step)
     ys = _ticks([y for _, y in points] + [0] * from_zero, min_step=0.01)
 
     def placed(value: float, ticks: list[float], start: int, end: int) -> float:

@@ -1,0 +1,1 @@
+"""HTML pages that have no scripts and need no other file."""
