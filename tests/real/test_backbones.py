@@ -1,6 +1,7 @@
 """Each language's default backbone, trained for a few steps."""
 
 import pytest
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 import gecp
 
@@ -28,7 +29,7 @@ CASES = {
         ("zh", "esdesc", None),  # Its corrector is the network of a Chinese seq2seq.
     ],
 )
-def test_a_real_backbone_learns_and_keeps_foreign_text(pairs, lang, model, backbone):
+def test_a_real_backbone_learns_and_keeps_foreign_text(pairs, lang, model, backbone, tmp_path):
     settings = {"steps": 18, f"{model}.warmup_steps": 2, f"{model}.trained_layers": 2}
     settings |= {f"{model}.learning_rate": 5e-4} if backbone else {}
     data = {"train": pairs[lang], "dev": pairs[lang]}
@@ -47,3 +48,10 @@ def test_a_real_backbone_learns_and_keeps_foreign_text(pairs, lang, model, backb
             for engine in ("float32", "reference")
         )
         assert ours == plain
+
+    if model == "seq2seq":
+        gecp.export(run.path, folder := tmp_path / "plain", format="transformers")
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+        network = AutoModelForSeq2SeqLM.from_pretrained(folder)
+        (output,) = network.generate(**tokenizer("She go home .", return_tensors="pt"))
+        assert tokenizer.decode(output, skip_special_tokens=True).strip() == "She goes home ."

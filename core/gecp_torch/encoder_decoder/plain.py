@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from tokenizers import normalizers, pre_tokenizers
+from tokenizers import pre_tokenizers
 from transformers import GenerationConfig, PreTrainedTokenizerFast
 
 from gecp.plugin import Toolkit
@@ -70,11 +70,11 @@ def _write_tokenizer(codec: Codec, padding: int, out: Path) -> None:
     vocabulary, tokenizer = codec.vocabulary, codec.vocabulary.tokenizer
     if not codec.config.spacing and isinstance(tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel):
         # gecp encodes each word with a space before it, the first word too.
-        steps = [tokenizer.normalizer, normalizers.Prepend(" ")]
-        tokenizer.normalizer = normalizers.Sequence([*filter(None, steps)])
+        tokenizer.pre_tokenizer.add_prefix_space = True
     special = {"pad_token": padding, "unk_token": vocabulary.unknown, "eos_token": vocabulary.end}
     PreTrainedTokenizerFast(
         tokenizer_object=tokenizer,
+        add_prefix_space=getattr(tokenizer.pre_tokenizer, "add_prefix_space", False),
         model_input_names=["input_ids", "attention_mask"],
         model_max_length=codec.positions,
         **{name: tokenizer.id_to_token(index) for name, index in special.items()},

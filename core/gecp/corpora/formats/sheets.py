@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from gecp.system.console import log
@@ -44,7 +45,8 @@ def _workbook_rows(path: Path) -> _Rows:
 
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = [s for s in map(book.get_sheet_by_name, book.sheet_names) if s.height]
+            read = partial(book.get_sheet_by_name, load_merged_cells=False)
+            sheets = [sheet for sheet in map(read, book.sheet_names) if sheet.height]
     except CalamineError as error:
         raise GecpError(f"{path} is not a readable workbook ({error}). Save it again.") from None
     if len(sheets) > 1:
