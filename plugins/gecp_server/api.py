@@ -4,19 +4,22 @@ import asyncio
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from gecp import GecpError, apply
 from gecp.plugin import Checkpoint, catalog
 from gecp.plugin.documents import DocumentKind
-from gecp_server.batcher import BatchKey
 from gecp_server.matches import explain
 from gecp_server.queries import open_registry
 from gecp_server.responses import AsciiJsonResponse, RefusalError
-from gecp_server.service import Service
+from gecp_server.service import Choices, Service
 
 _Name = Annotated[str, Field(max_length=200)]
+_OTHER_LANGUAGE = (
+    "This checkpoint corrects {}, and the text seems to be in another language. "
+    "Choose another checkpoint."
+)
 _MAX_LISTED = 200
 """`/v1/models` lists the registry's latest N checkpoints."""
 
@@ -56,6 +59,8 @@ class Suggestion(_Schema):
     replacement: str
     type: str
     confidence: float
+    description: str
+    """This names the type in plain words."""
     explanation: str
 
 
@@ -67,6 +72,8 @@ class CorrectResponse(_Schema):
     edits: list[Suggestion]
     left_out: int
     """This many edits were dropped, since they would have changed markup or emptied a line."""
+    warning: str | None
+    """This is set if the text does not seem to be in the checkpoint's language."""
 
 
 class ModelInfo(_Schema):
@@ -76,6 +83,16 @@ class ModelInfo(_Schema):
     model: str
     default: bool
     """This is true if the checkpoint is the default for its language."""
+
+
+class Status(_Schema):
+    serving: dict[str, str]
+    """This gives the default checkpoint of each language."""
+    problems: list[str]
+    """These name the aliases and checkpoints that should be served, but cannot be loaded."""
+    max_text: int
+    registry: bool
+    """This is true if the routes under /v1/registry are open."""
 
 
 class ErrorResponse(_Schema):
@@ -95,7 +112,7 @@ def routes(service: Service) -> APIRouter:
     router, pool = APIRouter(prefix="/v1", responses=ERROR_RESPONSES), service.pool
 
     @router.post("/correct", response_model=CorrectResponse)
-    async def correct(request: CorrectRequest) -> Response:
+    async def correct(request: CorrectRequest, client: Request) -> Response:
         """Correct a text. Everything outside an edit comes back unchanged."""
         text = request.text
         service.check_length(text)
@@ -106,22 +123,31 @@ def routes(service: Service) -> APIRouter:
         else:
             model, _ = pool.by_language(request.lang, text)
         threshold = model.corrector.threshold if request.threshold is None else request.threshold
-        key = BatchKey(
-            model,
-            threshold,
-            tuple(request.protect),
-            request.tokenized,
-            request.typed,
-            request.caution,
-            frozenset(request.ignore_types),
-            frozenset(request.type_thresholds.items()),
-        )
-        key.corrector()  # An unknown type is refused before the request waits for its turn.
-        edits, left_out = await service.edits(text, request.kind, key)
-        suggestions = [vars(e) | {"explanation": explain(e, text, model.language)} for e in edits]
+        limits = request.model_dump(include={"caution", "ignore_types", "type_thresholds"})
+        how = Choices(threshold, request.protect, request.tokenized, request.typed, limits)
+        edits, left_out = await service.edits(client, text, request.kind, model, how)
+        suggestions = [
+            vars(edit)
+            | {"description": model.language.describe(edit.type)}
+            | {"explanation": explain(edit, text, model.language)}
+            for edit in edits
+        ]
         body = {"lang": model.lang, "checkpoint": model.id, "threshold": threshold}
         body |= {"corrected": apply(text, edits), "edits": suggestions, "left_out": left_out}
+        body["warning"] = (
+            None if model.can_read(text) else _OTHER_LANGUAGE.format(language_name(model.lang))
+        )
         return AsciiJsonResponse(body)
+
+    @router.get("/status")
+    async def status() -> Status:
+        """Tell which checkpoints answer, and which cannot be loaded."""
+        return Status(
+            serving={lang: model.id for lang, model in pool.defaults.items()},
+            problems=[failure.describe() for failure in pool.failures],
+            max_text=service.settings.max_text,
+            registry=not service.settings.checkpoints,
+        )
 
     @router.get("/models")
     def models() -> list[ModelInfo]:

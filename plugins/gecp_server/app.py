@@ -23,6 +23,7 @@ from gecp_server.service import Service
 from gecp_server.settings import ServerSettings
 
 _PAGE = Path(__file__).parent / "page"
+_OBSIDIAN = "app://obsidian.md"  # No web page can have this origin.
 
 
 def create_app(settings: ServerSettings) -> FastAPI:
@@ -77,9 +78,12 @@ def create_app(settings: ServerSettings) -> FastAPI:
         return error_response(request.scope["path"], 422, f"{'; '.join(causes)}. See /docs.")
 
     app.add_middleware(Guard, service=service)
-    if settings.origins:
-        allowed = {"allow_methods": ["GET", "POST"], "allow_headers": ["Authorization"]}
-        app.add_middleware(CORSMiddleware, allow_origins=settings.origins, **allowed)  # type: ignore[arg-type]
+    app.add_middleware(
+        CORSMiddleware,
+        allow_origins=[_OBSIDIAN, *settings.origins],
+        allow_methods=["GET", "POST"],
+        allow_headers=["Authorization"],
+    )
     return app
 
 

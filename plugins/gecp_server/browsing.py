@@ -37,8 +37,10 @@ def routes(service: Service) -> APIRouter:
         """List the best 200 checkpoints on a benchmark, with their aliases and runs' names."""
         registry = queries()
         aliases, names = registry.aliases(lang), {r.run: r.name for r in registry.runs(lang=lang)}
+        served = {model.id for model in service.pool.served}
         return [
             asdict(entry)
+            | {"served": entry.checkpoint in served}
             | {"aliases": [a.alias for a in aliases if a.checkpoint == entry.checkpoint]}
             | {"name": names.get(entry.run)}
             for entry in registry.leaderboard(benchmark=benchmark, lang=lang)[:_MAX_LISTED]

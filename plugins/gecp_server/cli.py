@@ -5,13 +5,13 @@ import socket
 from functools import partial
 from typing import Annotated, Any
 
-import uvicorn
 from typer import Option
 
 from gecp import GecpError
 from gecp.plugin import log
 from gecp.plugin.commands import CONTROLS, EngineOption, with_controls, with_options
 from gecp_server.app import create_app
+from gecp_server.connections import http_server
 from gecp_server.settings import ServerSettings, is_loopback
 
 TOKEN = "GECP_SERVER_TOKEN"
@@ -54,10 +54,9 @@ def serve(
         app = create_app(settings)
         listener.listen(2048)
         address = f"[{host}]" if ":" in host else host
-        log.info(f"Serving on http://{address}:{listener.getsockname()[1]}/ (LanguageTool: /v2).")
-        # The access log is off, since the URL of a GET request holds the user's text.
-        config = uvicorn.Config(app, access_log=False, log_level="error", server_header=False)
-        uvicorn.Server(config).run([listener])
+        url = f"http://{address}:{listener.getsockname()[1]}/"
+        log.info(f"Serving on {url} for browsers and for LanguageTool's clients.")
+        http_server(app).run([listener])
 
 
 def _listener(host: str, port: int) -> socket.socket:

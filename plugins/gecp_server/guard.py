@@ -20,6 +20,7 @@ from gecp_server.settings import is_loopback
 _PUBLIC_PATHS = "/", "/health", "/v2/healthcheck", "/docs", "/openapi.json"
 _TOKEN_FIELDS = "apiKey", "password"
 """LanguageTool's clients send their secret in these form fields."""
+_CLIENT_LEFT = 499  # The metrics count an abandoned request under the status that nginx logs.
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -47,7 +48,7 @@ class Guard:
         if (error := await self._attempt(scope, receive, sending)) and not status:
             await error(scope, receive, sending)
         route = getattr(scope.get("route"), "path", "other")
-        self._service.requests.labels(route, str(status)).inc()
+        self._service.requests.labels(route, str(status or _CLIENT_LEFT)).inc()
         self._service.seconds.labels(route).observe(time.monotonic() - began)
 
     async def _attempt(self, scope: Scope, receive: Receive, send: Send) -> Response | None:
@@ -86,6 +87,8 @@ class Guard:
         if is_loopback(settings.host) and not settings.token and not is_loopback(name):
             raise RefusalError(403, "Without a token, call this server as localhost or 127.0.0.1.")
         is_foreign = origin == "null" or (page.scheme in ("http", "https") and page.netloc != host)
+        # A proxy may change the Host header, but the browser still knows the page's own requests.
+        is_foreign = is_foreign and headers.get("sec-fetch-site") != "same-origin"
         if is_foreign and not {origin, "*"} & set(settings.origins):
             raise RefusalError(403, "Other sites may not call this server. See --allow-origin.")
 
@@ -105,7 +108,8 @@ class Guard:
         token, path = self._settings.token, scope["path"]
         if token is None or path in _PUBLIC_PATHS or path.startswith("/page/"):
             return
-        offered = [headers.get("authorization", "").partition(" ")[2]]
+        header = headers.get("authorization", "").partition(" ")[2]
+        offered = [header.encode("latin-1").decode(errors="replace")]
         if path.startswith("/v2/"):
             offered += [value for key, value in form_fields(scope, body) if key in _TOKEN_FIELDS]
         if not any(secrets.compare_digest(secret.encode(), token.encode()) for secret in offered):

@@ -11,16 +11,16 @@ from starlette.types import Scope
 
 from gecp.plugin.documents import Piece, View, restore_edits
 from gecp_server.api import language_name
-from gecp_server.batcher import BatchKey
-from gecp_server.matches import Matcher
+from gecp_server.matches import SPELLING_RULE, Matcher
 from gecp_server.pool import LoadedModel
 from gecp_server.responses import AsciiJsonResponse, RefusalError
-from gecp_server.service import Service
+from gecp_server.service import Choices, Service
 
 # Clients decide by the version number which features a server has.
 _SOFTWARE = {"name": "gecp", "version": "6.6", "buildDate": "", "apiVersion": 1, "premium": False}
 _FIELDS = ["text", "data", "language", "enabledRules", "disabledRules", "enabledCategories"]
-_FIELDS += ["disabledCategories", "enabledOnly"]
+_FIELDS += ["disabledCategories", "enabledOnly", "mode"]
+_MODES = "all", "allButTextLevelOnly", "textLevelOnly"
 _FORM = {"type": "object", "properties": {name: {"type": "string"} for name in _FIELDS}}
 _AS_BODY = {"requestBody": {"content": {"application/x-www-form-urlencoded": {"schema": _FORM}}}}
 _PARAMETERS = [{"name": name, "in": "query", "schema": {"type": "string"}} for name in _FIELDS]
@@ -37,12 +37,16 @@ def routes(service: Service) -> APIRouter:
         form = dict(form_fields(request.scope, await request.body()))
         if not (code := form.get("language")):
             raise RefusalError(400, "Missing 'language'. Give a code such as en-US, or auto.")
+        if (mode := form.get("mode") or "all") not in _MODES:
+            raise RefusalError(400, f"'mode' must be one of {', '.join(_MODES)}.")
         rules = _RuleFilter(form)
         original, pieces = _document(form)
         view = View(pieces)
         service.check_length(view.text)
         model, confidence = pool.by_language(code, view.text)
-        edits, _ = await service.edits(view.text, "auto", BatchKey(model))
+        # Every rule of gecp looks at one sentence, so none is what LanguageTool calls text-level.
+        text = "" if mode == "textLevelOnly" else view.text
+        edits, _ = await service.edits(request, text, "auto", model, Choices())
         matcher = Matcher(original, pieces, model.language)
         matches = matcher.matches(restore_edits([view], [edits])[0])
         code = _codes(model)[0] if code == "auto" else code
@@ -87,7 +91,8 @@ class _RuleFilter:
 
     def __init__(self, form: dict[str, str]) -> None:
         def ids(field: str) -> set[str]:
-            return {name.strip() for name in form.get(field, "").split(",")} - {""}
+            names = {name.strip() for name in form.get(field, "").split(",")} - {""}
+            return {SPELLING_RULE if name == "GECP_R_SPELL" else name for name in names}
 
         self._enabled = ids("enabledRules"), ids("enabledCategories")
         self._disabled = ids("disabledRules"), ids("disabledCategories")

@@ -17,6 +17,8 @@ CONTEXT = 40
 """A match's context has N characters on each side."""
 _SENTENCE = 1000
 """A match's sentence is cut N characters from it, or a huge one would be sent with each match."""
+SPELLING_RULE = "MORFOLOGIK_RULE_GECP"
+"""Editors offer to add a word to the dictionary only if the rule's id starts like this."""
 _GRAMMAR = "GRAMMAR", "Grammar", "grammar"
 _CATEGORIES = {
     "SPELL": ("TYPOS", "Possible Typo", "misspelling"),
@@ -82,6 +84,7 @@ class Matcher:
         sentence = self._text[max(start, edit.start - _SENTENCE) : min(end, edit.end + _SENTENCE)]
         category, name, issue = _CATEGORIES.get(edit.type.rpartition(":")[2], _GRAMMAR)
         description = self._language.describe(edit.type)
+        rule = "_".join(["GECP", *regex.findall(r"\w+", edit.type.upper())])
         return {
             "message": message,
             "shortMessage": description,
@@ -91,7 +94,7 @@ class Matcher:
             "sentence": sentence,
             "type": {"typeName": "UnknownWord" if issue == "misspelling" else "Other"},
             "rule": {
-                "id": "_".join(["GECP", *regex.findall(r"\w+", edit.type.upper())]),
+                "id": SPELLING_RULE if issue == "misspelling" else rule,
                 "description": description,
                 "issueType": issue,
                 "category": {"id": category, "name": name},

@@ -17,6 +17,11 @@ from gecp_server.settings import ServerSettings
 ALIAS = "production"
 MAX_LOADED = 2
 """Besides the served models, the last N models that were loaded on request stay in memory."""
+NOTHING_SERVED = (
+    "No corrector is served yet. Train one with `gecp train --lang en`, or import one that "
+    "`gecp models` lists and then run `gecp registry alias production ID`."
+)
+_SAMPLE = 2000  # A text's script is told from this many characters.
 RETRY_SECONDS = 60
 """A checkpoint that failed to load is tried again after N seconds."""
 
@@ -32,6 +37,26 @@ class LoadedModel:
     def language(self) -> Language:
         return self.corrector.toolkit.language
 
+    def can_read(self, text: str) -> bool:
+        """Tell whether at least a fifth of the text's letters are in the language's script."""
+        own = regex.findall(rf"\p{{{self.language.script or 'L'}}}", text[:_SAMPLE])
+        return 5 * len(own) >= sum(map(str.isalpha, text[:_SAMPLE]))
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A reference that cannot be served. The cause holds paths, so it goes only to the log."""
+
+    ref: str
+    wanted: str | None
+    """This is the id of the checkpoint that the reference names, if that could be found."""
+    serving: str | None
+
+    def describe(self) -> str:
+        name = f"{Path(self.ref).name} ({self.wanted})" if self.wanted else Path(self.ref).name
+        instead = f", so {self.serving} still answers" if self.serving else ""
+        return f"{name} cannot be loaded{instead}. The server's log gives the cause."
+
 
 class ModelPool:
     """A request keeps the model that it started with, so switching models drops no request."""
@@ -42,13 +67,11 @@ class ModelPool:
         self._on_request: list[LoadedModel] = []
         self._loading = threading.Lock()
         self._reported: set[str] = set()
+        self.failures: list[Failure] = []
         self._next_try: dict[Path, float] = {}
         self.refresh(strict=True)
         if not self._by_ref:
-            raise GecpError(
-                "There is nothing to serve. Train a corrector (gecp train --lang en --method csa), "
-                "or give --checkpoint."
-            )
+            log.warning(NOTHING_SERVED)
 
     @property
     def served(self) -> list[LoadedModel]:
@@ -64,32 +87,44 @@ class ModelPool:
 
     def refresh(self, strict: bool = False) -> None:
         """Follow moved aliases. If a new checkpoint fails to load, the old model keeps serving."""
+        failures = []
         for key, (ref, lang) in self._references().items():
+            old, checkpoint = self._by_ref.get(key), None
             try:
                 checkpoint = find_checkpoint(ref, lang)
-                old, now = self._by_ref.get(key), time.monotonic()
-                is_current = old and old.id == checkpoint.id
-                if is_current or now < self._next_try.get(checkpoint.path, 0):
+                if (old and old.id == checkpoint.id) or self._switch(key, checkpoint):
                     continue
-                self._next_try[checkpoint.path] = now + RETRY_SECONDS
-                self._by_ref = self._by_ref | {key: self._load(checkpoint)}
-                del self._next_try[checkpoint.path]
-                log.info(f"{checkpoint.manifest.lang}: serving {checkpoint.id}.")
             except GecpError as error:
                 if strict and self._settings.checkpoints:
                     raise
                 if str(error) not in self._reported:
                     self._reported.add(str(error))
                     log.warning(f"Cannot serve {ref}: {error}")
+            wanted = checkpoint.id if checkpoint else None
+            failures.append(Failure(ref, wanted, old.id if old else None))
+        self.failures = failures
+
+    def _switch(self, key: str, checkpoint: Checkpoint) -> bool:
+        """Serve the checkpoint, unless it has just failed to load."""
+        if (now := time.monotonic()) < self._next_try.get(checkpoint.path, 0):
+            return False
+        self._next_try[checkpoint.path] = now + RETRY_SECONDS
+        self._by_ref = self._by_ref | {key: self._load(checkpoint)}
+        del self._next_try[checkpoint.path]
+        log.info(f"{checkpoint.manifest.lang}: serving {checkpoint.id}.")
+        return True
 
     def by_language(self, lang: str, text: str) -> tuple[LoadedModel, float]:
         """Return the model for a code such as en-US, and the confidence in that language.
 
         For `auto`, the text's script decides, and the confidence is the text's share in it.
         """
-        defaults = self.defaults
+        if not (defaults := self.defaults):
+            raise RefusalError(409, " ".join(f.describe() for f in self.failures) or NOTHING_SERVED)
         if lang == "auto":
-            counts = {code: _count_script(m.language, text[:2000]) for code, m in defaults.items()}
+            counts = {
+                code: _count_script(m.language, text[:_SAMPLE]) for code, m in defaults.items()
+            }
             code = max(counts, key=counts.__getitem__)
             return defaults[code], counts[code] / max(sum(counts.values()), 1)
         for code in (lang, lang.lower().replace("_", "-").partition("-")[0]):

@@ -151,7 +151,9 @@ def set_licence(connection: Connection, data: Data, licence: str) -> None:
 
 def _run_record(row: Row[Any]) -> RunRecord:
     status = status_of(row)
-    return RunRecord(row.id, status, row.settings, row.fingerprints, row.seconds, row.result)
+    return RunRecord(
+        row.id, status, row.settings, row.fingerprints, row.seconds, row.result, row.error
+    )
 
 
 def _add_corpus(connection: Connection, note: CorpusNote) -> None:

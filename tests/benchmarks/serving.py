@@ -13,12 +13,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
+from statistics import median
 
+import httpx
 import psutil
 
-CLIENTS, WARM_UP = 32, 64
+CLIENTS, WARM_UP, LONG = 32, 64, 49_000
 GECP = [sys.executable, "-m", "gecp"]
 
 
@@ -60,25 +64,58 @@ async def load(port, sentences, typed, note):
     return [answers[number] for number in range(len(sentences))]
 
 
-def by_server(checkpoint, sentences, typed):
+@contextmanager
+def serving(checkpoint):
     command = [*GECP, "serve", "--checkpoint", checkpoint, "--port", "0", "--no-token"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             port = next(
                 int(m[1]) for line in server.stderr if (m := re.search(r"0\.1:(\d+)/", line))
             )
-            process, memory, fifth = psutil.Process(server.pid), [], (len(sentences) - WARM_UP) // 5
-
-            def note(done):
-                if done % fifth == 0:
-                    memory.append(round(process.memory_info().rss / 1e6))
-
-            asyncio.run(load(port, sentences[:WARM_UP], typed, lambda _: None))
-            began = time.monotonic()
-            answers = asyncio.run(load(port, sentences[WARM_UP:], typed, note))
-            return answers, time.monotonic() - began, memory
+            yield port, psutil.Process(server.pid)
         finally:
             server.terminate()
+
+
+def by_server(checkpoint, sentences, typed):
+    with serving(checkpoint) as (port, process):
+        memory, fifth = [], (len(sentences) - WARM_UP) // 5
+
+        def note(done):
+            if done % fifth == 0:
+                memory.append(round(process.memory_info().rss / 1e6))
+
+        asyncio.run(load(port, sentences[:WARM_UP], typed, lambda _: None))
+        began = time.monotonic()
+        answers = asyncio.run(load(port, sentences[WARM_UP:], typed, note))
+        return answers, time.monotonic() - began, memory
+
+
+def fairness(checkpoint, sentences, typed):
+    """The seconds of one long request alone, of three at once, and of short ones beside those."""
+    unused = iter(sentences)
+
+    def long_text():
+        text = ""
+        while len(text) < LONG:
+            text += f"{next(unused)} "
+        return text[:LONG]
+
+    with serving(checkpoint) as (port, _), ThreadPoolExecutor(3) as pool:
+        client = httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=None)
+
+        def seconds(text):
+            began = time.monotonic()
+            client.post("/v1/correct", json={"text": text, "typed": typed}).raise_for_status()
+            return time.monotonic() - began
+
+        seconds(" ".join(next(unused) for _ in range(WARM_UP)))
+        alone, short = seconds(long_text()), []
+        long = [pool.submit(seconds, long_text()) for _ in range(3)]
+        while not any(each.done() for each in long):
+            time.sleep(alone / 10)
+            short.append(seconds(next(unused)))
+        return alone, max(each.result() for each in long), short
 
 
 parser = argparse.ArgumentParser()
@@ -97,3 +134,9 @@ different = [pair for pair in zip(answers, expected, strict=True) if pair[0] != 
 print(f"{count:,} requests; {len(different)} answers differ", *different, sep="\n")
 print(f"correct {count / alone:.1f}/s, serve {count / served:.1f}/s, ratio {alone / served:.2f}")
 print(f"MB after each fifth: {memory}")
+one, three, short = fairness(given.checkpoint, [line for line in lines if line], given.typed)
+print(f"{LONG:,} characters: {one:.1f} s alone, and {three:.1f} s for three at once")
+print(
+    f"{len(short)} sentences beside those: median {median(short):.2f} s, longest {max(short):.2f} s"
+)
+print(f"The longest is {max(short) / one:.2f} of the long request alone")

@@ -55,6 +55,8 @@ class RunRecord:
     seconds: float
     """The wall time spent so far, over all attempts."""
     result: Json | None
+    error: str | None = None
+    """Why the run failed, if it did."""
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from gecp.checkpoints.hub import refuse_if_downloaded
 from gecp.corpora.corpus import Example
 from gecp.corpora.memory import is_frame
 from gecp.correction import protocols
-from gecp.correction.filtering import filter_by_caution, filter_by_critic
 from gecp.correction.inputs import RULE_CONFIDENCE
+from gecp.correction.jobs import CorrectionJob, Rules
 from gecp.correction.nbest import MAX_BEAM, combine_nbest
 from gecp.correction.passages import Passage, by_passage, sentences_of
 from gecp.correction.placing import Placer
@@ -223,10 +223,50 @@ class Corrector:
                 print(result.source[edit.start : edit.end], "->", edit.replacement, edit.type)
             ```
         """
-        passages = self._split(texts, tokenized, self._repairs_at(threshold), documents)
-        corrections = self._correct(passages, threshold, self._placer(protect, typed))
+        job = self.start(
+            texts,
+            tokenized=tokenized,
+            threshold=threshold,
+            protect=protect,
+            typed=typed,
+            documents=documents,
+        )
+        corrections = job.finish()
         self.warn_of_faults()
         return corrections
+
+    def start(
+        self,
+        texts: Iterable[str],
+        *,
+        tokenized: bool = False,
+        threshold: float | None = None,
+        protect: Iterable[str] = (),
+        typed: bool = True,
+        documents: Iterable[str] | None = None,
+    ) -> CorrectionJob:
+        """Begin what `correct` does, for a server that shares its batches among many callers.
+
+        Args:
+            texts: As for `correct`.
+            tokenized: As for `correct`.
+            threshold: As for `correct`.
+            protect: As for `correct`.
+            typed: As for `correct`.
+            documents: As for `correct`.
+
+        Returns:
+            The job. The model has not run yet.
+
+        Example:
+            ```python
+            jobs = [corrector.start([essay]), corrector.start([sentence])]
+            CorrectionJob.advance(jobs, 8)
+            print(jobs[1].finish()[0].corrected)
+            ```
+        """
+        passages = self._split(texts, tokenized, self._repairs_at(threshold), documents)
+        return self._job(passages, threshold, self._placer(protect, typed))
 
     def alternatives(
         self,
@@ -370,7 +410,7 @@ class Corrector:
             sentences = sentences_of([passages[n] for n in targets])
             for n in compress(targets, self._predictor.misses(sentences, [*targets.values()])):
                 passages[n] = replace(passages[n], sentences=[])
-        results = self._correct(passages, threshold, self._placer((), typed=False))
+        results = self._job(passages, threshold, self._placer((), typed=False)).finish()
         return [result.corrected for result in results]
 
     def forget(self) -> None:
@@ -395,22 +435,12 @@ class Corrector:
         self._reported.update(new)  # The correctors that share the model also share this count.
         warn_of_faults(new)
 
-    def _correct(
+    def _job(
         self, passages: list[Passage], threshold: float | None, placer: Placer
-    ) -> list[Correction]:
-        threshold, sentences = self._threshold(threshold), sentences_of(passages)
-        inputs = (sentence for passage in passages for sentence in passage.sentences)
-        answers = zip(inputs, self._predictor.predict(sentences, threshold), strict=True)
-        predicted = [placer.vet(sentence, edits) for sentence, edits in answers]
-        predicted = filter_by_caution(predicted, threshold, self._caution)
-        if self._critic:
-            predicted = filter_by_critic(self._critic[1], sentences, predicted)
-        corrections = []
-        for passage, pairs in by_passage(passages, predicted):
-            placed = [edit for pair in pairs for edit in placer.place(passage, *pair)]
-            edits = placer.restyle(passage, placed)
-            corrections.append(Correction(passage.text, apply(passage.text, edits), edits))
-        return corrections
+    ) -> CorrectionJob:
+        critic = self._critic[1] if self._critic else None
+        rules = Rules(self._predictor, self._threshold(threshold), self._caution, critic, placer)
+        return CorrectionJob(passages, rules)
 
     def _words(
         self, score: _Scorer, texts: Iterable[str], tokenized: bool

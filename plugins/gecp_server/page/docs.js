@@ -1,6 +1,6 @@
 // The OpenAPI schema as a page.
 
-import { element, table } from "./common.js";
+import { element, table } from "./dom.js";
 
 const schema = await (await fetch("openapi.json")).json();
 

@@ -1,160 +1,106 @@
-// The text stays in a plain textarea, so that undo and input methods work. A layer behind it underlines.
+// Draws the document. The text is in a plain textarea, so that input methods work, and layers
+// behind it underline the edits.
 
-import { ask, byId, element, reporting } from "./common.js";
+import { fillCard, placeCard, reveal } from "./card.js";
+import { isSame } from "./document.js";
+import { byId, element } from "./dom.js";
 
-const PAUSE = 400; // ms after the last key
-const CONTEXT = 20; // characters before an edit, which make it the same one after a new check
+const [area, card] = ["text", "card"].map(byId);
+const plural = (count, noun) => `${count ? count.toLocaleString("en") : "No"} ${noun}${count === 1 ? "" : "s"}`;
 
-const [area, marks, list, slider] = ["text", "marks", "edits", "threshold"].map(byId);
-const rejected = new Set();
-let edits = [];
-let [checks, timer, composing, threshold, lang] = [0, 0, false, null, ""];
+export class Editor {
+  current = null; // the edit whose card is open
+  #marks = new Map();
 
-export const openEditor = reporting(async () => {
-  if (byId("checkpoint").length) return;
-  const models = await ask("v1/models");
-  const options = () => models.map((own) =>
-    element("option", { value: own.checkpoint }, `${own.language}: ${own.checkpoint} (${own.model})`));
-  byId("checkpoint").replaceChildren(element("option", { value: "" }, "By the text's language"), ...options());
-  byId("other").replaceChildren(element("option", { value: "" }, "Nothing"), ...options());
-  await check();
-});
-
-// The server counts code points, and JavaScript UTF-16 units.
-function inUnits(text, found) {
-  const offsets = [0];
-  for (const character of text) offsets.push(offsets.at(-1) + character.length);
-  return found.map((edit) => ({ ...edit, start: offsets[edit.start], end: offsets[edit.end] }));
-}
-
-const identity = (edit) =>
-  JSON.stringify([area.value.slice(Math.max(edit.start - CONTEXT, 0), edit.end), edit.replacement]);
-
-const check = reporting(async () => {
-  const [text, number, other] = [area.value, ++checks, byId("other").value];
-  const correct = (checkpoint) => ask("v1/correct", { text, threshold, checkpoint: checkpoint || null });
-  byId("status").textContent = "Checking…";
-  try {
-    const answers = await Promise.all([correct(byId("checkpoint").value), other && correct(other)]);
-    if (number !== checks) return;
-    slider.value = answers[0].threshold;
-    byId("threshold-value").value = answers[0].threshold.toFixed(2);
-    area.lang = marks.lang = lang = answers[0].lang;
-    edits = inUnits(text, answers[0].edits).filter((edit) => !rejected.has(identity(edit)));
-    render();
-    compare(text, other ? answers : []);
-  } catch (error) {
-    if (number !== checks) return;
-    byId("status").textContent = "Not checked";
-    throw error;
+  constructor(model, checker) {
+    Object.assign(this, { model, checker });
   }
-});
 
-function interleaved(text, found, mark) {
-  let at = 0;
-  const parts = found.flatMap((edit) => {
-    const before = text.slice(at, edit.start);
-    at = edit.end;
-    return [before, mark(edit, text.slice(edit.start, edit.end))].flat();
-  });
-  return [...parts, text.slice(at)].filter(Boolean);
-}
+  // In a comparison, only the differences are stepped through.
+  get stops() { return this.model.open.filter((edit) => edit.side !== "both"); }
 
-const change = (edit, old) =>
-  [old && element("del", {}, old), edit.replacement && element("ins", {}, edit.replacement)];
+  draw() {
+    const { text, open } = this.model;
+    if (area.value !== text) area.value = text;
+    this.#marks.clear();
+    byId("marks").replaceChildren(...this.#underlined(open.filter((edit) => edit.side !== "B")));
+    byId("other-marks").replaceChildren(...this.#underlined(open.filter((edit) => edit.side === "B")));
+    this.drawToolbar();
+    this.choose(open.find((edit) => this.current && isSame(edit, this.current)));
+  }
 
-function render() {
-  const underline = (edit, old) => (edit.mark = element("mark", { class: old ? "" : "gap" }, old));
-  marks.replaceChildren(...interleaved(area.value, edits, underline), "\n");
-  const focused = [...list.querySelectorAll("button")].indexOf(document.activeElement);
-  list.replaceChildren(...edits.map(card));
-  const buttons = list.querySelectorAll("button");
-  if (focused >= 0) (buttons[focused] ?? buttons[focused - 2] ?? area).focus();
-  byId("accept-all").hidden = edits.length < 2;
-  const count = `${edits.length || "No"} edit${edits.length === 1 ? "" : "s"}`;
-  byId("status").textContent = area.value.trim() ? count : "";
-}
+  drawToolbar() {
+    const [{ text, open, canUndo }, { answers, phase }] = [this.model, this.checker];
+    const count = (side) => open.filter((edit) => edit.side === side).length;
+    const isComparison = answers.length > 1;
+    const found = isComparison ? `${plural(this.stops.length, "difference")}, and ${count("both")} shared` : plural(open.length, "edit");
+    const waiting = open.length ? `${found}…` : "Checking…";
+    byId("status").textContent = text.trim() && { checked: found, waiting, failed: "Not checked" }[phase];
+    byId("status").dataset.phase = phase;
+    const name = ({ checkpoint, threshold }) => `${checkpoint} at ${threshold.toFixed(2)}`;
+    const legend = (side, answer) => element("span", { class: "legend" },
+      element("mark", { class: side }, `Only ${side}: ${count(side)}`), ` ${name(answer)} `);
+    const names = isComparison ? [legend("A", answers[0]), legend("B", answers[1])] : answers.map((own) => `by ${name(own)}`);
+    byId("answered").replaceChildren(...(phase === "failed" ? [] : names));
+    byId("editor").lang = answers[0]?.lang ?? "";
+    byId("accept-all").hidden = isComparison;
+    const enabled = { next: this.stops.length, "accept-all": open.length && phase === "checked", undo: canUndo, copy: text, clear: text };
+    // A button that is really disabled would lose the keyboard's focus.
+    for (const [id, isEnabled] of Object.entries(enabled)) byId(id).ariaDisabled = String(!isEnabled);
+  }
 
-// A cut word at its start would read as an error.
-const fromWord = (text) => [...text].length < CONTEXT ? text : `…${text.replace(/^[!-~]*\s+/, "")}`;
+  // Opens the card of an edit, or closes it.
+  choose(edit, isTravel = false) {
+    this.current = edit ?? null;
+    for (const [own, mark] of this.#marks) mark.classList.toggle("chosen", own === edit);
+    // The focus must not fall into the text, where the next Enter would type a line break.
+    if (!edit && card.contains(document.activeElement)) byId("status").focus({ preventScroll: true });
+    card.hidden = !edit;
+    if (!edit) return;
+    fillCard(edit, this.model);
+    if (isTravel) reveal(this.#marks.get(edit));
+    placeCard(this.#marks.get(edit));
+    if (isTravel) card.focus({ preventScroll: true });
+  }
 
-function card(edit) {
-  const old = area.value.slice(edit.start, edit.end);
-  const before = [...area.value.slice(0, edit.start).split("\n").at(-1)].slice(-CONTEXT).join("");
-  const button = (title, action) =>
-    element("button", { onclick: action, "aria-label": `${title}: ${edit.explanation}` }, title);
-  return (edit.card = element("li", { onfocusin: () => point(edit), onmouseenter: () => point(edit) },
-    element("p", { lang, class: "change" }, element("span", { class: "soft" }, fromWord(before)), change(edit, old)),
-    element("p", { lang }, edit.explanation),
-    element("p", { class: "bar" },
-      element("span", { class: "soft" }, `${edit.type} · ${Math.round(100 * edit.confidence)}% sure`),
-      button("Accept", () => accept([edit])),
-      button("Reject", () => reject(edit)))));
-}
+  // Goes to the next or the previous edit, from the open card or else from the caret.
+  step(direction) {
+    const stops = direction > 0 ? this.stops : this.stops.toReversed();
+    const [at, from] = [stops.indexOf(this.current), this.current?.start ?? area.selectionStart];
+    const next = at < 0 ? stops.find((edit) => direction * (edit.start - from) >= 0) : stops[at + 1];
+    this.choose(next ?? stops[0], true);
+  }
 
-function point(chosen) {
-  for (const edit of edits) {
-    for (const node of [edit.mark, edit.card]) node.classList.toggle("chosen", edit === chosen);
+  decide(isAccepted) {
+    const edit = this.current;
+    if (!edit) return;
+    if (isAccepted) this.model.accept([edit]);
+    else this.model.reject(edit);
+    this.choose(this.stops.find((own) => own.start >= edit.start), true);
+  }
+
+  // After an undo, shows the place that has changed.
+  revealCaret() {
+    const { caret } = this.model.state;
+    const edit = this.model.open.find((own) => own.start === caret);
+    if (edit && document.activeElement !== area) return this.choose(edit, true);
+    const [layer, probe] = [byId("other-marks"), element("span")];
+    const nodes = [...layer.childNodes];
+    layer.replaceChildren(this.model.text.slice(0, caret), probe, this.model.text.slice(caret));
+    reveal(probe);
+    layer.replaceChildren(...nodes);
+    this.choose(edit);
+  }
+
+  #underlined(edits) {
+    const [{ text }, parts] = [this.model, []];
+    let at = 0;
+    for (const edit of edits) {
+      const mark = element("mark", { class: `${edit.side ?? ""} ${edit.start < edit.end ? "" : "gap"}` }, text.slice(edit.start, edit.end));
+      this.#marks.set(edit, mark);
+      parts.push(text.slice(at, edit.start), mark);
+      at = edit.end;
+    }
+    return [...parts, text.slice(at), "\n"];
   }
 }
-
-function accept(chosen) {
-  const [from, to, focused] = [chosen[0].start, chosen.at(-1).end, document.activeElement];
-  const whole = interleaved(area.value, chosen, (edit) => edit.replacement).join("");
-  const shift = whole.length - area.value.length;
-  const rest = edits.filter((edit) => !chosen.includes(edit))
-    .map((edit) => edit.start < to ? edit : { ...edit, start: edit.start + shift, end: edit.end + shift });
-  composing = true; // so that the input event starts nothing
-  area.focus({ preventScroll: true });
-  area.setSelectionRange(from, to);
-  // Only this way of writing can be undone.
-  document.execCommand("insertText", false, whole.slice(from, to + shift));
-  if (area.value !== whole) area.value = whole;
-  composing = false;
-  if (list.contains(focused)) focused.focus();
-  [edits, checks] = [rest, checks + 1];
-  render();
-  if (byId("other").value) check();
-}
-
-function reject(chosen) {
-  rejected.add(identity(chosen));
-  edits = edits.filter((edit) => edit !== chosen);
-  render();
-}
-
-function compare(text, answers) {
-  byId("comparison").hidden = !answers.length;
-  byId("comparison").replaceChildren(...answers.map((answer) => element("div", {},
-    element("h2", {}, `${answer.checkpoint}, at ${answer.threshold.toFixed(2)}`),
-    element("p", { lang: answer.lang, class: "change" }, interleaved(text, inUnits(text, answer.edits), change)))));
-}
-
-function typed() {
-  clearTimeout(timer);
-  [edits, checks] = [[], checks + 1];
-  marks.replaceChildren(area.value, "\n");
-  if (composing) return;
-  render();
-  byId("status").textContent = "";
-  timer = setTimeout(check, PAUSE);
-}
-
-area.addEventListener("input", typed);
-area.addEventListener("compositionstart", () => {
-  composing = true;
-  clearTimeout(timer);
-  list.replaceChildren();
-  byId("accept-all").hidden = true;
-});
-area.addEventListener("compositionend", () => { composing = false; typed(); });
-area.addEventListener("click", () => {
-  const edit = edits.find((own) => own.start <= area.selectionStart && area.selectionStart <= own.end);
-  point(edit);
-  edit?.card.scrollIntoView({ block: "nearest" });
-});
-slider.addEventListener("input", () => { byId("threshold-value").value = slider.valueAsNumber.toFixed(2); });
-slider.addEventListener("change", () => { threshold = slider.valueAsNumber; check(); });
-byId("checkpoint").addEventListener("change", () => { threshold = null; check(); });
-byId("other").addEventListener("change", check);
-byId("accept-all").addEventListener("click", () => accept(edits));

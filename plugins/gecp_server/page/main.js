@@ -1,20 +1,41 @@
-import { byId } from "./common.js";
-import { openEditor } from "./editor.js";
+// Shows the view that the address names, and follows the server's status.
+
+import { readAddress } from "./address.js";
+import { checker } from "./correct.js";
+import { byId } from "./dom.js";
+import { notify } from "./notices.js";
 import { openRegistry } from "./registry.js";
+import { ask, latestOnly, useToken } from "./requests.js";
+
+const STATUS_INTERVAL = 3000; // ms
+
+// A failure shows nothing here, since the next check or table reports it.
+const watch = latestOnly("status", async (signal) => {
+  const status = await ask("v1/status", signal).catch(() => null);
+  if (!status) return;
+  notify("unloadable", status.problems.join(" "));
+  byId("to-registry").hidden = !status.registry;
+  checker.follow(status);
+});
 
 function show() {
-  const view = location.hash === "#registry" ? "registry" : "correct";
+  const { view, choices } = readAddress();
   for (const name of ["correct", "registry"]) {
     byId(`${name}-view`).hidden = name !== view;
-    document.querySelector(`nav a[href="#${name}"]`).ariaCurrent = name === view ? "page" : null;
+    byId(`to-${name}`).ariaCurrent = name === view ? "page" : null;
   }
-  (view === "registry" ? openRegistry : openEditor)();
+  byId("settings").hidden = byId("toolbar").hidden = view !== "correct";
+  for (const topic of ["check", "language", "registry"]) notify(topic, "");
+  if (view === "registry") openRegistry(choices);
+  else checker.open(choices);
+  watch();
 }
 
 byId("login").addEventListener("submit", (event) => {
   event.preventDefault();
-  sessionStorage.token = byId("token").value.trim();
+  useToken(byId("token").value.trim());
   show();
 });
 addEventListener("hashchange", show);
+setInterval(() => document.hidden || watch(), STATUS_INTERVAL);
 show();

@@ -1,43 +1,72 @@
-import { ask, byId, element, reporting, shape, table } from "./common.js";
+// The Registry view: a benchmark's leaderboard, and one checkpoint's lineage and run.
 
+import { addressOf, keepAddress } from "./address.js";
+import { chart } from "./chart.js";
+import { byId, element, table } from "./dom.js";
+import { ask, latestOnly } from "./requests.js";
+
+const NOTHING = ["Nothing has been scored yet. ", element("code", {}, "gecp train"), " and ",
+  element("code", {}, "gecp evaluate"), " fill this table."];
+const [select, leaderboard, details] = ["benchmark", "leaderboard", "details"].map(byId);
 const points = (value) => value == null ? "–" : (100 * value).toFixed(2);
-let benchmarks = [];
+const placeOf = ({ benchmark, lang }) => ({ benchmark, lang });
+const isAt = (own, { benchmark, lang }) => String(own.benchmark) === benchmark && own.lang === lang;
+let [wanted, shown] = [{}, {}];
 
-export const openRegistry = reporting(async () => {
-  benchmarks = await ask("v1/registry/benchmarks");
-  byId("benchmark").replaceChildren(...benchmarks.map((own) =>
-    element("option", {}, `${own.lang}: ${own.data}, ${own.metric}${own.dev ? " (dev)" : ""}, no. ${own.benchmark}`)));
-  if (benchmarks.length) await showLeaderboard();
-  else byId("leaderboard").replaceChildren("Nothing has been scored yet.");
-});
+// What is shown goes at once, so that it never stands under another benchmark's name.
+export function openRegistry(choices) {
+  wanted = choices;
+  if (!isAt(shown, wanted)) {
+    shown = {};
+    leaderboard.replaceChildren(element("p", {}, "Loading…"));
+  }
+  details.replaceChildren();
+  load();
+}
 
-const link = (own) =>
-  element("button", { class: "link", onclick: () => showDetails(own, true) }, own.checkpoint);
-
-const showLeaderboard = reporting(async () => {
-  const { benchmark, lang } = benchmarks[byId("benchmark").selectedIndex];
-  const entries = await ask(`v1/registry/leaderboard?${new URLSearchParams({ benchmark, lang })}`);
-  byId("leaderboard").replaceChildren(table(
-    ["rank", "checkpoint", "score", "precision", "recall", "model", "method", "run's name", "aliases"],
+const load = latestOnly("registry", async (signal) => {
+  const benchmarks = await ask("v1/registry/benchmarks", signal);
+  const chosen = benchmarks.find((own) => isAt(own, wanted)) ?? benchmarks[0];
+  select.replaceChildren(...benchmarks.map((own) => element("option", { value: addressOf("registry", placeOf(own)) },
+    `${own.lang}: ${own.data}, ${own.metric}${own.dev ? " (dev)" : ""}, no. ${own.benchmark}`)));
+  if (!chosen) return leaderboard.replaceChildren(element("p", {}, NOTHING));
+  const place = placeOf(chosen);
+  select.value = addressOf("registry", place);
+  keepAddress("registry", { ...place, checkpoint: wanted.checkpoint });
+  const entries = await ask(`v1/registry/leaderboard?${new URLSearchParams(place)}`, signal);
+  shown = place;
+  leaderboard.replaceChildren(table(
+    ["rank", "checkpoint", "score", "precision", "recall", "model", "method", "run's name", "aliases", ""],
     entries.map((own) => [own.rank, link(own), ...[own.value, own.precision, own.recall].map(points),
-      own.model, own.method ?? "imported", own.name, own.removed ? "(removed)" : own.aliases.join(", ")])));
-  await showDetails(entries[0]);
+      own.model, own.method ?? "imported", own.name, aliases(own), own.removed ? "(removed)" : tryLink(own)])));
+  await showDetails(wanted.checkpoint ?? entries[0].checkpoint, signal);
+}, () => {
+  if (!shown.benchmark) leaderboard.replaceChildren(element("p", {}, "Not loaded."));
 });
 
-const showDetails = reporting(async ({ checkpoint, run, method }, wasChosen) => {
-  const [family, made] = await Promise.all([
-    ask(`v1/registry/lineage/${encodeURIComponent(checkpoint)}`),
-    method && ask(`v1/registry/runs/${encodeURIComponent(run)}`),
-  ]);
+const link = ({ checkpoint }) => element("a", { href: addressOf("registry", { ...shown, checkpoint }) }, checkpoint);
+
+const tryLink = ({ checkpoint }) =>
+  element("a", { href: addressOf("correct", { checkpoint }), "aria-label": `Correct with ${checkpoint}` }, "Correct");
+
+function aliases({ aliases: names, served }) {
+  const marked = names.map((name) => (name === "production" && !served ? "production (not served)" : name));
+  return [marked.join(", "), served && element("b", {}, " serving")];
+}
+
+async function showDetails(checkpoint, signal) {
+  const family = await ask(`v1/registry/lineage/${encodeURIComponent(checkpoint)}`, signal);
+  const { run, method, status } = family.find((own) => !own.generation);
+  const made = method && await ask(`v1/registry/runs/${encodeURIComponent(run)}`, signal);
   const heading = element("h2", { tabindex: -1 }, `Lineage of ${checkpoint}`);
   const relative = (own) => element("li", {},
     "\u2003".repeat(own.generation - family[0].generation),
     own.generation && own.status !== "unknown" ? link(own) : element("b", {}, own.checkpoint),
-    element("span", { class: "soft" }, ` ${own.method ?? ""}${own.status === "kept" ? "" : ` (${own.status})`}`));
-  byId("details").replaceChildren(heading, element("ul", { class: "family" }, family.map(relative)),
-    ...(made ? describe(made) : []));
-  if (wasChosen) heading.focus();
-});
+    element("span", { class: "soft" }, ` ${own.method ?? ""}${own.status === "kept" ? "" : ` (${own.status})`} `),
+    !own.generation && status === "kept" && tryLink(own));
+  details.replaceChildren(heading, element("ul", { class: "family" }, family.map(relative)), ...(made ? describe(made) : []));
+  if (wanted.checkpoint) heading.focus();
+}
 
 function describe(run) {
   const series = (value) => run.cycles.filter((own) => value(own) != null).map((own) => [own.cycle, value(own)]);
@@ -51,22 +80,4 @@ function describe(run) {
   ];
 }
 
-// Each point carries its value, so there is no axis to read.
-function chart(title, values, digits) {
-  if (!values.length) return null;
-  const range = (index) => [Math.min, Math.max].map((end) => end(...values.map((own) => own[index])));
-  const scale = ([low, high], from, to) => (v) => from + (to - from) * (high > low ? (v - low) / (high - low) : 0.5);
-  const [x, y] = [scale(range(0), 30, 270), scale(digits ? range(1) : [0, range(1)[1]], 115, 25)];
-  const label = `${title} by cycle: ${values.map(([, value]) => value.toFixed(digits)).join(", ")}`;
-  return element("figure", {}, element("figcaption", {}, `${title}, by cycle`),
-    shape("svg", { viewBox: "0 0 300 150", role: "img", "aria-label": label },
-      shape("polyline", { points: values.map(([cycle, value]) => `${x(cycle)},${y(value)}`).join(" ") }),
-      shape("line", { x1: 10, x2: 290, y1: 128, y2: 128 }),
-      values.map(([cycle, value]) => [
-        shape("circle", { cx: x(cycle), cy: y(value), r: 3.5 }),
-        shape("text", { x: x(cycle), y: y(value) - 9 }, value.toFixed(digits)),
-        shape("text", { x: x(cycle), y: 143 }, cycle),
-      ])));
-}
-
-byId("benchmark").addEventListener("change", showLeaderboard);
+select.addEventListener("change", () => { location.hash = select.value; });

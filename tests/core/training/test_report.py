@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import gecp
 from gecp.evaluation.pages import charts
 from gecp_registry import Registry
+from support.dictionary import Dictionary
 
 ROWS = [
     ("aa <script>x</script> .", "aaa <script>x</script> ."),
@@ -112,3 +113,37 @@ def test_the_robustness_of_a_run_tests_its_cycles(run, cli, write, train_diction
     printed = cli("robustness", "<script>", *flags).out
     assert re.search(r"threshold +paper +reprojected", printed) and "they helped" in printed
     assert "has no cycles" in cli("robustness", train_dictionary().id, *flags).err
+
+
+def test_the_report_of_an_improved_run_marks_its_result(train_dictionary, tmp_path):
+    run = train_dictionary(method="csa", settings={"dictionary.learns": 1, "csa.cycles": 2})
+    page = gecp.report(run.id, tmp_path / "r.html").read_text("utf-8")
+    (cycle,) = (c for c in run.cycles if c.checkpoint == run.checkpoint)
+    gain = f"{100 * (cycle.value - run.cycles[0].value):+.2f}"
+    assert cycle.value > run.cycles[0].value and "no result" not in page
+    assert re.search(rf'<tr class="chosen"><td>{cycle.cycle}<.*<td>{re.escape(gain)}</tr>', page)
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"),
+    [
+        (KeyboardInterrupt(), "was interrupted"),
+        (ValueError("<b>No memory"), "error was: <b>No memory"),
+    ],
+)
+def test_an_unfinished_run_has_no_result(train_dictionary, tmp_path, monkeypatch, error, shown):
+    fit = Dictionary.fit
+
+    def failing(self, job):
+        if job.name.startswith("cycle-2"):
+            raise error
+        return fit(self, job)
+
+    monkeypatch.setattr(Dictionary, "fit", failing)
+    with pytest.raises(type(error)):
+        train_dictionary(
+            method="csa", name="cut", settings={"dictionary.learns": 1, "csa.cycles": 3}
+        )
+    page = gecp.report("cut", tmp_path / "r.html")
+    assert 'class="chosen"' not in page.read_text("utf-8")
+    assert all(text in Page(page).text for text in (shown, "no result", "from cycle 0 to cycle 1"))

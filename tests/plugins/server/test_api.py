@@ -1,14 +1,11 @@
 """The JSON API and its guards, on loopback."""
 
 import asyncio
-import json
 import os
 import re
 import socket
 import subprocess
 import sys
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
@@ -19,49 +16,11 @@ from hypothesis import strategies as st
 from hypothesis_jsonschema import from_schema
 
 from gecp_registry import Registry
-from gecp_server.batcher import Batcher, BatchKey
-from gecp_server.pool import LoadedModel, ModelPool
+from gecp_server.batcher import Batcher
+from gecp_server.pool import ModelPool
 from gecp_server.settings import ServerSettings
-from support.dictionary import Lookup, corrector
-
-TOKEN = "a token that is long enough"
-
-
-def correct(client, text="She go.", **more):
-    return client.post(
-        "/v1/correct",
-        content=json.dumps({"text": text, **more}),
-        headers={"content-type": "application/json"},
-    )
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-@pytest.fixture
-def gate(client, monkeypatch):
-    """After `close`, the model records each batch and waits until the event is set."""
-    predict, event = Lookup.predict, threading.Event()
-    event.batches = []
-
-    def waiting(self, sentences, threshold):
-        event.batches.append([sentence.text for sentence in sentences])
-        assert event.wait(30)
-        if any("secret" in sentence.text for sentence in sentences):
-            raise ValueError(str(sentences))
-        return predict(self, sentences, threshold)
-
-    event.close = lambda: monkeypatch.setattr(Lookup, "predict", waiting)
-    yield event
-    event.set()
-
-
-def queued(client):
-    return float(re.search(r"^gecp_queue (\S+)", client.get("/metrics").text, re.MULTILINE)[1])
+from support.dictionary import corrector
+from support.serving import TOKEN, correct, queued, until
 
 
 def test_the_language_is_detected_and_offsets_count_code_points(client, runs):
@@ -173,12 +132,12 @@ def test_waiting_requests_form_one_batch_and_only_the_faulty_one_fails(client, g
 
 
 def test_clients_that_keep_asking_come_together_in_one_batch():
-    sizes, key = [], BatchKey(LoadedModel("id", "en", "dictionary", corrector("en", {})))
+    sizes, model = [], corrector("en", {})
     batcher = Batcher(9, sizes.append)
 
     async def ask():
         for _ in range(3):
-            await batcher.correct(key, ["She go."])
+            await batcher.correct("key", lambda: model.start(["She go."]))
 
     async def one_ahead():
         first = asyncio.create_task(ask())
@@ -236,7 +195,7 @@ def test_a_token_guards_all_but_the_page_and_health(runs, serve):
 def test_the_command_refuses_what_would_be_unsafe_or_useless(cli, monkeypatch):
     monkeypatch.delenv("GECP_SERVER_TOKEN", raising=False)
     assert "Set GECP_SERVER_TOKEN" in cli("serve", "--host", "0.0.0.0", "--port", 0).err
-    assert "nothing to serve" in cli("serve", "--port", 0).err
+    assert "No checkpoint" in cli("serve", "--port", 0, "--checkpoint", "none").err
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Choose another --port" in cli("serve", "--port", taken.getsockname()[1]).err
 
@@ -313,3 +272,19 @@ def test_limits_apply_to_one_request_or_to_the_whole_server(client, serve):
         limited.post("/v2/check", data={"language": "en", "text": "She go."}).json()["matches"]
         == []
     )
+
+
+def test_an_empty_registry_is_served_once_it_has_a_checkpoint(serve, train_dictionary):
+    client = serve(refresh_seconds=0.02)
+    refused = correct(client)
+    assert (refused.status_code, "gecp train" in refused.json()["error"]) == (409, True)
+    train_dictionary()
+    until(lambda: correct(client).status_code == 200)
+
+
+def test_a_token_may_have_any_characters(runs, serve):
+    token = "这是一个足够长的令牌，它有十六个字"
+    answer = serve(token=token).get(
+        "/v1/models", headers={"authorization": f"Bearer {token}".encode()}
+    )
+    assert answer.status_code == 200

@@ -39,19 +39,20 @@ def write_report(run: str, out: Path, data: Data | None, metric: str | None) -> 
     stages, cycles = store.stages(record.id), store.cycles(record.id) or _only_result(record)
     if not (stages or cycles):
         raise GecpError(f"Run {run} has finished no stage yet. Wait for it, or resume it.")
-    chosen = record.result["checkpoint"] if record.result else cycles and cycles[-1].checkpoint
+    chosen = record.result and record.result["checkpoint"]
     result = next((cycle for cycle in cycles if cycle.checkpoint == chosen), None)
-    if data is not None and result:
+    # Where no cycle helped, or the run did not finish, the last one shows what happened.
+    later = result if result and result is not cycles[0] else cycles[-1] if cycles else None
+    attacked = result or later
+    if data is not None and attacked:
         corpus = as_corpus(data)
         attacks = attacks_without_training(record.settings["lang"], corpus)
-        refs = [*dict.fromkeys([cycles[0].checkpoint, result.checkpoint])]
+        refs = [*dict.fromkeys([cycles[0].checkpoint, attacked.checkpoint])]
         robustness(refs, corpus, attacks=attacks)
 
     toolkit = Toolkit.create(record.settings["lang"])
     selected_by = record.settings.get("metric", "m2")
     analyses = _analyses(record, cycles, toolkit, metric)
-    # Where no cycle helped, the last one shows what went wrong.
-    later = result if result and result is not cycles[0] else cycles[-1] if cycles else None
     pair = [analyses[n] for n in dict.fromkeys([0, later.cycle if later else 0]) if n in analyses]
     fixed, broken = errors.changes(pair[0], pair[1], toolkit) if len(pair) == 2 else ([], [])
     types = [analysis.counted(errors.error_type) for analysis in pair]
@@ -74,7 +75,7 @@ def write_report(run: str, out: Path, data: Data | None, metric: str | None) -> 
         operations=[*filter(None, _operation_charts(by_operation))],
         by_operation=by_operation,
         types=_by_size(types),
-        attacked=_robustness_rows(store, cycles[0], result) if result else [],
+        attacked=_robustness_rows(store, cycles[0], attacked) if attacked else [],
         fixed=fixed,
         broken=broken,
         shown=SHOWN,

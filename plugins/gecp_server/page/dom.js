@@ -21,20 +21,3 @@ export const table = (titles, rows) =>
   element("table", {},
     element("thead", {}, element("tr", {}, titles.map((title) => element("th", {}, title)))),
     element("tbody", {}, rows.map((row) => element("tr", {}, row.map((cell) => element("td", {}, cell))))));
-
-export async function ask(path, body) {
-  const headers = { "Content-Type": "application/json" };
-  if (sessionStorage.token) headers.Authorization = `Bearer ${sessionStorage.token}`;
-  const options = body ? { method: "POST", body: JSON.stringify(body) } : {};
-  const response = await fetch(path, { headers, ...options }).catch(() => {
-    throw new Error("The server cannot be reached. Check that it is still running.");
-  });
-  byId("login").hidden = response.status !== 401;
-  const answer = await response.json();
-  if (!response.ok) throw new Error(response.status === 401 ? "" : answer.error);
-  byId("problem").textContent = "";
-  return answer;
-}
-
-export const reporting = (work) => (...given) =>
-  work(...given).catch((error) => { byId("problem").textContent = error.message; });
