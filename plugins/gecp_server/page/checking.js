@@ -80,7 +80,7 @@ export class Checker extends EventTarget {
     const models = await ask("v1/models", signal).catch(() => []);
     signal.throwIfAborted();
     const labels = new Map(models.map((own) => [own.checkpoint, `${own.language}: ${own.checkpoint} (${own.model})`]));
-    for (const [select, none, chosen] of [[first, "By the text's language", this.#choices.checkpoint], [second, "Nothing", this.#choices.other]]) {
+    for (const [select, none, chosen] of [[first, "By language", this.#choices.checkpoint], [second, "Nothing", this.#choices.other]]) {
       const names = new Set(["", ...labels.keys(), chosen]);
       select.replaceChildren(...[...names].map((value) => element("option", { value }, labels.get(value) ?? (value || none))));
       select.value = chosen;
