@@ -4,9 +4,13 @@ import threading
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, chain
 from typing import TypeVar
+
+from gecp.system.errors import GecpError
 
 REFERENCE_SIZE = 32
 _WORKER = "gecp-batch"
@@ -26,6 +30,8 @@ class Batching:
     halving: bool = False
     """Whether a small input is split into two even batches, since one batch keeps little more
     than one core busy."""
+    too_large: tuple[type[Exception], ...] = ()
+    """The errors after which a batch is tried again in two halves."""
 
     def map(
         self,
@@ -51,13 +57,25 @@ class Batching:
         """
         batches = self._split(lengths, size, width)
         if self.workers == 1 or len(batches) < 2 or size is not None:
-            results = [*map(work, batches)]
+            results = [self._attempt(work, batch) for batch in batches]
         else:
             batches.reverse()  # The workers end together if the short sentences come last.
             with ThreadPoolExecutor(self.workers, _WORKER) as pool:
-                results = [*pool.map(work, batches)]
+                results = [*pool.map(partial(self._attempt, work), batches)]
         by_index = dict(zip(chain(*batches), chain(*results), strict=True))
         return [by_index[index] for index in range(len(lengths))]
+
+    def _attempt(
+        self, work: Callable[[Sequence[int]], Sequence[Result]], batch: Sequence[int]
+    ) -> Sequence[Result]:
+        with suppress(*self.too_large):
+            return work(batch)
+        if len(batch) == 1:
+            raise GecpError(
+                "The device has no memory for even one sentence. Free it, or use the CPU."
+            )
+        middle = len(batch) // 2
+        return [*self._attempt(work, batch[:middle]), *self._attempt(work, batch[middle:])]
 
     def _split(self, lengths: Sequence[int], size: int | None, width: int) -> list[list[int]]:
         order = list(range(len(lengths)))

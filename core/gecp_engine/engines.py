@@ -14,6 +14,7 @@ Engine = Literal["int8", "float32", "torch", "reference"]
 
 EXPORTED = "int8"
 """The name of the folder of graphs that replaces the weights in an export."""
+T5_KINDS = "t5", "mt5"
 _ENCODERS = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
@@ -58,7 +59,7 @@ def resolve_engine(name: str, obstacle: str | None) -> Engine:
     if obstacle and is_graph(name):
         raise GecpError(
             f"The {name} engine, which exports need too, cannot run {obstacle}. Use the checkpoint "
-            "with --engine torch, or train a built-in model on a BERT, RoBERTa or BART backbone."
+            "with --engine torch, or train a built-in model on BERT, RoBERTa, BART or T5."
         )
     return cast(Engine, name)
 
@@ -156,6 +157,9 @@ def _obstacle(config: dict[str, Any]) -> str | None:
     if not config:
         return None
     kind = config["model_type"]
+    if kind in T5_KINDS:
+        layers = config["feed_forward_proj"]
+        return None if layers in ("relu", "gated-gelu") else f"a T5 with {layers} layers"
     activation = config.get("hidden_act" if kind in _ENCODERS else "activation_function")
     if kind not in (*_ENCODERS, "bart", "fairseq"):
         return f"a {kind} network"

@@ -58,6 +58,10 @@ class Session:
         values = session.run(None, {name: feeds[name] for name in self._inputs})
         return dict(zip(self._outputs, values, strict=True))
 
+    def takes(self, name: str) -> bool:
+        """Tell whether the graph has an input of this name."""
+        return name in self._inputs
+
     def _for_workers(self) -> Any:
         """Return a session with fewer threads, since each worker is already a busy thread."""
         with self._lock:

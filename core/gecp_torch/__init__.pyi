@@ -9,12 +9,13 @@ from .backbone import (
     load_tokenizer,
     shared_passes,
 )
-from .batching import length_mask, pad_rows
+from .batching import length_mask, pad_rows, to_device
 from .inference import Inference
 from .label_predictor import LabelPredictor
-from .loop import Task, train
+from .loop import train
 from .options import LoopOptions
-from .pairs import Pair, subsample_clean, training_pairs, word_pairs
+from .pairs import Pair, map_pairs, subsample_clean, training_pairs, word_pairs
+from .task import Task
 from .unpickling import load_pickle, plain_settings
 from .weights import find_mismatch, load_strictly, save_tensors
 from .word_encoder import WordEncoder
@@ -38,11 +39,13 @@ __all__ = [
     "load_pretrained",
     "load_strictly",
     "load_tokenizer",
+    "map_pairs",
     "pad_rows",
     "plain_settings",
     "save_tensors",
     "shared_passes",
     "subsample_clean",
+    "to_device",
     "train",
     "training_pairs",
     "word_pairs",

@@ -15,7 +15,7 @@ from transformers.initialization import no_init_weights
 
 from gecp.system.console import log
 from gecp.system.errors import GecpError
-from gecp_torch.batching import length_mask, pad_rows
+from gecp_torch.batching import bucketed
 
 Loaded = TypeVar("Loaded")
 _NOT_PLAIN = "only-gecp.load-opens-this-checkpoint.safetensors"
@@ -222,9 +222,9 @@ def encoder_states(encoder: Any, ids: Sequence[Sequence[int]]) -> Tensor:
     """Encode rows of ids, and return the padded last hidden states."""
     passes, key = _passes.get({}), (encoder, *map(tuple, ids))
     if key not in passes:
-        batch = pad_rows(ids, encoder.config.pad_token_id or 0, encoder.device)
-        mask = length_mask(ids, encoder.device).long()
-        passes[key] = encoder(input_ids=batch, attention_mask=mask).last_hidden_state
+        batch, mask = bucketed(ids, encoder.config, encoder.device)
+        states = encoder(input_ids=batch, attention_mask=mask.long()).last_hidden_state
+        passes[key] = states[:, : max(map(len, ids))]
     return passes[key]
 
 
@@ -252,6 +252,12 @@ def set_dropout(model: nn.Module, probability: float) -> None:
         for name, value in list(vars(module).items()):  # BART keeps its rates as numbers.
             if name.endswith("dropout") and isinstance(value, float):
                 setattr(module, name, probability)
+
+
+def stacked_layers(module: nn.Module) -> Iterator[nn.Module]:
+    """Yield the layers of each encoder and decoder, which are the items of the outermost lists."""
+    for child in module.children():
+        yield from child if isinstance(child, nn.ModuleList) else stacked_layers(child)
 
 
 def freeze_lower_layers(encoder: Any, count: int) -> None:

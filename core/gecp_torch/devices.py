@@ -4,8 +4,8 @@ import ctypes
 import os
 import platform
 import timeit
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 
 import torch
@@ -17,6 +17,8 @@ from gecp.system.errors import GecpError
 from gecp_torch.int8 import Int8Matrix, int8_products
 from gecp_torch.options import Precision
 
+CPU_BATCH_TOKENS = 450
+_TOKENS_PER_GIGABYTE, _MAX_BATCH_TOKENS, _MIN_EPOCH_STEPS = 200, 16_384, 200
 _MIN_SPEEDUP = 1.3  # A lower precision must be this much faster, which keeps noise out of it.
 _TRIALS, _TRIAL_SECONDS = 4, 0.1  # A shorter trial is at the mercy of one busy moment.
 _MIN_INT8_WIDTH = 256  # In a narrower layer, the rounding takes longer than int8 saves.
@@ -45,15 +47,44 @@ def device() -> torch.device:
     return torch.device("mps" if is_alone and torch.backends.mps.is_available() else "cpu")
 
 
-@contextmanager
-def autocast(precision: Precision) -> Iterator[None]:
-    """Run a training step's forward pass in bf16, if `precision` asks for it."""
-    enabled = precision == "bf16" or (precision == "auto" and has_fast_bf16())
-    # On a CPU, the fused attention's backward pass in bf16 takes a fifth of a whole step.
-    is_plain = enabled and device().type == "cpu"
-    attention = sdpa_kernel(SDPBackend.MATH) if is_plain else nullcontext()
-    with torch.autocast(device().type, torch.bfloat16, enabled), attention:
-        yield
+def is_asynchronous() -> bool:
+    """Tell whether the device works behind the program, so that reading a value stalls it."""
+    return device().type != "cpu"
+
+
+def gpu_gigabytes() -> float:
+    """Return the memory of this rank's CUDA GPU, or 0 for another device."""
+    is_cuda = device().type == "cuda"
+    return torch.cuda.get_device_properties(device()).total_memory / 1e9 if is_cuda else 0.0
+
+
+def batch_tokens(corpus_tokens: int) -> int:
+    """Choose a training batch that fills the device, unless an epoch would have too few steps."""
+    fitting = min(int(gpu_gigabytes() * _TOKENS_PER_GIGABYTE), _MAX_BATCH_TOKENS)
+    return max(min(fitting, corpus_tokens // _MIN_EPOCH_STEPS), CPU_BATCH_TOKENS)
+
+
+def forked_rng() -> AbstractContextManager[None]:
+    """By default, torch would start a context on every GPU of the machine, on every rank."""
+    own: AbstractContextManager[None] = torch.random.fork_rng(
+        [device()] if device().type == "cuda" else []
+    )
+    return own
+
+
+def autocast(precision: Precision) -> AbstractContextManager[object]:
+    """Return a block for a training step's forward pass, in bf16 if `precision` asks for it."""
+    return torch.autocast(device().type, torch.bfloat16, _is_bf16(precision))
+
+
+def attention(precision: Precision) -> AbstractContextManager[object]:
+    """On a CPU, the fused attention's backward pass in bf16 takes a fifth of a whole step."""
+    is_plain = _is_bf16(precision) and device().type == "cpu"
+    return sdpa_kernel(SDPBackend.MATH) if is_plain else nullcontext()
+
+
+def _is_bf16(precision: Precision) -> bool:
+    return precision == "bf16" or (precision == "auto" and has_fast_bf16())
 
 
 def frozen_precision(network: nn.Module, precision: Precision) -> AbstractContextManager[object]:

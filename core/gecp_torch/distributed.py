@@ -2,13 +2,13 @@
 
 import atexit
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, TypeVar
 
-import torch
-from torch import distributed, nn
+from torch import Tensor, distributed
 from torch.distributed.rendezvous import rendezvous
 
 from gecp.plugin import Ranks
@@ -18,7 +18,6 @@ from gecp_torch import devices
 Value = TypeVar("Value")
 
 _TIMEOUT = timedelta(hours=6)  # The others wait while the leader scores or trains alone.
-_BUCKET = 1 << 24  # This many gradient values are sent at once.
 _LAUNCH = ("RANK", "MASTER_ADDR", "MASTER_PORT")
 
 
@@ -30,7 +29,7 @@ class TorchRanks(Ranks):
                 "accelerate launch, or unset WORLD_SIZE."
             )
         on_gpu = devices.device().type == "cuda"
-        with _connected():
+        with connected():
             store, self.rank, self.size = next(rendezvous("env://"))
             # torchrun keeps its store over a restart, with the addresses of the dead ranks in it.
             attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")
@@ -45,46 +44,40 @@ class TorchRanks(Ranks):
 
     def gather(self, value: Value) -> list[Value]:
         values: list[Any] = [None] * self.size
-        with _connected():
+        with connected():
             distributed.all_gather_object(values, value)
         return values
 
     def share(self, value: Value) -> Value:
         box = [value]
-        with _connected():
+        with connected():
             distributed.broadcast_object_list(box, 0)
         return box[0]
 
 
-def average_gradients(parameters: Sequence[nn.Parameter], ranks: Ranks) -> None:
-    """Average the gradients over the ranks. A weight that a rank's batch did not use counts as
-    having a gradient of zero there."""
-    if ranks.size == 1:
-        return
-    for bucket in _buckets(parameters):
-        gradients = [torch.zeros_like(p) if p.grad is None else p.grad for p in bucket]
-        flat = torch.cat([gradient.flatten() for gradient in gradients]) / ranks.size
-        with _connected():
-            distributed.all_reduce(flat)
-        for parameter, mean in zip(bucket, flat.split([p.numel() for p in bucket]), strict=True):
-            parameter.grad = mean.view_as(parameter)
+def whole(tensor: Tensor) -> Tensor:
+    """Return a tensor, gathered from all the ranks if FSDP has sharded it."""
+    return tensor.full_tensor() if hasattr(tensor, "full_tensor") else tensor
 
 
-def _buckets(parameters: Sequence[nn.Parameter]) -> Iterator[list[nn.Parameter]]:
-    bucket, size = [], 0
-    for number, parameter in enumerate(parameters, 1):
-        bucket.append(parameter)
-        size += parameter.numel()
-        if size >= _BUCKET or number == len(parameters):
-            yield bucket
-            bucket, size = [], 0
+def shard_like(model: Tensor, tensor: Tensor) -> Tensor:
+    """Return this rank's part of a whole tensor, if FSDP has sharded `model`."""
+    if not hasattr(model, "full_tensor"):
+        return tensor
+    from torch.distributed.tensor import DTensor, distribute_tensor
+
+    assert isinstance(model, DTensor)
+    return distribute_tensor(tensor, model.device_mesh, model.placements)
 
 
 @contextmanager
-def _connected() -> Iterator[None]:
+def connected() -> Iterator[None]:
+    """Explain the error that a collective raises when another rank has gone."""
     try:
         yield
     except RuntimeError as error:
+        if not (isinstance(error, distributed.DistError) or re.search("gloo|NCCL", str(error))):
+            raise
         cause = str(error).strip().splitlines()[0].rpartition("] ")[2].split(". ")[0]
         raise GecpError(
             f"Lost contact with another worker ({cause}). Look for its error, then launch "

@@ -11,6 +11,8 @@ from gecp_engine.batching import Batching
 from gecp_engine.engines import resolve_engine
 from gecp_torch import devices
 
+_SMALL_GPU = 4  # gigabytes, assumed where the memory is shared with the CPU
+
 
 class Inference:
     """Moves a network to the device, in evaluation mode and in the fastest precision.
@@ -38,7 +40,7 @@ class Inference:
         engine = resolve_engine(engine, name or f"the network of {package}")
         self.is_reference = engine == "reference"
         self._device = devices.device().type
-        self._half = None if self.is_reference else _half_precision()
+        self._half = None if self.is_reference else _half_precision(network)
         network.to(devices.device()).eval().requires_grad_(False)
         # A decoding step has few rows, so casting or packing weights each time would dominate.
         for layer in (module for module in network.modules() if isinstance(module, nn.Linear)):
@@ -48,8 +50,11 @@ class Inference:
                 _pack(layer)
 
     def batching(self, on_cpu: int = 512, on_gpu: int = 16_384) -> Batching:
-        """Return the batching for this device, given the most subwords in a batch on each."""
-        return Batching(None if self.is_reference else on_cpu if self._device == "cpu" else on_gpu)
+        """Return the batching for this device, given the most subwords in a batch on a CPU and on
+        a GPU of 16 GB. A batch that runs out of memory is halved."""
+        scale = min((devices.gpu_gigabytes() or _SMALL_GPU) / 16, 4)
+        tokens = on_cpu if self._device == "cpu" else int(on_gpu * scale)
+        return Batching(None if self.is_reference else tokens, too_large=(torch.OutOfMemoryError,))
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -58,10 +63,11 @@ class Inference:
             yield
 
 
-def _half_precision() -> torch.dtype | None:
+def _half_precision(network: nn.Module) -> torch.dtype | None:
     if devices.has_fast_bf16():
         return torch.bfloat16
-    return torch.float16 if devices.device().type == "cuda" else None
+    overflows = any("T5" in type(module).__name__ for module in network.modules())
+    return torch.float16 if devices.device().type == "cuda" and not overflows else None
 
 
 def _has_onednn() -> bool:

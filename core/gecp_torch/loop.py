@@ -2,12 +2,10 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count, islice, pairwise
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from statistics import fmean
-from typing import Generic, TypeVar
+from typing import Generic
 
 import torch
 from torch import Tensor, nn
@@ -15,54 +13,28 @@ from torch import Tensor, nn
 from gecp.plugin import FitJob, Fitted
 from gecp.system.console import log, progress
 from gecp.system.errors import GecpError
-from gecp.system.seeds import derive_seed
-from gecp_engine.chunking import Cost
 from gecp_torch import devices
+from gecp_torch.batch_stream import BatchStream
 from gecp_torch.batching import shuffled_batches
-from gecp_torch.distributed import average_gradients
+from gecp_torch.gradients import Gradients, checkpointing
 from gecp_torch.options import LoopOptions
-from gecp_torch.perturbation import perturbed, with_gradients, word_embeddings
+from gecp_torch.replicas import Replica
 from gecp_torch.schedule import Schedule
+from gecp_torch.shards import Shards
 from gecp_torch.snapshots import Snapshots
-
-Item = TypeVar("Item")
+from gecp_torch.task import Item, Task
 
 SAVING_SECONDS = 5e-8  # A deadline leaves this much time for each weight, to write and convert it.
 _STEPS_TO_TIME = 5
-_TRACKED_STEPS = 10
+_REPORT_STEPS = 10  # Trackers get the loss, and a GPU is waited for, once in this many steps.
 _CURVE_POINTS, _CURVE_STEPS = 60, 5  # A loss curve has at most 60 points, of 5 steps or more.
-_MIN_PLAIN_WEIGHT = 1e-4  # The plain loss is never dropped: it gives the direction to perturb.
-
-
-@dataclass(frozen=True)
-class Task(Generic[Item]):
-    """What an architecture gives the training loop."""
-
-    network: nn.Module
-    """The network. Its parameters that require a gradient are trained."""
-    items: Sequence[Item]
-    """The training items, of any type."""
-    length: Callable[[Item], int]
-    """Returns the length of an item in subwords, by which batches are formed."""
-    loss: Callable[[list[Item]], Tensor]
-    """Returns the loss of a batch."""
-    save: Callable[[Path], None]
-    """Writes the model's files into a folder."""
-    cost: Cost
-    """Returns the number of subwords in a word, by which the dev set is measured."""
-    scoring_passes: float = 3
-    """Scoring takes as long as this many forward passes over the dev set. A budget leaves time
-    for that."""
-    rate_factor: Callable[[str], float] | None = None
-    """Returns the factor on the learning rate for a parameter's name. By default, it is 1 for
-    the parameters of `network.encoder`, and `head_rate` for all others."""
 
 
 def train(job: FitJob, make_task: Callable[[FitJob], Task[Item]]) -> Fitted:
     """Train one stage, and write the model into `job.out`.
 
-    The loop seeds all randomness, batches by length, fits the schedule to a budget, saves
-    snapshots and resumes from them, and averages gradients over ranks.
+    The loop seeds all randomness, streams a large corpus, batches by length, fits the schedule to
+    a budget, saves snapshots and resumes from them, and averages gradients over ranks.
 
     Args:
         job: The stage that `Model.fit` was given. Its options must inherit `LoopOptions`.
@@ -77,90 +49,119 @@ def train(job: FitJob, make_task: Callable[[FitJob], Task[Item]]) -> Fitted:
             return train(job, make_task)
         ```
     """
-    with torch.random.fork_rng():  # The caller's random state is left alone.
+    shards, options = Shards(job), job.options
+    with devices.forked_rng():  # The caller's random state is left alone.
         torch.manual_seed(job.seed)
-        task = make_task(job)
+        task = make_task(shards.job(0))
         if not task.items:
             raise GecpError(f"{job.train.name} has no sentences to train on. Give other data.")
-        with devices.frozen_precision(task.network, job.options.precision):
-            fitted = _optimize(task, job)
+        shards.check(task)
+        with (
+            devices.frozen_precision(task.network, options.precision),
+            checkpointing(task.network, options.checkpointing),
+        ):
+            fitted = _Loop(task, job, shards).run()
     if job.ranks.leads:
         task.save(job.out)
     return fitted
 
 
-def _optimize(task: Task[Item], job: FitJob) -> Fitted:
-    """With several ranks, each takes its own batch in every step, and they average gradients."""
-    options: LoopOptions = job.options
-    ranks, network = job.ranks, task.network.to(devices.device()).train()
-    optimizer = _optimizer(task, options, options.post_rate if job.post_training else 1.0)
-    trained = [p for group in optimizer.param_groups for p in group["params"]]
-    lengths = [*map(task.length, task.items)]
-    schedule = _schedule(lengths, job)
-    snapshots = Snapshots(job.scratch, network, optimizer, schedule)
-    peaks = [group["lr"] for group in optimizer.param_groups]
-    is_averaged = job.averaged and options.post_average > 0
-    initial = [(p, p.detach().clone()) for p in trained if is_averaged]
-    step = first = snapshots.restore()
-    if step:
-        log.info(f"{job.name}: going on from step {step:,}.")
+class _Loop(Generic[Item]):
+    """In each step, every rank takes `accumulation` batches of its own from the common stream."""
 
-    tables = word_embeddings(network) if options.perturbation else []
-    saving = 1 + SAVING_SECONDS * sum(p.numel() for p in network.parameters())
-    dev = (job.toolkit.words(example.source, example.tokenized) for example in job.dev or ())
-    scoring_tokens = task.scoring_passes * sum(2 + sum(map(task.cost, words)) for words in dev)
-    began = saved = time.monotonic()
-    forward_seconds, tokens, average = 0.0, 0, None
-    all_batches = _batches(lengths, options.batch_tokens, job.seed)
-    batches = islice(all_batches, step * ranks.size + ranks.rank, None, ranks.size)
-    with progress(job.name) as report:
-        while step < schedule.steps:
-            batch = next(batches)
-            seed = derive_seed(job.seed, "step", step * ranks.size + ranks.rank)
-            share = options.perturbed_share if tables else 0.0
-            with with_gradients(tables):
-                plain_weight = max(1 - share, _MIN_PLAIN_WEIGHT)
-                value, seconds = _accumulate_gradient(task, job, batch, seed, plain_weight)
-            if tables:
-                with perturbed(tables, options.perturbation):
-                    _accumulate_gradient(task, job, batch, seed, share)
-            forward_seconds += seconds
+    def __init__(self, task: Task[Item], job: FitJob, shards: Shards) -> None:
+        self._task, self._job = task, job
+        options: LoopOptions = job.options
+        network = task.network.to(devices.device()).train()
+        self._optimizer = _optimizer(task, options, options.post_rate if job.post_training else 1)
+        self._replica = Replica(network, self._optimizer, job)
+        self._gradients = Gradients(task, job, self._replica)
+        self._trained = [p for group in self._optimizer.param_groups for p in group["params"]]
+        self._peaks = [group["lr"] for group in self._optimizer.param_groups]
+        is_averaged = job.averaged and options.post_average > 0
+        self._initial = [(p, p.detach().clone()) for p in self._trained if is_averaged]
+
+        self._snapshots = Snapshots(job, network, self._optimizer)
+        self._progress, planned = self._snapshots.restore()
+        lengths = [*map(task.length, task.items)]
+        tokens = options.batch_tokens or self._progress.batch_tokens
+        tokens = tokens or job.ranks.share(devices.batch_tokens(shards.count * sum(lengths)))
+        self._progress.batch_tokens = tokens
+        self._schedule = _schedule(shards.count * len(shuffled_batches(lengths, tokens, 0)), job)
+        if planned:
+            self._schedule.horizon, self._schedule.steps = planned
+            log.info(f"{job.name}: going on from step {self._progress.step:,}.")
+        self._stream = BatchStream(task, job, shards, tokens)
+        self._stream.position = self._progress.position
+
+        self._saving = 1 + SAVING_SECONDS * sum(p.numel() for p in network.parameters())
+        dev = (job.toolkit.words(example.source, example.tokenized) for example in job.dev or ())
+        self._dev_tokens = sum(2 + sum(map(task.cost, words)) for words in dev)
+        self._began, self._first, self._tokens = time.monotonic(), self._progress.step, 0
+
+    def run(self) -> Fitted:
+        done, schedule, unread = self._progress, self._schedule, list[Tensor]()
+        with progress(self._job.name) as report:
+            while done.step < schedule.steps:
+                unread.append(self._step())
+                is_reported = done.step % _REPORT_STEPS == 0 or done.step == schedule.steps
+                if devices.is_asynchronous() and not is_reported:
+                    continue
+                self._read_losses(unread)
+                expected = self._fit_to_deadline()
+                if is_reported or done.step == schedule.steps:
+                    rate = min(group["lr"] for group in self._optimizer.param_groups)
+                    loss = fmean(done.losses[-_REPORT_STEPS:])
+                    self._job.track(done.step, {"train/loss": loss, "train/learning_rate": rate})
+                recent = fmean(done.losses[-2 * _REPORT_STEPS :])
+                report(done.step / expected, f"step {done.step:,}  loss {recent:.3f}")
+                if self._job.ranks.share(self._snapshots.is_due):
+                    self._snapshots.save(done, schedule)
+        for parameter, start in self._initial:
+            parameter.data.lerp_(start, self._job.options.post_average)
+        self._optimizer.state.clear()
+        self._replica.close()
+        self._task.network.eval()
+        return Fitted(done.step, schedule.horizon, _curve(done.losses))
+
+    def _step(self) -> Tensor:
+        ranks, each, done = self._job.ranks, self._job.options.accumulation, self._progress
+        batches = self._stream.take(ranks.size * each)[ranks.rank * each :][:each]
+        loss = self._gradients.compute(batches, (done.step * ranks.size + ranks.rank) * each)
+        nn.utils.clip_grad_norm_(self._trained, 1.0)
+        for group, peak in zip(self._optimizer.param_groups, self._peaks, strict=True):
+            group["lr"] = peak * self._schedule.rate(done.step)
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        self._tokens += sum(self._task.length(item) for batch in batches for item in batch)
+        done.step, done.position = done.step + 1, self._stream.position
+        return loss
+
+    def _read_losses(self, unread: list[Tensor]) -> None:
+        done = self._progress
+        for step, value in enumerate(torch.stack(unread).tolist(), done.step - len(unread)):
             if not math.isfinite(value):
+                name = self._job.name
                 raise GecpError(
-                    f"{job.name}: the loss is {value} at step {step}. Lower the learning rate."
+                    f"{name}: the loss is {value} at step {step}. Lower the learning rate."
                 )
-            average_gradients(trained, ranks)
-            nn.utils.clip_grad_norm_(trained, 1.0)
-            for group, peak in zip(optimizer.param_groups, peaks, strict=True):
-                group["lr"] = peak * schedule.rate(step)
-            optimizer.step()
-            optimizer.zero_grad()
+            done.losses.append(value)
+        unread.clear()
 
-            snapshots.losses.append(value)
-            step, now = step + 1, time.monotonic()
-            tokens += sum(lengths[index] for index in batch)
-            expected = float(schedule.steps)
-            if job.deadline is not None and job.steps is None:
-                reserve = saving + scoring_tokens * forward_seconds / tokens
-                steps_left = (job.deadline - reserve - now) * (step - first) / (now - began)
-                # The first steps are slow, so they decide only when time is really short.
-                if step - first >= _STEPS_TO_TIME or job.deadline - now < 4 * (now - began):
-                    schedule.fit(step, steps_left)
-                schedule.horizon, schedule.steps = ranks.share((schedule.horizon, schedule.steps))
-                expected = min(schedule.steps, step + max(steps_left, 0))
-            average = value if average is None else 0.95 * average + 0.05 * value
-            report(step / expected, f"step {step:,}  loss {average:.3f}")
-            if step % _TRACKED_STEPS == 0 or step >= schedule.steps:
-                loss = fmean(snapshots.losses[-_TRACKED_STEPS:])
-                rate = min(group["lr"] for group in optimizer.param_groups)
-                job.track(step, {"train/loss": loss, "train/learning_rate": rate})
-            if ranks.leads and now - saved >= options.snapshot_seconds:
-                snapshots.save(step)
-                saved = time.monotonic()
-    for parameter, start in initial:
-        parameter.data.lerp_(start, options.post_average)
-    network.eval()
-    return Fitted(step, schedule.horizon, _curve(snapshots.losses))
+    def _fit_to_deadline(self) -> float:
+        """Shorten the schedule to the time that is left, and return the expected last step."""
+        job, schedule, step, now = self._job, self._schedule, self._progress.step, time.monotonic()
+        if job.deadline is None or job.steps is not None:
+            return schedule.steps
+        spent, taken = now - self._began, step - self._first
+        forward = spent / 3 if devices.is_asynchronous() else self._gradients.forward_seconds
+        scoring = self._task.scoring_passes * self._dev_tokens * forward / self._tokens
+        steps_left = (job.deadline - self._saving - scoring - now) * taken / spent
+        # The first steps are slow, so they decide only when time is really short.
+        if taken >= _STEPS_TO_TIME or job.deadline - now < 4 * spent:
+            schedule.fit(step, steps_left)
+        schedule.horizon, schedule.steps = job.ranks.share((schedule.horizon, schedule.steps))
+        return min(schedule.steps, step + max(steps_left, 0))
 
 
 def _curve(losses: Sequence[float]) -> tuple[float, ...]:
@@ -169,27 +170,14 @@ def _curve(losses: Sequence[float]) -> tuple[float, ...]:
     return tuple(round(fmean(losses[start:end]), 4) for start, end in pairwise(ends))
 
 
-def _accumulate_gradient(
-    task: Task[Item], job: FitJob, batch: Sequence[int], seed: int, weight: float
-) -> tuple[float, float]:
-    """Add a batch's gradient, and return its loss and the seconds of its forward pass."""
-    began = time.monotonic()
-    torch.manual_seed(seed)
-    with devices.autocast(job.options.precision):
-        loss = task.loss([task.items[index] for index in batch])
-    value, seconds = loss.item(), time.monotonic() - began
-    (weight * loss).backward()
-    return value, seconds
-
-
-def _schedule(lengths: Sequence[int], job: FitJob) -> Schedule:
+def _schedule(batches_per_epoch: int, job: FitJob) -> Schedule:
     options: LoopOptions = job.options
     epochs = options.epochs or (3 if job.deadline is None else 10)
     warmup = options.warmup_steps
     if job.post_training:
         epochs, warmup = options.post_epochs, round(warmup * options.post_rate)
-    batches = epochs * len(shuffled_batches(lengths, options.batch_tokens, 0))
-    steps = job.steps or math.ceil(batches / job.ranks.size)
+    per_step = job.ranks.size * options.accumulation
+    steps = job.steps or math.ceil(epochs * batches_per_epoch / per_step)
     horizon, held = max(job.horizon or 0, steps), job.continued and not options.early_decay
     return Schedule(horizon, steps, warmup, options.schedule != "trapezoid", held)
 
@@ -208,8 +196,3 @@ def _optimizer(task: Task[Item], options: LoopOptions, factor: float) -> torch.o
         betas=(0.9, 0.98),
         fused=True,
     )
-
-
-def _batches(lengths: Sequence[int], tokens: int, seed: int) -> Iterator[list[int]]:
-    for epoch in count():
-        yield from shuffled_batches(lengths, tokens, derive_seed(seed, "epoch", epoch))

@@ -1,5 +1,6 @@
 """The settings of the training loop. Loading a checkpoint imports them, so they need no torch."""
 
+from types import MappingProxyType
 from typing import Literal
 
 from pydantic import Field
@@ -18,6 +19,8 @@ class LoopOptions(Options):
             rounds: int = 4
         ```
     """
+
+    earlier = MappingProxyType({"shard_pairs": 0})
 
     epochs: int | None = Field(None, ge=1)
     """The number of passes over a stage's data. The default is 3, or up to 10 under a budget."""
@@ -40,8 +43,16 @@ class LoopOptions(Options):
     clean_share: float = Field(0.2, ge=0, le=1)
     """The largest share of error-free sentences in the training data, except in post-training. 1
     keeps them all."""
-    batch_tokens: int = Field(450, ge=1)
-    """The number of subwords in a batch, padding included. Raise it on a GPU."""
+    batch_tokens: int | None = Field(None, ge=1)
+    """The number of subwords in a batch, padding included. The default is 450, and on a CUDA GPU as
+    many as suit its memory and the size of the corpus."""
+    accumulation: int = Field(1, ge=1)
+    """Each rank adds up the gradients of this many batches for one step."""
+    checkpointing: bool = False
+    """Whether each layer runs again in the backward pass, which saves memory and costs time."""
+    shard_pairs: int = Field(200_000, ge=0)
+    """A larger corpus is streamed from disk, in random shards of about this many pairs. A new
+    model's vocabulary then comes from the first shard. 0 holds any corpus in memory."""
     weight_decay: float = Field(0.01, ge=0)
     """AdamW's weight decay, which applies to matrices only."""
     post_epochs: int = Field(1, ge=1)
@@ -61,4 +72,5 @@ class LoopOptions(Options):
     """The precision of training. `int8` is for the frozen layers, and leaves the rest in float32.
     `auto` takes bf16 and int8, each if a trial matrix product is 1.3 times as fast in it."""
     snapshot_seconds: float = Field(90, ge=0)
-    """The seconds between snapshots, which is the most work that an interruption loses."""
+    """The seconds between snapshots, which is the most work that an interruption loses. The
+    time is stretched where snapshots would take over 5% of it, unless it is 0."""

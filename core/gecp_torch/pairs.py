@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from random import Random
 from typing import NamedTuple, TypeVar
 
-from gecp.plugin import FitJob, TokenEdit
+from gecp.corpora.corpus import Example
+from gecp.plugin import FitJob, TokenEdit, Toolkit
 from gecp.system.console import log
 from gecp.text.edits import apply_to_words
 from gecp_engine.chunking import Cost, shift_edits, split_into_chunks
@@ -50,11 +52,34 @@ def word_pairs(job: FitJob) -> Iterator[tuple[list[str], list[str]]]:
         edits = [job.toolkit.aligner.align(source, target) for source, target in word_pairs(job)]
         ```
     """
-    words = job.toolkit.words
-    for example in job.train:
-        source = [*map(sys.intern, words(example.source, example.tokenized))]
-        for reference in dict.fromkeys(example.references):
-            yield source, [*map(sys.intern, words(reference, example.tokenized))]
+    return (pair for example in job.train for pair in _tokenized(example, job.toolkit))
+
+
+def map_pairs(job: FitJob, convert: Callable[[list[str], list[str]], Item]) -> list[Item]:
+    """Convert each of a job's `word_pairs`. The ranks divide the work, and each gets all results.
+
+    Args:
+        job: The stage, which gives the corpus, the toolkit and the ranks.
+        convert: Takes the words of a source and of a reference.
+
+    Returns:
+        The results, in the order of the corpus.
+
+    Example:
+        ```python
+        edits = map_pairs(job, job.toolkit.aligner.align)
+        ```
+    """
+    examples = islice(job.train, job.ranks.rank, None, job.ranks.size)
+    own = [[convert(*pair) for pair in _tokenized(e, job.toolkit)] for e in examples]
+    by_example = chain.from_iterable(zip_longest(*job.ranks.gather(own)))
+    return [item for items in by_example for item in items or ()]
+
+
+def _tokenized(example: Example, toolkit: Toolkit) -> Iterator[tuple[list[str], list[str]]]:
+    source = [*map(sys.intern, toolkit.words(example.source, example.tokenized))]
+    for reference in dict.fromkeys(example.references):
+        yield source, [*map(sys.intern, toolkit.words(reference, example.tokenized))]
 
 
 def subsample_clean(
@@ -107,7 +132,7 @@ def training_pairs(job: FitJob, cost: Cost, limit: int) -> list[Pair]:
         ```
     """
     align = job.toolkit.aligner.align
-    whole = [Pair(source, align(source, target)) for source, target in word_pairs(job)]
+    whole = map_pairs(job, lambda source, target: Pair(source, align(source, target)))
     pairs, too_long = [], 0
     for pair in subsample_clean(whole, lambda pair: pair.edits, job):
         inside = {i for edit in pair.edits for i in range(edit.start + 1, edit.end)}

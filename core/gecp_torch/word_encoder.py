@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
@@ -17,6 +16,7 @@ from gecp_torch.backbone import (
     set_dropout,
     write_encoder_config,
 )
+from gecp_torch.batching import to_device
 from gecp_torch.weights import load_network, save_network
 
 Config = TypeVar("Config", bound=BaseModel)
@@ -95,4 +95,4 @@ class WordEncoder(nn.Module, Generic[Config]):
         ids, starts = self.subwords.encode_batch(sentences, with_start)
         states = encoder_states(self.encoder, ids)
         flat = [row * states.shape[1] + i for row, places in enumerate(starts) for i in places]
-        return states.flatten(0, 1).index_select(0, torch.tensor(flat, device=states.device))
+        return states.flatten(0, 1).index_select(0, to_device(flat, states.device))

@@ -34,7 +34,7 @@ def read_detector_files(folder: Path) -> tuple[DetectorConfig, Subwords]:
 
 
 class EsdEscOptions(EncoderDecoderOptions):
-    earlier = MappingProxyType({"context": False, "shared": False})
+    earlier = MappingProxyType({**EncoderDecoderOptions.earlier, "context": False, "shared": False})
 
     variant: Literal["spans", "gate"] | None = None
     """`spans`, the default, corrects only the detected spans. `gate` rewrites the whole of each

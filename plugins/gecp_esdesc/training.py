@@ -27,7 +27,8 @@ def make_task(job: FitJob) -> Task[Pair]:
     false_alarms = SHARED_FALSE_ALARMS if is_shared else 1
     marking = Marking(config.context, detector.config.cutoff, options.sampled_share, false_alarms)
     cost = shared_cost(detector.subwords, corrector.codec)
-    pairs = training_pairs(job, cost, min(detector.limit, corrector.codec.limit))
+    limit = min(detector.limit, corrector.codec.limit)
+    pairs = training_pairs(job, cost, limit)
     detector.prepare(options.detector_layers, options.dropout)
     corrector_loss = corrector.prepare_loss(options, (pair.target for pair in pairs))
 
@@ -47,6 +48,7 @@ def make_task(job: FitJob) -> Task[Pair]:
     return Task(
         network=nn.ModuleDict({"detector": detector, "corrector": corrector.network}),
         items=pairs,
+        prepare=lambda shard: training_pairs(shard, cost, limit),
         length=lambda pair: 2 + sum(map(cost, pair.words)),
         loss=Loss(detector, corrector, corrector_loss, marking),
         save=save,

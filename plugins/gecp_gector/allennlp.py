@@ -8,8 +8,8 @@ import transformers
 from tokenizers import Tokenizer
 
 from gecp import GecpError
+from gecp_gector.config import GectorConfig
 from gecp_gector.labels import KEEP, VERB, is_label
-from gecp_gector.network import GectorConfig
 from gecp_gector.source import GectorImportOptions, Source, read_lines, read_verbs, renamed_weights
 from gecp_torch import load_pickle, load_pretrained, load_tokenizer
 

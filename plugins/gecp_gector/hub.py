@@ -10,8 +10,8 @@ from transformers.utils.hub import cached_file
 
 from gecp import GecpError
 from gecp.plugin import log
+from gecp_gector.config import GectorConfig
 from gecp_gector.labels import UNKNOWN
-from gecp_gector.network import GectorConfig
 from gecp_gector.source import GectorImportOptions, Source, read_verbs, renamed_weights
 from gecp_torch import load_pickle, load_pretrained, load_tokenizer
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from gecp import GecpError
 from gecp.plugin import Imported, ImportJob, log
 from gecp_gector.allennlp import read_state_dict
+from gecp_gector.config import GectorSubwords
 from gecp_gector.hub import read_hub_model
-from gecp_gector.network import GectorSubwords, Network
+from gecp_gector.network import Network
 from gecp_gector.source import GectorImportOptions
 from gecp_torch import encoder_from_config, find_mismatch
 

@@ -4,61 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from gecp_engine import Subwords, encoder_positions, read_tokenizer
+from gecp_engine import Subwords
+from gecp_gector.config import CONFIG_FILE, GectorConfig, read_files, text_limit
 from gecp_torch import WordEncoder
 
 
-class GectorConfig(BaseModel):
-    """The contents of the file `gector.json`."""
-
-    labels: list[str]
-    verbs: dict[str, str] | None
-    """GECToR's table of verb forms. Without it, the language inflects the verbs."""
-    start: list[int]
-    """The ids of `$START`."""
-    framed: bool = False
-    """Whether CLS and SEP surround `$START` and the sentence."""
-    max_pieces: int = 5
-    max_length: int = 80
-    unknown: int
-    leading_space: bool = True
-    detections: int
-    incorrect: int
-    """The detector's class for an error."""
-    keep_bias: float = 0
-    rounds: int = 5
-
-
-class GectorSubwords(Subwords):
-    """Splits words exactly as GECToR does, without trying other spellings."""
-
-    def __init__(self, tokenizer: Tokenizer, config: GectorConfig) -> None:
-        super().__init__(tokenizer, config.unknown)
-        if not config.framed:
-            self.opening, self.closing = [], []
-        self._start_position, self._config = len(self.opening), config
-        self.opening += config.start
-
-    def encode_sentence(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
-        ids, starts = super().encode_sentence(words)
-        return ids, [self._start_position, *starts[1:]]
-
-    def split_word(self, word: str) -> tuple[int, ...]:
-        ids = self.encode_text(" " * self._config.leading_space + word)
-        return tuple(ids[: self._config.max_pieces]) or (self._config.unknown,)
-
-
 class Network(WordEncoder[GectorConfig]):
-    config_file = "gector.json"
+    config_file = CONFIG_FILE
 
     def __init__(self, config: GectorConfig, subwords: Subwords, encoder: Any) -> None:
         super().__init__(config, subwords, encoder)
-        positions = encoder_positions(encoder.config.to_dict())
-        self.limit = min(config.max_length, positions) - subwords.length(())
+        self.limit = text_limit(config, subwords, encoder.config.to_dict())
         self.label_head = nn.Linear(self.width, len(config.labels))
         self.detect_head = nn.Linear(self.width, config.detections)
 
@@ -69,5 +27,4 @@ class Network(WordEncoder[GectorConfig]):
 
 
 def read_network(folder: Path) -> Network:
-    config = GectorConfig.model_validate_json((folder / Network.config_file).read_bytes())
-    return Network.read(folder, config, GectorSubwords(read_tokenizer(folder), config))
+    return Network.read(folder, *read_files(folder))

@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from gecp.plugin import Aligner, Sentence, TokenEdit, Toolkit
-from gecp_engine import ChunkTagger, Words, run_rounds
+from gecp_engine import ChunkTagger, Words, read_config, run_rounds
+from gecp_gector.config import read_files, text_limit
+from gecp_gector.heads import load_heads
 from gecp_gector.labels import KEEP, MERGES, Labels
-from gecp_gector.network import Network
-from gecp_torch import Inference
 
 
 class _Tag(NamedTuple):
@@ -58,16 +62,17 @@ class _Draft:
 
 
 class GectorPredictor:
-    def __init__(self, network: Network, toolkit: Toolkit, engine: str) -> None:
-        self._network, self._aligner = network, toolkit.aligner
-        self._labels = Labels(network.config.labels, network.config.verbs, toolkit.language)
-        self._inference = Inference(network, engine, "an imported GECToR")
-        batching = self._inference.batching()
-        self._tagger = ChunkTagger(self._tag_batch, network.subwords.cost, network.limit, batching)
+    def __init__(self, folder: Path, toolkit: Toolkit, engine: str) -> None:
+        config, subwords = read_files(folder)
+        self._config, self._aligner = config, toolkit.aligner
+        self._labels = Labels(config.labels, config.verbs, toolkit.language)
+        self._heads = load_heads(folder, subwords, engine)
+        limit = text_limit(config, subwords, read_config(folder))
+        self._tagger = ChunkTagger(self._tag_batch, subwords.cost, limit, self._heads.batching)
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
         drafts = [_Draft(s.words, self._labels, threshold) for s in sentences]
-        rounds = self._network.config.rounds
+        rounds = self._config.rounds
         nonempty = [draft for draft in drafts if draft.words]
         run_rounds(nonempty, lambda active: self._tags([*active.values()]), rounds)
         return [draft.edits(self._aligner) for draft in drafts]
@@ -86,15 +91,12 @@ class GectorPredictor:
         return [[tag for c in chunks for tag in c.tags[bool(c.start) :]] for chunks in tagged]
 
     def _tag_batch(self, batch: Sequence[Words]) -> list[list[_Tag]]:
-        network, config = self._network, self._network.config
-        with self._inference.running():
-            labels, detections = (logits.softmax(-1) for logits in network(batch))
-            biased = labels.clone()
-            biased[:, self._labels.index[KEEP]] += config.keep_bias
-            best = biased.argmax(-1, keepdim=True)
-            columns = best, labels.gather(1, best), detections[:, config.incorrect, None]
-        sizes, tags = [len(words) + 1 for words in batch], []
-        for ids, values, errors in zip(*(c[:, 0].split(sizes) for c in columns), strict=True):
+        config, (labels, detections) = self._config, self._heads.run(batch)
+        is_keep = np.arange(labels.shape[1]) == self._labels.index[KEEP]
+        best = (labels + np.float32(config.keep_bias) * is_keep).argmax(1)
+        columns = best, labels[np.arange(len(best)), best], detections[:, config.incorrect]
+        ends, tags = [*accumulate(len(words) + 1 for words in batch)][:-1], []
+        for ids, values, errors in zip(*(np.split(c, ends) for c in columns), strict=True):
             pairs, error = zip(ids.tolist(), values.tolist(), strict=True), errors.max().item()
             tags.append([_Tag(config.labels[n], p, min(p, error)) for n, p in pairs])
         return tags

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from gecp import GecpError
 from gecp.plugin import Options, TextFile
-from gecp_gector.network import GectorConfig
+from gecp_gector.config import GectorConfig
 
 _UNUSED = "encoder.pooler.", "encoder.embeddings.position_ids"
 

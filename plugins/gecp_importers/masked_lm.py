@@ -114,6 +114,7 @@ def _make_task(job: FitJob) -> Task[Pair]:
     return Task(
         network=network,
         items=training_pairs(job, network.subwords.cost, network.limit),
+        prepare=lambda shard: training_pairs(shard, network.subwords.cost, network.limit),
         length=lambda pair: network.subwords.length(pair.words),
         loss=network.loss,
         save=network.write,

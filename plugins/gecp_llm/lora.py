@@ -37,6 +37,7 @@ def make_task(config: LlmConfig, job: FitJob) -> Task[Pair]:
     return Task(
         network=model.network,
         items=pairs,
+        prepare=lambda shard: training_pairs(shard, cost, model.codec.limit),
         length=lambda pair: 2 + max(sum(map(cost, pair.words)), sum(map(cost, pair.target))),
         loss=lambda batch: loss([*map(model.encode, batch)]),
         save=save,

@@ -19,6 +19,7 @@ def make_task(job: FitJob) -> Task[Pair]:
     return Task(
         network=network,
         items=pairs,
+        prepare=lambda shard: training_pairs(shard, cost, codec.limit),
         length=lambda pair: 2 + max(sum(map(cost, pair.words)), sum(map(cost, pair.target)) - 1),
         loss=lambda batch: loss([*map(model.encode, batch)]),
         save=model.write,

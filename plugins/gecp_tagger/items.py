@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gecp.plugin import FitJob
 from gecp_tagger.codec import TaggerCodec
 from gecp_tagger.tags import Tag, TagSet
-from gecp_torch import word_pairs
+from gecp_torch import map_pairs
 
 
 class Item(NamedTuple):
@@ -17,7 +17,7 @@ class Item(NamedTuple):
 
 
 def tag_corpus(job: FitJob, tags: TagSet) -> list[Item]:
-    return [Item(source, tags.tag(source, target), target) for source, target in word_pairs(job)]
+    return map_pairs(job, lambda source, target: Item(source, tags.tag(source, target), target))
 
 
 def in_windows(items: Sequence[Item], codec: TaggerCodec) -> Iterator[Item]:

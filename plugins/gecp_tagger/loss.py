@@ -1,6 +1,6 @@
 """The loss of a batch, and of the tagger's own half-corrected drafts of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import ceil
 
 import torch
@@ -15,6 +15,7 @@ from gecp_tagger.items import Item
 from gecp_tagger.network import Network
 from gecp_tagger.proposals import propose_everywhere
 from gecp_tagger.tags import GAP, KEEP, SWAP
+from gecp_torch import to_device
 
 WORD_WEIGHT = 0.5  # The weight of choosing words and extents. Finding errors has the weight 1.
 DRAFT_THRESHOLD = 0.3  # Drafts are made at a low threshold, so that they hold mistakes to undo.
@@ -23,12 +24,14 @@ MIN_DRAFT_BATCH = 0.4  # A smaller share of a batch is slow, so fewer steps get 
 
 def batch_loss(network: Network, items: Sequence[Item], draft_share: float) -> Tensor:
     """Return the negative log-likelihood of the tags, for each slot of the batch."""
-    loss, slots = _loss(network, items)
+    loss, outputs = _loss(network, items)
     share = max(draft_share, MIN_DRAFT_BATCH)
     if draft_share and torch.rand(()) < draft_share / share:
+        # Only a step with drafts has to wait for the device.
+        slots = Slots(outputs[0], *(part.detach().cpu().numpy() for part in outputs[1:]))
         drafts = _drafts(network, items, slots, ceil(share * len(items)))
         loss = loss + _loss(network, drafts)[0] if drafts else loss
-    return loss / len(slots.inserts)
+    return loss / len(outputs[0])
 
 
 def _drafts(network: Network, items: Sequence[Item], slots: Slots, count: int) -> list[Item]:
@@ -45,8 +48,8 @@ def _drafts(network: Network, items: Sequence[Item], slots: Slots, count: int) -
     return [Item(words, codec.tags.tag(words, target)) for words, target in drafts[:count]]
 
 
-def _loss(network: Network, items: Sequence[Item]) -> tuple[Tensor, Slots]:
-    """Return the summed loss, and the network's output for each slot."""
+def _loss(network: Network, items: Sequence[Item]) -> tuple[Tensor, tuple[Tensor, ...]]:
+    """Return the summed loss, and the network's output as the fields of `Slots`."""
     states = network.word_states([item.words for item in items], with_start=True)
     words = [word for item in items for word in ("", *item.words)]
     is_gold = torch.zeros(len(states), network.codec.tags.size, dtype=torch.bool)
@@ -61,18 +64,17 @@ def _loss(network: Network, items: Sequence[Item]) -> tuple[Tensor, Slots]:
     device, features = states.device, network.codec.slot_features(words)
     operations = network.operation_logits(states, *features).log_softmax(-1)
     inserts, extents = network.inserts(states)[:, 0].float(), network.slot_extents(states)
-    loss = -operations.masked_fill(~is_gold.to(device), -torch.inf).logsumexp(-1).sum()
+    loss = -operations.masked_fill(~to_device(is_gold, device), -torch.inf).logsumexp(-1).sum()
     loss += functional.binary_cross_entropy_with_logits(
-        inserts, is_missing.to(device), reduction="sum"
+        inserts, to_device(is_missing, device), reduction="sum"
     )
     choices = [*_word_choices(network, items, states, words)]
     if network.config.phrases:
         choices += _extent_choices(items, extents)
     for logits, wanted in choices:
-        targets = torch.tensor(wanted, device=device)
+        targets = to_device(wanted, device)
         loss += WORD_WEIGHT * functional.cross_entropy(logits, targets, reduction="sum")
-    outputs = inserts.sigmoid(), operations.exp(), extents
-    return loss, Slots(states, *(part.detach().cpu().numpy() for part in outputs))
+    return loss, (states, inserts.sigmoid(), operations.exp(), extents)
 
 
 def _word_choices(
@@ -98,9 +100,9 @@ def _word_choices(
                 inserted[first + slot] = vocabulary.index[tag.insertion[0]]
     if replaced:
         distances = vocabulary.distances([words[row] for row in replaced])
-        yield network.replacement_logits(states[[*replaced]], distances), [*replaced.values()]
+        yield network.replacement_logits(_rows(states, replaced), distances), [*replaced.values()]
     if inserted:
-        yield network.insertion_logits(states[[*inserted]]), [*inserted.values()]
+        yield network.insertion_logits(_rows(states, inserted)), [*inserted.values()]
 
 
 def _extent_choices(items: Sequence[Item], extents: Tensor) -> Iterator[tuple[Tensor, list[int]]]:
@@ -116,7 +118,11 @@ def _extent_choices(items: Sequence[Item], extents: Tensor) -> Iterator[tuple[Te
                 for side, length in enumerate(tag.lengths):
                     yield length_logits(own, slot, side)[None], [length - 1]
     if counts:
-        yield count_logits(extents[[*counts]]), [*counts.values()]
+        yield count_logits(_rows(extents, counts)), [*counts.values()]
+
+
+def _rows(values: Tensor, numbers: Iterable[int]) -> Tensor:
+    return values[to_device([*numbers], values.device)]
 
 
 def _with_offsets(items: Sequence[Item]) -> Iterator[tuple[int, Item]]:

@@ -15,7 +15,7 @@ from gecp_torch import LoopOptions
 
 
 class TaggerOptions(LoopOptions):
-    earlier = MappingProxyType({"phrases": False, "draft_share": 0})
+    earlier = MappingProxyType({**LoopOptions.earlier, "phrases": False, "draft_share": 0})
 
     phrases: bool = True
     """Whether a new tagger inserts and moves whole phrases. Otherwise a round inserts one word at

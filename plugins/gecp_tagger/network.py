@@ -14,7 +14,7 @@ from gecp_tagger import extents
 from gecp_tagger.codec import TaggerCodec, TaggerConfig
 from gecp_tagger.tags import KEEP, REPLACE
 from gecp_tagger.vocabulary import UNRELATED, related_places
-from gecp_torch import MaskedLanguageModel, WordEncoder
+from gecp_torch import MaskedLanguageModel, WordEncoder, to_device
 
 TUNED_WORDS = 512  # The commonest words in edits get a trained offset to their embedding.
 # The initial bonus on a candidate's logit, by the distance of its spelling from the current word's:
@@ -112,7 +112,8 @@ class Network(WordEncoder[TaggerConfig]):
         current word. That lets it find errors before it has learned to.
         """
         query = self.replacement.query(states)
-        embeddings = self.encoder.get_input_embeddings().weight[list(first_pieces)]
+        table = self.encoder.get_input_embeddings().weight
+        embeddings = table[to_device(first_pieces, states.device)]
         best = self._candidate_logits(query, distances).logsumexp(-1)
         margin = best - (query * embeddings).sum(-1)
         logits: Tensor = self.operation(states).float() + margin[:, None] * self.doubt
@@ -125,7 +126,9 @@ class Network(WordEncoder[TaggerConfig]):
         """`distances` indexes the spelling prior. The index after its last marks the current
         word."""
         logits: Tensor = self.replacement(query, self.table[: distances.shape[1]])
-        places, classes = (torch.from_numpy(a).to(logits.device) for a in related_places(distances))
+        places, classes = (
+            to_device(torch.from_numpy(a), logits.device) for a in related_places(distances)
+        )
         prior = functional.pad(self.spelling, (0, 1), value=-1e4)
         bonus = (prior - prior[UNRELATED]).index_select(0, classes)
         return (logits + prior[UNRELATED]).index_put_(tuple(places.T), bonus, accumulate=True)

@@ -13,7 +13,7 @@ from gecp_tagger.codec import TaggerCodec, Window
 from gecp_tagger.gaps import Tag, propose_and_fill
 from gecp_tagger.heads import GraphHeads, Heads, Slots
 from gecp_tagger.incremental import IncrementalTagger
-from gecp_tagger.proposals import propose_everywhere, select_confident
+from gecp_tagger.proposals import propose_everywhere, select_confident, without_overlap
 
 Result = TypeVar("Result")
 
@@ -28,20 +28,14 @@ class TaggerPredictor:
         self._cache: SentenceCache[Words, list[TokenEdit]] = SentenceCache()
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
-        codec, heads = self._codec, self._incremental
-        drafts = {sentence.words: Draft(sentence.words) for sentence in sentences}
-        rest = [*drafts.values()]
-        if heads:
-            short = [draft for draft in rest if len(draft.words) <= codec.window_size]
-            rest = [draft for draft in rest if len(draft.words) > codec.window_size]
-            heads.batching.map(
-                lambda batch: self._correct(
-                    [short[i] for i in batch], IncrementalTagger(codec, heads, threshold), threshold
-                ),
-                [self._codec.subwords.length(draft.words) for draft in short],
+        distinct = dict.fromkeys(sentence.words for sentence in sentences)
+        if self._incremental:
+            edits = self._correct_by_window([*distinct], self._incremental, threshold)
+        else:
+            drafts = self._correct([*map(Draft, distinct)], self._propose_with_cache, threshold)
+            edits = dict(
+                zip(distinct, (d.edits(self._toolkit.aligner) for d in drafts), strict=True)
             )
-        self._correct(rest, self._propose_with_cache, threshold)
-        edits = {words: draft.edits(self._toolkit.aligner) for words, draft in drafts.items()}
         return [list(edits[sentence.words]) for sentence in sentences]
 
     def forget(self) -> None:
@@ -60,6 +54,20 @@ class TaggerPredictor:
         for number, window, result in self._by_window([s.words for s in sentences], read):
             results[number] += result[window.first - window.start : window.last - window.start]
         return results
+
+    def _correct_by_window(
+        self, sentences: Sequence[Words], heads: GraphHeads, threshold: float
+    ) -> dict[Words, list[TokenEdit]]:
+        """Each window goes through all the rounds by itself, so a long sentence is not read whole
+        again for every edit."""
+
+        def correct(texts: Sequence[Words]) -> list[list[TokenEdit]]:
+            tagger = IncrementalTagger(self._codec, heads, threshold)
+            drafts = self._correct([*map(Draft, texts)], tagger, threshold)
+            return [draft.edits(self._toolkit.aligner) for draft in drafts]
+
+        merged = map(without_overlap, self._in_windows(sentences, correct))
+        return dict(zip(sentences, merged, strict=True))
 
     def _correct(
         self,
@@ -93,6 +101,12 @@ class TaggerPredictor:
         def read(texts: Sequence[Words]) -> list[list[TokenEdit]]:
             return propose_everywhere(self._codec, self._heads.words, texts, self._slots(texts))
 
+        return self._in_windows(sentences, read)
+
+    def _in_windows(
+        self, sentences: Sequence[Words], read: Callable[[Sequence[Words]], list[list[TokenEdit]]]
+    ) -> list[list[TokenEdit]]:
+        """Return each sentence's edits, taking each from the window that tags its word."""
         results: list[list[TokenEdit]] = [[] for _ in sentences]
         for number, window, proposals in self._by_window(sentences, read):
             for proposal in proposals:

@@ -25,9 +25,14 @@ def make_task(job: FitJob) -> Task[Item]:
         network, items = build_network(job)
     network.config.rounds = options.rounds
     network.prepare(options.trained_layers, options.dropout)
+
+    def select(tagged: list[Item], shard: FitJob) -> list[Item]:
+        return [*in_windows(subsample_clean(tagged, lambda item: item.tags, shard), network.codec)]
+
     return Task(
         network=network,
-        items=[*in_windows(subsample_clean(items, lambda item: item.tags, job), network.codec)],
+        items=select(items, job),
+        prepare=lambda shard: select(tag_corpus(shard, network.codec.tags), shard),
         length=lambda item: network.subwords.length(item.words),
         loss=lambda batch: batch_loss(network, batch, options.draft_share),
         save=network.write,

@@ -314,3 +314,17 @@ def test_gectors_files_must_fit(gector, write, file, text, message):
     write(file, text)
     with pytest.raises(gecp.GecpError, match=message):
         gecp.import_checkpoint("gector", gector[0], "en", settings=gector[1])
+
+
+def test_gector_has_graphs_and_an_export(gector, tmp_path):
+    imported = gecp.import_checkpoint("gector", gector[0], "en", settings=gector[1])
+    exported, texts = gecp.export(imported.id, tmp_path / "out"), ["We go homeward", "She go"]
+
+    def probabilities(ref, engine):
+        return [
+            w.probability for s in gecp.load(ref, engine=engine).probabilities(texts) for w in s
+        ]
+
+    expected = probabilities(imported.id, "reference")
+    assert probabilities(imported.id, "float32") == pytest.approx(expected, abs=1e-5)
+    assert probabilities(exported.path, "int8") == pytest.approx(expected, abs=0.02)

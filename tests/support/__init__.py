@@ -16,7 +16,7 @@ NETWORKS = {
 }
 """Each kind of seq2seq, with the settings of a tiny one."""
 EXACT_ENGINES = [(name, "reference") for name in NETWORKS]
-EXACT_ENGINES += [(name, "float32") for name in NETWORKS if name != "t5"]
+EXACT_ENGINES += [(name, "float32") for name in NETWORKS]
 
 
 def python(*arguments, **options):

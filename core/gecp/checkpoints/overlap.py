@@ -19,7 +19,15 @@ def sentence_key(text: str) -> str:
 
 def hash_sentences(examples: Iterable[Example], known: bytes = b"") -> bytes:
     """Merge the hashes of the sources with the `known` hashes, sorted and without repeats."""
-    return b"".join(sorted({*map(_hash, examples), *_split(known)}))
+    import numpy as np  # A set would take ten times the memory.
+
+    joined = bytearray(known)
+    for example in examples:
+        joined += _hash(example)
+    hashes = np.frombuffer(joined, f"S{_WIDTH}")
+    hashes.sort()
+    is_new = np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]
+    return bytes(hashes[is_new].data)
 
 
 def read_seen(checkpoint: Path) -> bytes:

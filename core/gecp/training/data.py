@@ -22,6 +22,7 @@ from gecp.training.synthetic import noised, sample
 from gecp.training.teacher import Teacher
 
 HELD_OUT = 500  # Without --dev, a tenth of the training sources is held out, up to this many.
+_MAX_CANDIDATES = 100_000  # Beyond this many, only the sources that can be held out are kept.
 CLEAN_SAMPLE = 200  # Without a limit or --clean, at most this many sentences count false alarms.
 BACKTRANSLATION = "backtranslation"
 
@@ -181,11 +182,14 @@ def _trainable(corpus: Corpus) -> Corpus:
 
 def _hold_out(corpus: Corpus, seed: int) -> tuple[Corpus, set[str]]:
     """Draw a dev set by source text, so that no copy of its sentences stays in training."""
-    sources = {sentence_key(example.source) for example in corpus}
+    rank, sources = partial(derive_seed, seed), set[str]()
+    for example in corpus:
+        sources.add(sentence_key(example.source))
+        if len(sources) > _MAX_CANDIDATES:
+            sources = set(heapq.nsmallest(10 * HELD_OUT, sources, key=rank))
     if len(sources) < 2:
         raise GecpError(f"{corpus.name} has too few sentences to hold any out. Add --dev.")
-    size = min(HELD_OUT, ceil(len(sources) / 10))
-    held = set(heapq.nsmallest(size, sources, key=lambda source: derive_seed(seed, source)))
+    held = set(heapq.nsmallest(min(HELD_OUT, ceil(len(sources) / 10)), sources, key=rank))
     examples = (example for example in corpus if sentence_key(example.source) in held)
     dev = Corpus.of(f"{corpus.name} (held out)", examples)
     log.info(f"No --dev: holding out {dev.stats.sentences:,} training sentence(s) to select on.")

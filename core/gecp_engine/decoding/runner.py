@@ -48,6 +48,9 @@ class _Batch:
         if runner.copying:
             feeds["drafts"] = packed_positions(ids, drafts)[pack_rows(drafts)["spread"][:, 0]]
             self._cursors = Cursors([source.unchanged for source in sources])
+        if runner.encoder.takes("distances"):
+            places = np.arange(feeds["spread"].shape[2])
+            feeds["distances"] = (places - places[:, None])[None]
         self._source = runner.encoder(**feeds) | {"source_bias": feeds["bias"]}
         self._owners = np.arange(len(sources))
         self._seen = np.zeros((len(sources), 0), bool)
@@ -109,6 +112,10 @@ class _Batch:
         bias[..., old:] = np.where(np.tri(new, dtype=bool), 0, MASKED)
         positions = feeds["positions"] + self._seen.sum(1)[feeds["row"][:, 0]]
         feeds |= {"bias": bias, "positions": positions}
+        if self._runner.decoder.takes("distances"):
+            queries = self._seen.sum(1)[:, None] + np.arange(new)
+            keys = np.concatenate([self._seen.cumsum(1) - 1, queries], 1)
+            feeds["distances"] = keys[:, None] - queries[..., None]
         if self._cursors:
             feeds |= self._cursors.graph_feeds(feeds)
         feeds |= self._runner.decoder(**feeds, **self._source, **self._past)

@@ -78,6 +78,11 @@ class Graph(Nodes):
         self._norms[result] = parts
         return result
 
+    def rms_norm(self, x: str, layer: str, epsilon: float) -> str:
+        """Apply the named normalisation, which neither centres nor shifts."""
+        scale = self.weights(f"{layer}.weight")
+        return self.op("SimplifiedLayerNormalization", x, scale, epsilon=epsilon, axis=-1)
+
     def residual(self, x: str, update: str, linear: str, norm: str, epsilon: float = 1e-5) -> str:
         """Compute `norm(x + linear(update))`."""
         return self.norm(self.op("Add", x, self.linear(update, linear)), norm, epsilon)
@@ -107,7 +112,9 @@ class Graph(Nodes):
         flat = self.op("Reshape", mixed, [-1, size])
         return self.op("Reshape", self.op("Gather", flat, wanted), [-1, width])
 
-    def attend_with_past(self, projected: str, layer: int, count: int, width: int) -> str:
+    def attend_with_past(
+        self, projected: str, layer: int, count: int, width: int, bias: str | None = None
+    ) -> str:
         """Apply self-attention with a cache, which comes in as `past_*` and goes out as
         `next_*`."""
         query, *new = self.heads(projected, count, width, 3)
@@ -115,7 +122,7 @@ class Graph(Nodes):
         for part, added in zip("kv", new, strict=True):
             keys.append(self.op("Concat", self.input(f"past_{layer}_{part}"), added, axis=2))
             self._outputs[f"next_{layer}_{part}"] = keys[-1]
-        return self.attend(query, keys, self.input("bias"), count, width)
+        return self.attend(query, keys, bias or self.input("bias"), count, width)
 
     def _smoothed(self, norm: Norm, weight: Array) -> tuple[str, Array]:
         """Move a norm's few large scales into the weights of the feed-forward layer after it,

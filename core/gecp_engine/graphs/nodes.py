@@ -6,7 +6,12 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-_FUSED = {"BiasGelu", "FusedMatMul", "MatMulIntegerToFloat"}  # ONNX Runtime's own operators
+_FUSED = {
+    "BiasGelu",
+    "FastGelu",
+    "FusedMatMul",
+    "MatMulIntegerToFloat",
+}  # ONNX Runtime's own operators
 _SMALL = 4096  # bytes of a constant that stays in the graph's own file
 _PAGE = 1 << 16  # The others start at a page, so that they can be mapped.
 

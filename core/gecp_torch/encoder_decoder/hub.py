@@ -13,7 +13,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from gecp_engine.decoding.values import Source
 from gecp_engine.errors import mismatch_error
 from gecp_torch.backbone import freeze_lower_layers, set_dropout, silence_transformers
-from gecp_torch.batching import length_mask, pad_rows
+from gecp_torch.batching import bucketed
 from gecp_torch.encoder_decoder.network import Network, State
 from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
 from gecp_torch.weights import save_tensors
@@ -69,9 +69,8 @@ class HubNetwork(Network):
         return dict(self.model.config.to_dict())
 
     def start(self, sources: Sequence[Source]) -> State:
-        rows = [source.ids for source in sources]
-        ids = pad_rows(rows, self.model.config.pad_token_id or 0, self.device)
-        mask = length_mask(rows, self.device).long()
+        ids, filled = bucketed([source.ids for source in sources], self.model.config, self.device)
+        mask = filled.long()
         memory = self.model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
         cache = None if self.model.training else EncoderDecoderCache(DynamicCache(), DynamicCache())
         return _State(memory, mask, cache)

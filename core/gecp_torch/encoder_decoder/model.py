@@ -22,7 +22,7 @@ from gecp_engine.decoding.values import (
 )
 from gecp_engine.engines import read_config, resolve_engine
 from gecp_torch.backbone import empty_encoder
-from gecp_torch.batching import length_mask, pad_rows
+from gecp_torch.batching import length_mask, pad_rows, to_device
 from gecp_torch.encoder_decoder.building import backbone_name, build
 from gecp_torch.encoder_decoder.fairseq import FairseqTransformer
 from gecp_torch.encoder_decoder.hub import HubNetwork
@@ -173,11 +173,11 @@ class EncoderDecoder:
         wanted, subset = pad_rows(targets, end, device), None
         if common is not None:
             used = common.union(*targets, *(source.ids for source in sources))
-            subset = torch.tensor(sorted(used), device=device)
+            subset = to_device(sorted(used), device)
             wanted = torch.searchsorted(subset, wanted)
         tokens = pad_rows([[*first, *target[:-1]] for target in targets], end, device)
         log_probs = network.step(network.start(sources), tokens, subset)[:, len(first) - 1 :]
         likelihood = log_probs.gather(-1, wanted[..., None])[..., 0]
         if smoothing:
             likelihood = (1 - smoothing) * likelihood + smoothing * log_probs.mean(-1)
-        return -likelihood[length_mask(targets, device)].mean()
+        return -(likelihood * length_mask(targets, device)).sum() / sum(map(len, targets))

@@ -1,19 +1,18 @@
 """The tuned engine against the reference and CTranslate2, on CoNLL-14."""
 
+import re
 import time
-import timeit
 from collections import Counter
 from unittest import mock
 
-import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from machine import int8_peak
 
 import gecp
 from gecp.correction.passages import Passage, sentences_of
 from gecp.evaluation.benchmark import Benchmark
 from gecp_engine.decoding.codec import Codec
 from gecp_engine.engines import read_config
-from gecp_engine.sessions import Session, cores
+from gecp_engine.sessions import cores
 from gecp_tagger.heads import GraphHeads
 from gecp_tagger.vocabulary import COMMON_WORDS
 
@@ -80,25 +79,6 @@ def operations(checkpoint, counts):
     return 2 * width * sum(counts[kind] * each for kind, each in columns.items())
 
 
-def int8_peak(scratch):
-    """Operations a second in ONNX Runtime's bare product, with signed or unsigned weights."""
-    rows, seconds = np.ones((2048, 768), np.uint8), []
-    for kind in (np.int8, np.uint8):
-        weight = numpy_helper.from_array(np.ones((768, 3072), kind), "weight")
-        graph = helper.make_graph(
-            [helper.make_node("MatMulInteger", ["rows", "weight"], ["out"])],
-            "peak",
-            [helper.make_tensor_value_info("rows", TensorProto.UINT8, None)],
-            [helper.make_tensor_value_info("out", TensorProto.INT32, None)],
-            [weight],
-        )
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-        (scratch / "peak.onnx").write_bytes(model.SerializeToString())
-        session = Session(scratch / "peak.onnx")
-        seconds += timeit.repeat(lambda run=session: run(rows=rows), number=1, repeat=20)
-    return 2 * rows.size * 3072 / min(seconds)
-
-
 def seq2seq(options):
     benchmark = conll(options)
     singles = benchmark.sample(SINGLES).examples
@@ -117,6 +97,23 @@ def seq2seq(options):
         row("auto, one at a time", alone, "", alone),
         row("CTranslate2, one at a time", peer.one_at_a_time(singles), "", alone),
     ]
+
+
+def unpunctuated(options):
+    """The same Chinese text in sentences, and in lines of 2,000 characters without punctuation."""
+    lines = (options.data / "zh/nlpcc18/test.src").read_text("utf-8").splitlines()[:200]
+    sentences = [re.sub(r"\W", "", line) + "。" for line in lines]
+    whole = "".join(sentences).replace("。", "")
+    texts = {"Sentences": sentences, "Unpunctuated": re.findall(".{1,2000}", whole)}
+    seconds = {}
+    for name, text in texts.items():
+        corrector = gecp.load(options.chinese)
+        corrector.correct(["我门明天去公园。"])
+        seconds[name] = len(text) / rate(corrector.correct, [text])[0]
+    rows = (
+        (name, f"{own:.1f}", f"{own / seconds['Sentences']:.2f}") for name, own in seconds.items()
+    )
+    return [("Text", "Seconds", "Ratio"), *rows]
 
 
 class Peer:
@@ -153,7 +150,7 @@ class Peer:
     def sources(self, examples):
         codec, passages = (
             self.codec,
-            [Passage.split(e.source, True, self.toolkit) for e in examples],
+            [Passage.split(e.source, True, self.toolkit, repairing=False) for e in examples],
         )
         ids = (codec.encode_source(s.words).ids for s in sentences_of(passages))
         return [[*map(codec.vocabulary.tokenizer.id_to_token, own)] for own in ids]

@@ -78,17 +78,19 @@ def streaming(options):
     return rows
 
 
-def million_pairs(options):
-    """A run of one step, so the peak includes the network and its optimizer."""
+def many_pairs(options):
+    """A run of one step on short pairs, so the peak includes the network and its optimizer."""
     corpus = gecp.read_corpus(options.data / "en/wi/train.m2")
     pairs = [(e.source, e.references[0]) for e in corpus if e.references and e.references[0]]
+    pairs = [pair for pair in pairs if len(pair[0].split()) <= 2 * SHORT]
     train, dev = options.scratch / "train.tsv", options.scratch / "dev.tsv"
-    with train.open("w", encoding="utf-8") as out:
-        out.writelines(varied(pairs, 1_000_000))
     dev.write_text("She go home .\tShe goes home .\n")
-    rows = [("Model", "Seconds", "Peak memory")]
-    for model in ("tagger", "seq2seq"):
+    rows, peaks = [("Pairs", "Seconds", "Peak memory", "Ratio")], []
+    for count in (1_000_000, 10_000_000):
+        with train.open("w", encoding="utf-8") as out:
+            out.writelines(varied(pairs, count))
         data = "--train", train, "--dev", dev, "--set", "steps=1"
-        seconds, peak = run(*GECP, "train", "--lang", "en", "--model", model, *data)
-        rows.append((model, f"{seconds:.0f}", f"{peak:.2f} GB"))
+        seconds, peak = run(*GECP, "train", "--lang", "en", *data)
+        peaks.append(peak)
+        rows.append((f"{count:,}", f"{seconds:.0f}", f"{peak:.2f} GB", f"{peak / peaks[0]:.2f}"))
     return rows

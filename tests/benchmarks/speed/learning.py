@@ -2,13 +2,18 @@
 
 import copy
 import time
+from collections import Counter
+from contextlib import nullcontext
 from unittest import mock
+
+from machine import torch_peak
 
 import gecp
 from gecp.corpora.formats.m2 import format_m2
 from gecp.plugin import Fitted
 
 PAIRS = 1000  # for training, and as many for dev, evenly spread over W&I
+STEPS = 12
 LADDER = (20, 30, 45, 65, 100, 150)  # the steps that gecp gets, until it reaches the score
 
 
@@ -21,13 +26,13 @@ def against_trainer(options):
         """The seconds in the loop, and the dev score."""
         seconds = []
 
-        def timed(task, job):
+        def timed(own):
             began = time.perf_counter()
-            fitted = train(task, job)
+            fitted = train(own)
             seconds.append(time.perf_counter() - began)
             return fitted
 
-        with mock.patch.object(loop, "_optimize", timed):
+        with mock.patch.object(loop._Loop, "run", timed):
             value = gecp.train("en", model="tagger", settings=settings, **data).dev.value
         return seconds[0], value
 
@@ -39,7 +44,7 @@ def against_trainer(options):
             epochs.append((f"Trainer, epoch {number}", baseline.epochs[number - 1][0], value))
     _, needed, goal = max(epochs, key=lambda epoch: epoch[2])
     rows = [(name, f"{seconds:.0f}", f"{100 * value:.2f}", "") for name, seconds, value in epochs]
-    own = loop._optimize
+    own = loop._Loop.run
     for steps in LADDER:
         seconds, value = run(own, steps=steps)
         lead = f"{needed / seconds:.1f}" if value >= goal else ""
@@ -47,6 +52,50 @@ def against_trainer(options):
         if lead:
             break
     return [("Training", "Seconds", "Dev F0.5", "gecp's lead"), *rows]
+
+
+def share_of_peak(options):
+    """Counts the products' operations in some steps, and then times the same steps."""
+    from torch.utils.flop_counter import FlopCounterMode
+
+    from gecp_torch import devices, loop
+
+    peak, rows = torch_peak("bfloat16" if devices.has_fast_bf16() else "float32"), []
+    data = {"train": sample(options, "train"), "dev": [("She go.", "She goes.")]}
+    step = loop._Loop._step
+
+    def measure(model, counting):
+        counter, totals = FlopCounterMode(display=False), Counter()
+
+        def measured(own):
+            began, take = time.perf_counter(), own._stream.take
+            own._stream.take = lambda n: totals.update(pairs=len((b := take(n))[0])) or b
+            with counter if counting else nullcontext():
+                loss = step(own)
+            own._stream.take = take
+            totals.update(seconds=time.perf_counter() - began, flops=counter.get_total_flops())
+            return loss
+
+        # The counter does not see products in int8, so they are counted in float32.
+        settings = {"steps": STEPS, "threshold": 0.5} | (
+            {f"{model}.precision": "float32"} if counting else {}
+        )
+        with mock.patch.object(loop._Loop, "_step", measured):
+            gecp.train("en", model=model, settings=settings, **data)
+        return totals
+
+    for model in ("tagger", "seq2seq"):
+        flops, timed = measure(model, True)["flops"], measure(model, False)
+        rate = flops / timed["seconds"]
+        rows.append(
+            (
+                model,
+                f"{timed['pairs'] / timed['seconds']:.1f}",
+                f"{rate / 1e9:.0f}",
+                f"{rate / peak:.0%}",
+            )
+        )
+    return [("Model", "Pairs/s", "GFLOPS", f"Share of {peak / 1e9:.0f} GFLOPS"), *rows]
 
 
 def sample(options, name):
@@ -63,7 +112,8 @@ class Baseline:
         self.scratch, self.epochs = scratch, []
 
     def after(self, epoch):
-        def train(task, job):
+        def train(loop):
+            task = loop._task
             if not self.epochs:
                 self.train(task)
             task.network.load_state_dict(self.epochs[epoch - 1][1])

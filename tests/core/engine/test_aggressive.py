@@ -33,7 +33,7 @@ def rewriter(folder, engine):
 
 @pytest.mark.parametrize(
     ("name", "engine"),
-    [(n, e) for n in NETWORKS for e in ("float32", "torch") if (n, e) != ("t5", "float32")],
+    [(n, e) for n in NETWORKS for e in ("float32", "torch")],
 )
 @settings(max_examples=12)
 @given(sentences=SENTENCES)

@@ -5,6 +5,7 @@ import shutil
 from functools import cache
 
 import pytest
+import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -113,13 +114,44 @@ def test_a_damaged_cache_says_what_to_delete(taggers, home):
         gecp.load(taggers["en"])
 
 
-def test_a_network_without_graphs_runs_in_torch_and_says_so(seq2seqs, cli, write, tmp_path):
-    command = "correct", write("in.txt", "She go home.\n"), "--checkpoint", seq2seqs("t5")
-    announce_torch.cache_clear()  # Training the fixture may have given the one notice already.
+def tiny_t5(encoder_decoders, folder, kind="t5", **changes):
+    """Import a T5 with random weights. Its distances reach the last bucket within a sentence."""
+    old = transformers.AutoConfig.from_pretrained(encoder_decoders["t5"])
+    keys = "vocab_size d_model d_ff num_heads pad_token_id eos_token_id decoder_start_token_id"
+    sizes = {key: getattr(old, key) for key in keys.split()} | {"d_kv": 8, "num_layers": 2}
+    sizes |= {"relative_attention_num_buckets": 8, "relative_attention_max_distance": 12}
+    config = transformers.AutoConfig.for_model(kind, num_decoder_layers=1, **sizes, **changes)
+    transformers.set_seed(0)
+    shutil.copytree(encoder_decoders["t5"], folder)
+    model = transformers.AutoModelForSeq2SeqLM.from_config(config)
+    model.shared.weight.data *= 0.05  # Otherwise it would be certain to repeat its input.
+    model.save_pretrained(folder)
+    return gecp.import_checkpoint("transformers", folder, "en").path
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False}, {"kind": "mt5"}],
+)
+def test_each_kind_of_t5_has_graphs_that_equal_torch(encoder_decoders, tmp_path, changes):
+    folder = tiny_t5(encoder_decoders, tmp_path / "t5", **changes)
+    texts = ["She go home and we planted three tree in Monday to school very much", "I have cat"]
+    ours, plain = (
+        [nbest[0].score for nbest in gecp.load(folder, engine=engine).alternatives(texts, 1)]
+        for engine in ("float32", "reference")
+    )
+    assert ours == pytest.approx(plain, rel=1e-5) and max(plain) < -1
+    assert gecp.load(gecp.export(folder, tmp_path / "out").path).correct(texts)
+
+
+def test_a_network_without_graphs_runs_in_torch_and_says_so(encoder_decoders, cli, write, tmp_path):
+    folder = tiny_t5(encoder_decoders, tmp_path / "t5", feed_forward_proj="gated-silu")
+    command = "correct", write("in.txt", "She go home.\n"), "--checkpoint", folder
+    announce_torch.cache_clear()
     result = cli(*command)
-    assert (result.out, "no int8 engine for a t5" in result.err) == ("She goes home.\n", True)
-    assert "cannot run a t5 network" in cli(*command, "--engine", "int8").err
-    assert "cannot run a t5" in cli("export", seq2seqs("t5"), "--out", tmp_path / "out").err
+    assert (result.status, "no int8 engine for a T5 with gated-silu" in result.err) == (0, True)
+    assert "cannot run a T5" in cli(*command, "--engine", "int8").err
+    assert "cannot run a T5" in cli("export", folder, "--out", tmp_path / "out").err
     assert not (tmp_path / "out").exists()
 
 

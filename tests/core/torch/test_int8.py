@@ -33,7 +33,7 @@ def test_attention_in_bf16_avoids_the_fused_kernel_of_the_cpu(monkeypatch):
     heads = torch.randn(2, 2, 5, 8, requires_grad=True)
 
     def backward_pass(precision):
-        with devices.autocast(precision):
+        with devices.autocast(precision), devices.attention(precision):
             return nn.functional.scaled_dot_product_attention(heads, heads, heads).grad_fn.name()
 
     assert "FlashAttention" in backward_pass("float32")

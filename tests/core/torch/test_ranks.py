@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from safetensors.numpy import load_file
 
 import gecp
 from gecp_registry import Registry
@@ -59,7 +60,7 @@ def test_two_ranks_find_one_ranks_failures_and_resume_after_one_is_killed(
     assert 0 < alone.cycles[1].failures == together["cycles"][1]["failures"]
 
     # torchrun starts the same command again, and the name makes that a resume.
-    dying = "support.dying", "SIGKILL@1", "gecp_torch.loop.average_gradients", 12
+    dying = "support.dying", "SIGKILL@1", "gecp_torch.gradients:Gradients.compute", 12
     resumed, log = torchrun(*dying, *train, "--name", "cut")
     assert "cycle-1/tune: going on from step" in log
     assert weights(resumed, 1) == weights(together, 1)
@@ -76,7 +77,7 @@ def test_the_others_stop_when_a_rank_is_lost_and_one_process_can_finish(
     commands = [["gecp", *train]]
     commands.insert(
         lost,
-        ["support.dying", "SIGKILL", "support.dictionary:Lookup.predict", 5 - 3 * lost, *train],
+        ["support.dying", "SIGKILL", "gecp:Corrector.forget", 2, *train],
     )
     _, errors, status = launch(*commands)[1 - lost]
     assert status == 2
@@ -107,3 +108,26 @@ def test_ranks_that_were_given_other_settings_are_refused(pairs):
     for _, errors, status in launch(train, [*train, "--seed", 1]):
         assert (status, "differ in" in errors) == (2, True)
     assert Registry().runs() == []
+
+
+@pytest.mark.slow
+def test_ddp_and_fsdp_give_the_weights_of_one_rank_that_accumulates(encoder_decoders, pairs):
+    data = {"train": pairs["en"], "dev": pairs["en"], "backbone": encoder_decoders["bart"]}
+    settings = {"steps": 6, "threshold": 0.5, "seq2seq.batch_tokens": 16, "seq2seq.shard_pairs": 4}
+    settings |= {"seq2seq.precision": "float32", "seq2seq.snapshot_seconds": 0}
+    alone = gecp.train(
+        "en", model="seq2seq", settings=settings | {"seq2seq.accumulation": 4}, **data
+    )
+    train = ["train", "--lang", "en", "--model", "seq2seq", "--json"]
+    train += [part for key, path in data.items() for part in (f"--{key}", path)]
+    train += flags(settings | {"seq2seq.accumulation": 2})
+    sharded = [*train, "--name", "sharded"]
+    dying = "support.dying", "SIGKILL", "gecp_torch.gradients:Gradients.compute", 4
+    launch(*[["support.sharded", *dying, *sharded]] * 2)
+    expected = load_file(alone.path / "model.safetensors")
+    for command in (["gecp", *train], ["support.sharded", "gecp", *sharded]):
+        (out, errors, status), _ = launch(command, command)
+        assert (status, "going on from step 3" in errors) == (0, "sharded" in command), errors
+        found = load_file(f"{json.loads(out)['path']}/model.safetensors")
+        assert found.keys() == expected.keys()
+        assert all(found[name] == pytest.approx(w, abs=1e-5) for name, w in expected.items())
