@@ -16,7 +16,8 @@ from gecp.system.home import home_folder
 from gecp_engine.engines import EXPORTED, Engine, choose_engine
 from gecp_engine.weight_files import WEIGHTS
 
-FORMAT = 2  # Raise this when the graphs change. Exports in an older format must still run.
+FORMAT = 2  # Raise this when the graphs' inputs or outputs change. Older exports must still run.
+_REVISION = 1  # Raise this when graphs change but keep their inputs and outputs.
 MAX_CACHED = 6
 
 Convert = Callable[[Path, bool], None]
@@ -94,7 +95,15 @@ def export_graphs(folder: Path, out: Path, convert: Convert) -> None:
 def _key(folder: Path, engine: Engine) -> str:
     """Identify the weights by their file, since a stage is scored before it has a manifest."""
     file = (folder / WEIGHTS).stat()
-    identity = FORMAT, engine, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
+    identity = (
+        FORMAT,
+        _REVISION,
+        engine,
+        file.st_ino,
+        file.st_size,
+        file.st_mtime_ns,
+        file.st_ctime_ns,
+    )
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:20]
 
 

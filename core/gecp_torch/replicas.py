@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
@@ -22,6 +23,8 @@ class _Loss(nn.Module):
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
         self.network = network
+        # If the first batch used every parameter, DDP would warn that it looks for unused ones.
+        self.unused = nn.Parameter(torch.zeros(1))
         # Accelerate shards by the classes that are named here.
         self._no_split_modules = sorted({type(layer).__name__ for layer in stacked_layers(network)})
 

@@ -15,6 +15,8 @@ from gecp_engine.sessions import Array
 # overflow. After a GELU there is room for more, since two neighbours are hardly ever both large.
 _LEVELS, _GELU_LEVELS = 64, 116
 _GELU_MIN, _GELU_ZERO = 0.17, 24  # how far below zero a GELU goes, and the levels for that
+_OUTLIERS = 8
+_MAX_EXPANSION = 4  # A wider layer is a head, whose rounding matters little.
 _MIN_INT8_OUTPUTS = 32  # A layer with at most this many outputs gains nothing from int8.
 
 
@@ -56,9 +58,9 @@ class Graph(Nodes):
         """Compute `x @ weight.T + bias`, and then a GELU if one is asked for."""
         if not self._int8 or len(weight) <= _MIN_INT8_OUTPUTS:
             product = self.op("MatMul", x, weight.T)
+        elif x in self._norms and len(weight) <= _MAX_EXPANSION * weight.shape[1]:
+            product = self._product_beside_outliers(x, weight)
         else:
-            if gelu and x in self._norms:
-                x, weight = self._smoothed(self._norms[x], weight)
             product = self._product_in_int8(x, weight)
         result = self.op("BiasGelu" if gelu else "Add", product, bias)
         if gelu:
@@ -105,7 +107,7 @@ class Graph(Nodes):
         """Attend to `keys`, which holds the keys and the values, and return packed states."""
         size = width // count
         scores = self.op("FusedMatMul", query, keys[0], transB=1, alpha=size**-0.5)
-        mixed = self.op("MatMul", self.op("Softmax", self.op("Add", scores, bias)), keys[1])
+        mixed = self.op("MatMul", self._softmax(self.op("Add", scores, bias)), keys[1])
         head = self.op("Add", self.op("Mul", self.indices("row"), count), np.arange(count))
         start = self.op("Mul", head, self.op("Shape", self.indices("spread"), start=2))
         wanted = self.op("Add", start, self.indices("column"))
@@ -124,13 +126,27 @@ class Graph(Nodes):
             self._outputs[f"next_{layer}_{part}"] = keys[-1]
         return self.attend(query, keys, bias or self.input("bias"), count, width)
 
-    def _smoothed(self, norm: Norm, weight: Array) -> tuple[str, Array]:
-        """Move a norm's few large scales into the weights of the feed-forward layer after it,
-        since their outliers would use up most of the int8 levels."""
-        sizes = np.abs(norm.scale)
-        moved = np.maximum(sizes / max(float(np.median(sizes)), 1e-6), 1)
-        parts = norm.x, norm.scale / moved, norm.shift / moved
-        return self.op("LayerNormalization", *parts, epsilon=norm.epsilon), weight * moved
+    def _softmax(self, scores: str) -> str:
+        """Sum in float64. In float32, the last bit of the sum depends on a row's padding, and so on
+        its batch, and the next rounding to int8 could make a whole level of that bit."""
+        if not self._int8:
+            return self.op("Softmax", scores)
+        shares = self.op("Exp", self.op("Sub", scores, self.op("ReduceMax", scores, axes=[-1])))
+        total = self.op("ReduceSum", self.op("Cast", shares, to=TensorProto.DOUBLE), [-1])
+        return self.op("Div", shares, self.op("Cast", total, to=TensorProto.FLOAT))
+
+    def _product_beside_outliers(self, x: str, weight: Array) -> str:
+        """Multiply a norm's output in int8, but its few largest channels in float32, since those
+        would use up most of the levels. They have the norm's largest scales and shifts."""
+        norm = self._norms[x]
+        outliers = np.argsort(np.abs(norm.scale) + np.abs(norm.shift))[-_OUTLIERS:]
+        kept = np.isin(np.arange(len(norm.scale)), outliers, invert=True)
+        parts = norm.x, norm.scale * kept, norm.shift * kept
+        rest = self.op("LayerNormalization", *parts, epsilon=norm.epsilon)
+        product = self._product_in_int8(rest, weight * kept)
+        return self.op(
+            "Gemm", self.op("Gather", x, outliers, axis=1), weight[:, outliers].T, product
+        )
 
     def _product_in_int8(self, x: str, weight: Array) -> str:
         """Multiply in int8. Each row of `x` has its own scale, so no sentence depends on its
