@@ -106,6 +106,7 @@ def test_the_environment_variables_in_the_code_are_those_in_the_reference():
     folders = "core", "registry", "plugins", "languages"
     source = "".join(f.read_text("utf-8") for d in folders for f in (ROOT / d).rglob("*.py"))
     used = set(re.findall(r'"(GECP_[A-Z_]+)"', source))
+    used.remove("GECP_R_SPELL")  # This is the id of a LanguageTool rule.
     assert used == set(re.findall(r"GECP_[A-Z_]+", read("docs/reference/files.md")))
 
 

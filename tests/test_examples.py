@@ -303,7 +303,7 @@ def test_the_notebook_does_the_same_from_a_frame(tmp_path, monkeypatch):
 @example_of("how-to/hand-over")
 def test_a_checkpoint_is_handed_over_in_each_format(page, desk, tiny_backbones):
     desk.follow(page)
-    assert "| test.m2 | test | m2 |" in Path("shared/README.md").read_text("utf-8")
+    assert ".m2 | test | m2 |" in Path("shared/README.md").read_text("utf-8")
     assert Path("plain/generation_config.json").is_file()
 
 

@@ -14,7 +14,7 @@ from gecp.testing.memoriser import Memoriser, Recall
 from support import by_heart
 from support.dictionary import Dictionary
 
-NEEDS_A_DOWNLOAD = {"errant", "detection", "pkuseg"}
+NEEDS_A_DOWNLOAD = {"errant", "detection", "pkuseg", "scribendi"}
 CHINESE = (
     ("我门去公园。", "我们去公园。"),
     ("他很高心。", "他很高兴。"),

@@ -80,7 +80,7 @@ def test_peft_alone_loads_the_adapter_and_gives_the_same_answer(chat, tuned):
 @cache
 def float32_rewriters(folder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("gecp_torch.inference._half_precision", lambda: None)
+        patch.setattr("gecp_torch.inference._half_precision", lambda network: None)
         return [gecp.load(folder, engine=engine)._predictor for engine in ("torch", "reference")]
 
 

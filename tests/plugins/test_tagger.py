@@ -15,7 +15,7 @@ from gecp.plugin import Checkpoint, Sentence, Toolkit, apply_to_words
 from gecp_registry.garbage import size_of
 from gecp_tagger import loss
 from gecp_tagger.codec import TaggerCodec
-from gecp_tagger.heads import GraphHeads
+from gecp_tagger.heads import GraphHeads, Slots
 from gecp_tagger.incremental import IncrementalTagger
 from gecp_tagger.items import Item
 from gecp_tagger.moves import take_out_moves
@@ -91,7 +91,8 @@ def test_the_tagger_also_trains_on_its_own_drafts(taggers):
     codec = TaggerCodec.read(taggers["zh"], Toolkit.create("zh"))
     network, source, target = Network.load(taggers["zh"], codec), "这是我书。", "这是我的书。"
     items = [Item(source, codec.tags.tag(source, target), target)]
-    _, slots = loss._loss(network, items)
+    states, *outputs = loss._loss(network, items)[1]
+    slots = Slots(states, *(part.detach().numpy() for part in outputs))
     slots.operations[:] = 0  # The tiny model's other guesses are left out.
     slots.operations[:, KEEP] = 1
     (draft,) = loss._drafts(network, items, slots, count=1)

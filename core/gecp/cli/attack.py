@@ -56,7 +56,6 @@ _ATTACKS = "Run this attack. It may repeat. The default is the language's, and a
     metric=options.Metric,
     engine=options.EngineOption,
     critic=options.Critic,
-    reuse=options.Reuse,
     **_SHARED,
 )
 def robustness(
@@ -64,12 +63,13 @@ def robustness(
     data: options.Data,
     assignments: options.Assignments = None,
     decoding: options.DecodingOption = None,
+    reuse: options.Reuse = True,
     json: options.JsonFlag = False,
     **flags: Any,
 ) -> None:
     corpus, files = options.read_data(data, flags), named_files(flags.pop("files", ()))
     settings = parse_overrides(assignments or ())
-    flags["decoding"] = parse_overrides(decoding or ())
+    flags |= {"decoding": parse_overrides(decoding or ()), "reuse": reuse}
     of_run = before_and_after(refs[0]) if len(refs) == 1 and refs != ["best"] else None
     reports = gecp.robustness(of_run or refs, corpus, files=files, settings=settings, **flags)
     tests = gains(*reports) if of_run else {}

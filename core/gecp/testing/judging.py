@@ -9,6 +9,7 @@ import gecp
 from gecp.corpora.corpus import Corpus
 from gecp.corpora.gold import add_gold_edits
 from gecp.evaluation.attacks.projection import collide
+from gecp.evaluation.protocols import ReferenceFree
 from gecp.testing.contract import Contract
 from gecp.testing.text import check_edits
 from gecp.text.toolkit import Toolkit
@@ -68,11 +69,16 @@ class MetricContract(Contract):
         assert wrong.signature == right.signature != ""
         assert right.metric == self.name
 
-    def test_any_output_gets_a_score_that_can_be_resampled(self, corpus: Corpus) -> None:
+    def test_any_output_gets_a_score_that_can_be_resampled(
+        self, corpus: Corpus, target: Any
+    ) -> None:
         outputs = ["", "🙂", *(right for _, right in self.pairs[2:])][: len(self.pairs)]
         (analysis,) = gecp.analyze(corpus, outputs, metric=self.name, lang=self.lang)
         low, high = analysis.interval(resamples=20)
-        assert 0 <= low <= high <= 1
+        lowest = (
+            -1 if isinstance(target, ReferenceFree) else 0
+        )  # It may count harm against a system.
+        assert lowest <= low <= high <= 1
 
 
 class CriticContract(Contract):

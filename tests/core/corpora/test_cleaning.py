@@ -88,4 +88,6 @@ def test_a_split_loses_nothing_and_repeats(cli, pairs, tmp_path):
     ]
     sources = [example.source for file in files for example in gecp.read_corpus(file)]
     assert sorted(sources) == sorted(example.source for example in gecp.read_corpus(pairs["en"]))
-    assert "too few" in cli("data", "split", pairs["en"], "--out", tmp_path, "--dev", 1).err
+    assert "less than 1" in cli("data", "split", pairs["en"], "--out", tmp_path, "--dev", 1).err
+    (copies := tmp_path / "copies.tsv").write_text("She go home.\tShe goes home.\n" * 20)
+    assert "too few" in cli("data", "split", copies, "--out", tmp_path / "c").err

@@ -95,7 +95,7 @@ def robustness(
     engine: str = "auto",
     decoding: Mapping[str, Any] | None = None,
     critic: str | None = None,
-    reuse: bool = True,
+    reuse: bool = False,
 ) -> list[Robustness]:
     """Score checkpoints on clean data and on the same attacked sets, and record the results.
 

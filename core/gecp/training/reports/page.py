@@ -48,7 +48,7 @@ def write_report(run: str, out: Path, data: Data | None, metric: str | None) -> 
         corpus = as_corpus(data)
         attacks = attacks_without_training(record.settings["lang"], corpus)
         refs = [*dict.fromkeys([cycles[0].checkpoint, attacked.checkpoint])]
-        robustness(refs, corpus, attacks=attacks)
+        robustness(refs, corpus, attacks=attacks, reuse=True)
 
     toolkit = Toolkit.create(record.settings["lang"])
     selected_by = record.settings.get("metric", "m2")
