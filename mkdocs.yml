@@ -75,6 +75,7 @@ nav:
       - how-to/import.md
       - how-to/ensembles.md
       - how-to/distil.md
+      - how-to/bifi.md
       - how-to/llm.md
       - how-to/score.md
       - how-to/attacks.md
@@ -115,5 +116,6 @@ nav:
   - Design:
       - architecture.md
       - design/models.md
+      - design/baselines.md
       - design/safeguards.md
       - design/papers.md

@@ -16,7 +16,7 @@ import gecp
 from gecp.cli import main
 from gecp.extensions.catalog import catalog
 from gecp_engine.engines import announce_torch
-from support import NETWORKS, ROOT, by_heart, install_plugin
+from support import BASELINES, NETWORKS, ROOT, by_heart, install_plugin
 
 settings.register_profile(
     "gecp",
@@ -250,11 +250,12 @@ def trained(train_once, backbone, pairs, tmp_path_factory):
     def folder(model, lang):
         data = {"train": pairs[lang], "dev": pairs[lang], "backbone": backbone}
         settings = by_heart(model)
-        if model == "tagger":
+        if model in ("tagger", *BASELINES):
             # It cannot generalise, so it must also see that the targets need no further round.
             clean = tmp_path_factory.mktemp("clean") / "clean.tsv"
             clean.write_text("".join(f"{right}\t{right}\n" for _, right in PAIRS[lang]), "utf-8")
             data["train"] = [pairs[lang], clean]
+        if model == "tagger":
             settings = {"steps": 200, "tagger.learning_rate": 3e-3, "tagger.clean_share": 1}
         return train_once(f"{model}-{lang}", lang, model=model, settings=settings, **data)
 

@@ -49,9 +49,11 @@ NOT_RUN = {
     "hf upload": "uploads",
     "OWNER/NAME": "downloads",
     "registry copy": "needs PostgreSQL",
+    "gecp reproduce": "trains many networks",
 }
 OTHER_PAGES = {
     "docs/architecture.md": "has no examples for users",
+    "docs/how-to/bifi.md": "needs a language model",
     "docs/how-to/llm.md": "needs language models",
     "docs/how-to/neural-model.md": "has a test of its own",
     "docs/how-to/scaling.md": "needs GPUs",
@@ -246,9 +248,10 @@ def test_the_tutorial_leads_from_pairs_to_a_corrected_file(page, desk, write):
 
 
 @example_of("how-to/correct")
-def test_correcting_protects_phrases_and_changes_files(page, desk):
+def test_correcting_protects_phrases_and_changes_files(page, desk, tiny_backbones):
     desk.run_of("RUN")
     desk.follow(page)
+    assert 'class="heat"' in Path("attention.html").read_text("utf-8")
     assert Path("corrected.csv").read_text("utf-8") == "id,answer\n1,She goes home.\n"
     protected = desk.output("--protect")
     assert "She go home" in protected and "on Monday" in protected

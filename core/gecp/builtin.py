@@ -12,6 +12,7 @@ _COMMANDS = {
     "train:resume": "Finish a run that was interrupted.",
     "correct:correct": "Correct text. Every byte outside an edit comes back unchanged.",
     "detect:detect": "Mark erroneous words without correcting them. The model needs a detector.",
+    "explain:explain": "Show a model's tags, rounds and attention for one sentence.",
     "score:score": "Score systems' output against gold corrections, as the official scorers do.",
     "compare:compare": "Test the difference between two systems, A minus B, by a paired bootstrap.",
     "evaluate:evaluate": "Score a checkpoint on a corpus, and record the result in the registry.",

@@ -10,12 +10,13 @@ from .engines import (
     text_limit,
 )
 from .graph_cache import cached_graphs, export_graphs
-from .rounds import Draft, run_rounds
+from .rounds import Draft, record_rounds, run_rounds
 from .sentence_cache import SentenceCache
 from .sessions import MASKED, Array, Session, graph_batching, pack_rows, packed_positions
-from .subwords import Subwords, read_tokenizer
+from .subwords import GAP, Subwords, read_tokenizer, writable_words
 
 __all__ = [
+    "GAP",
     "MASKED",
     "Array",
     "Batching",
@@ -38,8 +39,10 @@ __all__ = [
     "packed_positions",
     "read_config",
     "read_tokenizer",
+    "record_rounds",
     "run_rounds",
     "shift_edits",
     "slowdown",
     "text_limit",
+    "writable_words",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Protocol, TypeVar
 
-from gecp.plugin import Aligner, TokenEdit
+from gecp.plugin import Aligner, Round, TokenEdit
 from gecp_engine.chunking import Words
 
 Tags = TypeVar("Tags", contravariant=True)
@@ -43,6 +43,42 @@ def run_rounds(
     for _ in range(rounds):
         tagged = tag({n: drafts[n].words for n in active}) if active else []
         active = [n for n, tags in zip(active, tagged, strict=True) if drafts[n].revise(tags)]
+
+
+def record_rounds(
+    words: Words,
+    propose: Callable[[Words], Sequence[TokenEdit]],
+    select: Callable[[Words, Sequence[TokenEdit]], Sequence[TokenEdit]],
+    rounds: int,
+) -> tuple[Round, ...]:
+    """Revise one sentence in rounds, and record them for `ShowsWork.explain`.
+
+    Args:
+        words: The words of the source.
+        propose: Returns the edits that the model considers for some words.
+        select: Takes the words and those edits, and returns the edits to make.
+        rounds: The most rounds.
+
+    Returns:
+        The rounds.
+
+    Example:
+        >>> doubled = lambda words: [TokenEdit(0, 1, ())] * (words[0] == words[1])
+        >>> rounds = record_rounds(("to", "to", "school"), doubled, lambda words, edits: edits, 4)
+        >>> [each.words for each in rounds]
+        [('to', 'to', 'school'), ('to', 'school')]
+    """
+    draft, record = Draft(words), []
+    for _ in range(rounds):
+        before, proposed = draft.words, propose(draft.words)
+        selected = tuple(select(before, proposed))
+        applied = selected if draft.revise(selected) else ()
+        made = {(edit.start, edit.end, edit.words) for edit in applied}
+        rejected = (edit for edit in proposed if (edit.start, edit.end, edit.words) not in made)
+        record.append(Round(before, applied, tuple(rejected)))
+        if not applied:
+            break
+    return tuple(record)
 
 
 class Draft:

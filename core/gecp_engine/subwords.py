@@ -1,12 +1,19 @@
 """Splits words into a backbone's subwords."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from tokenizers import Tokenizer
 
+from gecp.plugin import Toolkit
+
+GAP = "_ _"
+"""The place of a missing word, which the encoder reads as its mask. No token has a space."""
+_FROM_DATA = 5000  # At most this many of a network's words come from the training edits.
 _STRAIGHTEN = str.maketrans("‘’“”—–…", "''\"\"--.")
 
 
@@ -16,6 +23,7 @@ class Subwords:
     Args:
         tokenizer: The backbone's tokenizer.
         unknown: The id of its unknown subword, if it has one.
+        mask: The id for which the word `GAP` stands, if the network fills gaps.
 
     Example:
         ```python
@@ -28,13 +36,13 @@ class Subwords:
     """The most subwords of one word that the network reads. The word's text stays whole, since
     only edits change text."""
 
-    def __init__(self, tokenizer: Tokenizer, unknown: int | None) -> None:
+    def __init__(self, tokenizer: Tokenizer, unknown: int | None, mask: int | None = None) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # A `[SEP]` in a user's text is only text.
         framed = tokenizer.encode("a")
         special = framed.special_tokens_mask
-        self.tokenizer, self.unknown = tokenizer, unknown
+        self.tokenizer, self.unknown, self._mask = tokenizer, unknown, mask
         self.opening: list[int] = framed.ids[: special.index(0)]
         """The ids before a sentence."""
         self.closing: list[int] = framed.ids[len(special) - special[::-1].index(0) :]
@@ -83,6 +91,8 @@ class Subwords:
 
     def split_word(self, word: str) -> tuple[int, ...]:
         """Return the ids of one word. A network that splits words differently overrides this."""
+        if word == GAP and self._mask is not None:
+            return (self._mask,)
         ids: list[int] = []
         for form in spellings(word):
             ids = self.encode_text(f" {form}")
@@ -114,6 +124,35 @@ def read_tokenizer(folder: Path) -> Tokenizer:
         ```
     """
     return Tokenizer.from_file(str(folder / "tokenizer.json"))
+
+
+def writable_words(
+    written: Counter[str], subwords: Subwords, toolkit: Toolkit, size: int
+) -> list[str]:
+    """Choose the words that a network can write.
+
+    Args:
+        written: How often the training edits write each word.
+        subwords: The backbone's subwords.
+        toolkit: The language and its tokenizer.
+        size: The most words.
+
+    Returns:
+        The words of the edits, commonest first, and then the backbone's own words.
+
+    Example:
+        ```python
+        written = Counter(word for pair in pairs for edit in pair.edits for word in edit.words)
+        words = writable_words(written, subwords, job.toolkit, 10_000)
+        ```
+    """
+    learned = (word for word, _ in written.most_common(_FROM_DATA) if subwords.knows(word))
+    pretrained = (
+        word
+        for word in subwords.whole_words()
+        if word.isalpha() and toolkit.language.can_write(word) and toolkit.words(word) == [word]
+    )
+    return list(dict.fromkeys([*learned, *islice(pretrained, size)]))[:size]
 
 
 def spellings(word: str) -> Iterator[str]:

@@ -49,8 +49,8 @@ class MaskedLanguageModel:
     name: str
     has_head: bool
     """Whether the backbone's files hold the masked-LM head. If not, the head is random."""
-    mask: int | None = None
-    """The id of the subword that stands for a hidden one."""
+    mask: int = 0
+    """The id of the subword that stands for a hidden one, or else that of the unknown subword."""
 
     def copy_head(self, dense: Any, norm: Any) -> None:
         """Copy the masked-LM head's weights into these layers, or warn if the shapes differ."""
@@ -86,16 +86,13 @@ def load_masked_model(name: str) -> MaskedLanguageModel:
     """
     kind = transformers.AutoModelForMaskedLM
     model, tokenizer, unknown, missing = _load(name, kind, "a BERT-like model")
-    if model.config.is_encoder_decoder:
-        raise GecpError(
-            f"{name} is an encoder-decoder, where a BERT-like encoder is needed. "
-            "Give another backbone, or use --model seq2seq."
-        )
+    _require_encoder(name, model)
     in_body = {key for key in missing if key.startswith(f"{model.base_model_prefix}.")}
     _warn_of_missing(name, in_body)
     body, output = set(model.base_model.modules()), model.get_output_embeddings()
     head = [module for module in model.modules() if module not in body and module is not output]
     special = tokenizer.get_added_tokens_decoder()
+    masks = (id for id, token in special.items() if "mask" in token.content.lower())
     return MaskedLanguageModel(
         encoder=model.base_model,
         tokenizer=tokenizer,
@@ -105,8 +102,37 @@ def load_masked_model(name: str) -> MaskedLanguageModel:
         bias=getattr(output, "bias", None),
         name=name,
         has_head=not any(key.endswith(".weight") for key in missing - in_body),
-        mask=next((id for id, token in special.items() if "mask" in token.content.lower()), None),
+        mask=next(masks, unknown or 0),
     )
+
+
+def load_encoder(name: str) -> Pretrained:
+    """Load an encoder without any head, so that it need not be a masked language model.
+
+    Args:
+        name: A folder, or a name on the Hugging Face Hub.
+
+    Returns:
+        The encoder with its tokenizer.
+
+    Example:
+        ```python
+        xlnet = load_encoder("xlnet/xlnet-base-cased")
+        ```
+    """
+    loaded = _load(name, transformers.AutoModel, "an encoder")
+    _require_encoder(name, loaded.model)
+    loaded.model.pooler = None
+    _warn_of_missing(name, {key for key in loaded.missing if not key.startswith("pooler.")})
+    return loaded
+
+
+def _require_encoder(name: str, model: Any) -> None:
+    if model.config.is_encoder_decoder:
+        raise GecpError(
+            f"{name} is an encoder-decoder, where a BERT-like encoder is needed. "
+            "Give another backbone, or use --model seq2seq."
+        )
 
 
 def load_encoder_decoder(name: str, finished: bool = False) -> Pretrained:

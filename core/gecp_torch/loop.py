@@ -87,7 +87,8 @@ class _Loop(Generic[Item]):
         tokens = options.batch_tokens or self._progress.batch_tokens
         tokens = tokens or job.ranks.share(devices.batch_tokens(shards.count * sum(lengths)))
         self._progress.batch_tokens = tokens
-        self._schedule = _schedule(shards.count * len(shuffled_batches(lengths, tokens, 0)), job)
+        self._epoch_batches = shards.count * len(shuffled_batches(lengths, tokens, 0))
+        self._schedule = _schedule(self._epoch_batches, job)
         if planned:
             self._schedule.horizon, self._schedule.steps = planned
             log.info(f"{job.name}: going on from step {self._progress.step:,}.")
@@ -127,6 +128,7 @@ class _Loop(Generic[Item]):
     def _step(self) -> Tensor:
         ranks, each, done = self._job.ranks, self._job.options.accumulation, self._progress
         batches = self._stream.take(ranks.size * each)[ranks.rank * each :][:each]
+        self._task.before_step(done.step * ranks.size * each / self._epoch_batches)
         loss = self._gradients.compute(batches, (done.step * ranks.size + ranks.rank) * each)
         nn.utils.clip_grad_norm_(self._trained, 1.0)
         for group, peak in zip(self._optimizer.param_groups, self._peaks, strict=True):

@@ -38,3 +38,5 @@ class Task(Generic[Item]):
     prepare: Callable[[FitJob], Sequence[Item]] | None = None
     """Returns the items of another job, as `items` holds those of the task's own. A corpus of more
     than `shard_pairs` needs it, because the task is then made from the first shard alone."""
+    before_step: Callable[[float], None] = lambda epochs: None
+    """Is told before each step how many epochs are done, for training that changes with time."""

@@ -1,12 +1,13 @@
 """The base of networks that give one output for each word."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel
 from torch import Tensor, nn
 
+from gecp.plugin import FitJob
 from gecp_engine.engines import text_limit
 from gecp_engine.subwords import Subwords
 from gecp_torch.backbone import (
@@ -17,6 +18,8 @@ from gecp_torch.backbone import (
     write_encoder_config,
 )
 from gecp_torch.batching import to_device
+from gecp_torch.pairs import Pair, training_pairs
+from gecp_torch.task import Task
 from gecp_torch.weights import load_network, save_network
 
 Config = TypeVar("Config", bound=BaseModel)
@@ -81,6 +84,33 @@ class WordEncoder(nn.Module, Generic[Config]):
         """Freeze all but the top `trained_layers` of the encoder, and set the dropout."""
         freeze_lower_layers(self.encoder, trained_layers)
         set_dropout(self, dropout)
+
+    def task(self, job: FitJob, loss: Callable[[list[Pair]], Tensor], **fields: Any) -> Task[Pair]:
+        """Prepare the network, and describe its training on a job's aligned pairs.
+
+        Args:
+            job: The stage to train.
+            loss: Returns the loss of a batch.
+            **fields: Any optional fields of `Task`.
+
+        Returns:
+            The task for `train`.
+        """
+        self.prepare(job.options.trained_layers, job.options.dropout)
+
+        def pairs(shard: FitJob) -> list[Pair]:
+            return training_pairs(shard, self.subwords.cost, self.limit)
+
+        return Task(
+            network=self,
+            items=pairs(job),
+            prepare=pairs,
+            length=lambda pair: self.subwords.length(pair.words),
+            loss=loss,
+            save=self.write,
+            cost=self.subwords.cost,
+            **fields,
+        )
 
     def word_states(self, sentences: Sequence[Sequence[str]], with_start: bool = False) -> Tensor:
         """Encode a batch, and take the state of each word's first subword.

@@ -12,7 +12,11 @@ from gecp_en.errant_aligner import local_errant
 from gecp_en.guessing import is_question
 from gecp_en.tokenizer import ABBREVIATIONS, CLITIC
 
-_BACKBONES = {"encoder": "distilbert/distilroberta-base", "encoder-decoder": "facebook/bart-base"}
+_BACKBONES = {
+    "encoder": "distilbert/distilroberta-base",
+    "encoder-decoder": "facebook/bart-base",
+    "critic": "openai-community/gpt2",
+}
 _ATTACKS = "mapping", "synonym", "antonym", "backtranslation", "embedding"
 EDIT_TYPES = {
     "ADJ": "Choice of adjective",

@@ -62,13 +62,7 @@ class Judge:
 
 
 def _compare(title: str, ours: Analysis, base: Analysis) -> str:
-    result = ours.compare(base)
-    (new, old), (low, high) = result.values, result.interval
-    verdict = "a gain" if low > 0 else "a loss" if high < 0 else "no difference"
-    return (
-        f"  {title}: {100 * old:.2f} to {100 * new:.2f}, {100 * result.difference:+.2f} "
-        f"(95% interval {100 * low:+.2f} to {100 * high:+.2f}), which is {verdict}."
-    )
+    return f"  {title}: {ours.compare(base).describe()}"
 
 
 def _attacked_dev(context: Context, training: Sequence[Example]) -> Corpus | None:

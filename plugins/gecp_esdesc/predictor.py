@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import islice
 from math import prod, sqrt
 
-from gecp.plugin import Sentence, TokenEdit
+from gecp.plugin import Attention, Explanation, Round, Sentence, TokenEdit
 from gecp.plugin.text import tie_confidences
 from gecp_engine import Chunk, ChunkTagger, Cost, Subwords, Words, shift_edits
-from gecp_engine.decoding import Codec, Decoding, Rewriter, find_fault
+from gecp_engine.decoding import Codec, Decoding, Rewriter, Source, find_fault
 from gecp_esdesc.detector import LoadedDetector
 from gecp_esdesc.marks import find_span, group_spans, marked_source
 from gecp_esdesc.spans import Span, to_spans
@@ -61,9 +61,7 @@ class SpanPredictor:
         return [[max(p, 1 - p) for p in row] for row in self.detect(sentences)]
 
     def predict(self, sentences: Sequence[Sentence], threshold: float) -> list[list[TokenEdit]]:
-        config, chunked = self._corrector.codec.config, enumerate(self._chunks(sentences))
-        cutoff = min(threshold, self._detector.cutoff) if config.context else threshold
-        flagged = [(n, c) for n, chunks in chunked for c in chunks if max(c.tags) >= cutoff]
+        config, (flagged, cutoff) = self._corrector.codec.config, self._flag(sentences, threshold)
         corrections = self._by_span(flagged, cutoff) if config.marks else self._by_chunk(flagged)
         edits: list[list[TokenEdit]] = [[] for _ in sentences]
         for (number, chunk), (start, end), edit in corrections:
@@ -74,16 +72,56 @@ class SpanPredictor:
         tied = (tie_confidences(sentence.words, row, self._spaced) for sentence, row in rows)
         return [[edit for edit in row if edit.confidence >= threshold] for row in tied]
 
-    def _by_span(self, flagged: Sequence[_Flagged], cutoff: float) -> Iterator[_SpanEdit]:
-        """Rewrite the spans of words whose probability of an error reaches the cutoff."""
-        corrector, codec = self._corrector, self._corrector.codec
-        requests = []
+    def explain(self, sentence: Sentence, threshold: float) -> Explanation:
+        """Show the attention for the rewritten spans, as in the paper's Figure 2."""
+        corrector, (flagged, cutoff) = self._corrector, self._flag([sentence], threshold)
+        if corrector.codec.config.marks:
+            maps = [
+                self._span_attention(*request[1:]) for request in self._requests(flagged, cutoff)
+            ]
+        else:
+            maps = [corrector.attention(corrector.codec.encode_source(c.words)) for _, c in flagged]
+        (edits,) = self.predict([sentence], threshold)
+        return Explanation((Round(sentence.words, tuple(edits)),), tuple(maps))
+
+    def _span_attention(self, spans: Sequence[Span], source: Source) -> Attention:
+        """Leave out the text between the spans, which the decoder reads without choosing it."""
+        whole, ((best,),) = self._corrector.attention(source), self._corrector.generate([source])
+        found = (find_span(self._corrector.codec, best.ids, n) for n in range(len(spans)))
+        rows = [row for start, end in filter(None, found) for row in range(start - 1, end + 1)]
+        output, weights = (
+            tuple(whole.output[n] for n in rows),
+            tuple(whole.weights[n] for n in rows),
+        )
+        return Attention(whole.source, output, weights)
+
+    def _flag(
+        self, sentences: Sequence[Sentence], threshold: float
+    ) -> tuple[list[_Flagged], float]:
+        """Return the chunks that go to the corrector, and the probability that marks a word."""
+        has_context, chunked = (
+            self._corrector.codec.config.context,
+            enumerate(self._chunks(sentences)),
+        )
+        cutoff = min(threshold, self._detector.cutoff) if has_context else threshold
+        return [(n, c) for n, chunks in chunked for c in chunks if max(c.tags) >= cutoff], cutoff
+
+    def _requests(
+        self, flagged: Sequence[_Flagged], cutoff: float
+    ) -> Iterator[tuple[_Flagged, Sequence[Span], Source]]:
+        """Mark the spans of words whose probability of an error reaches the cutoff."""
+        codec = self._corrector.codec
         for number, chunk in flagged:
             detected = to_spans(i for i, p in enumerate(chunk.tags) if p >= cutoff)
-            requests += [((number, chunk), spans) for spans in group_spans(codec, detected)]
-        sources = [marked_source(codec, chunk.words, spans) for (_, chunk), spans in requests]
-        outputs = corrector.generate(sources)
-        for (place, spans), source, (best,) in zip(requests, sources, outputs, strict=True):
+            for spans in group_spans(codec, detected):
+                yield (number, chunk), spans, marked_source(codec, chunk.words, spans)
+
+    def _by_span(self, flagged: Sequence[_Flagged], cutoff: float) -> Iterator[_SpanEdit]:
+        """Rewrite the marked spans."""
+        corrector, codec = self._corrector, self._corrector.codec
+        requests = [*self._requests(flagged, cutoff)]
+        outputs = corrector.generate([source for _, _, source in requests])
+        for (place, spans, source), (best,) in zip(requests, outputs, strict=True):
             if find_fault(best.ids, source.unchanged) == "looping":
                 self.faults["looping"] += 1
                 continue

@@ -19,7 +19,7 @@ class GectorConfig(BaseModel):
     verbs: dict[str, str] | None
     """GECToR's table of verb forms. Without it, the language inflects the verbs."""
     start: list[int]
-    """The ids of `$START`."""
+    """The ids of `$START`. Without any, the first special token stands for the start."""
     framed: bool = False
     """Whether CLS and SEP surround `$START` and the sentence."""
     max_pieces: int = 5
@@ -31,6 +31,7 @@ class GectorConfig(BaseModel):
     """The detector's class for an error."""
     keep_bias: float = 0
     rounds: int = 5
+    imported: bool = True
 
 
 class GectorSubwords(Subwords):
@@ -40,7 +41,7 @@ class GectorSubwords(Subwords):
         super().__init__(tokenizer, config.unknown)
         if not config.framed:
             self.opening, self.closing = [], []
-        self._start_position, self._config = len(self.opening), config
+        self._start_position, self._config = len(self.opening) if config.start else 0, config
         self.opening += config.start
 
     def encode_sentence(self, words: Sequence[str]) -> tuple[list[int], list[int]]:

@@ -6,6 +6,8 @@ from gecp.plugin import Language, changed_blocks
 
 KEEP, DELETE, UNKNOWN = "$KEEP", "$DELETE", "@@UNKNOWN@@"
 APPEND, REPLACE, VERB = "$APPEND_", "$REPLACE_", "$TRANSFORM_VERB_"
+FORM = "$TRANSFORM_FORM_"
+"""Begins a label that names one of the language's transforms. Only gecp's own networks have it."""
 MERGES = {"$MERGE_SPACE": "", "$MERGE_HYPHEN": "-"}
 _TRANSFORMS: dict[str, Callable[[str], str]] = {
     "$TRANSFORM_CASE_LOWER": str.lower,
@@ -22,6 +24,13 @@ _TRANSFORMS: dict[str, Callable[[str], str]] = {
 def is_label(text: str) -> bool:
     fixed = KEEP, DELETE, UNKNOWN, "@@PADDING@@", *MERGES, *_TRANSFORMS
     return text in fixed or text.startswith((APPEND, REPLACE, VERB))
+
+
+def fixed_labels(language: Language) -> list[str]:
+    """List the labels that a new network has whatever its data is. The language's own transforms
+    replace GECToR's English ones."""
+    forms = [FORM + name for name in language.transforms()]
+    return [KEEP, UNKNOWN, DELETE, *MERGES, "$TRANSFORM_SPLIT_HYPHEN", *forms]
 
 
 class Labels:
@@ -44,6 +53,8 @@ class Labels:
             return []
         if label.startswith(REPLACE):
             return label.removeprefix(REPLACE).split()
+        if label.startswith(FORM):
+            return [self._inflections[label.removeprefix(FORM)](word) or word]
         if label.startswith(VERB):
             return [self._inflect(word, label.removeprefix(VERB)) or word]
         return _TRANSFORMS.get(label, str)(word).split() or [word]

@@ -1,4 +1,4 @@
-"""An imported GECToR as a model plugin: it corrects, and it can be trained further."""
+"""GECToR as a model plugin. Only training and some engines import torch."""
 
 from pathlib import Path
 
@@ -12,9 +12,18 @@ from gecp_torch import LoopOptions
 
 class GectorOptions(LoopOptions):
     learning_rate: float = Field(1e-5, gt=0)
-    """The peak learning rate, which is low since the network is already trained."""
+    """The peak learning rate of an imported network, which is already trained."""
     head_rate: float = Field(1, gt=0)
-    """The factor on the learning rate for the two heads."""
+    """The factor on the learning rate for the two heads of an imported network."""
+    new_rate: float = Field(15, gt=0)
+    """The factor on the learning rate for the encoder of a network that is not imported."""
+    new_head_rate: float = Field(200, gt=0)
+    """The factor on the learning rate for the two heads of a network that is not imported."""
+    cold_epochs: float = Field(0.03, ge=0)
+    """A network that is not imported trains only its heads for this many epochs, at the start of
+    each stage except in post-training."""
+    labels: int = Field(5000, ge=2)
+    """The most labels of a new network."""
 
 
 class Gector:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from gecp_engine import Subwords
@@ -19,10 +20,13 @@ class Network(WordEncoder[GectorConfig]):
         self.limit = text_limit(config, subwords, encoder.config.to_dict())
         self.label_head = nn.Linear(self.width, len(config.labels))
         self.detect_head = nn.Linear(self.width, config.detections)
+        self.is_cold = False
+        """Whether only the heads are trained."""
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
         """Return the label logits and the detection logits of each sentence's start and words."""
-        states = self.word_states(sentences, with_start=True)
+        with torch.set_grad_enabled(torch.is_grad_enabled() and not self.is_cold):
+            states = self.word_states(sentences, with_start=True)
         return self.label_head(states).float(), self.detect_head(states).float()
 
 

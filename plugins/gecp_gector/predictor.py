@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gecp.plugin import Aligner, Sentence, TokenEdit, Toolkit
+from gecp.plugin import Aligner, Explanation, Round, Sentence, TokenEdit, Toolkit
 from gecp_engine import ChunkTagger, Words, read_config, run_rounds
 from gecp_gector.config import read_files, text_limit
 from gecp_gector.heads import load_heads
-from gecp_gector.labels import KEEP, MERGES, Labels
+from gecp_gector.labels import KEEP, MERGES, UNKNOWN, Labels
 
 
 class _Tag(NamedTuple):
     label: str
     probability: float
+    """The probability of the word's likeliest label, whatever the keep bias is."""
     confidence: float
     """The lower of the label's probability and the sentence's probability of having an error."""
 
@@ -64,7 +65,7 @@ class _Draft:
 class GectorPredictor:
     def __init__(self, folder: Path, toolkit: Toolkit, engine: str) -> None:
         config, subwords = read_files(folder)
-        self._config, self._aligner = config, toolkit.aligner
+        self._config, self._aligner, self._knows = config, toolkit.aligner, subwords.knows
         self._labels = Labels(config.labels, config.verbs, toolkit.language)
         self._heads = load_heads(folder, subwords, engine)
         limit = text_limit(config, subwords, read_config(folder))
@@ -76,6 +77,22 @@ class GectorPredictor:
         nonempty = [draft for draft in drafts if draft.words]
         run_rounds(nonempty, lambda active: self._tags([*active.values()]), rounds)
         return [draft.edits(self._aligner) for draft in drafts]
+
+    def explain(self, sentence: Sentence, threshold: float) -> Explanation:
+        rounds: list[Round] = []
+
+        def record(active: dict[int, Words]) -> list[list[_Tag]]:
+            (tags,) = self._tags([words := active[0]])
+            edits = [
+                TokenEdit(max(slot - 1, 0), slot, (*self._labels.apply(label, word),), label, p)
+                for slot, (word, (label, _, p)) in enumerate(zip(("", *words), tags, strict=True))
+                if label not in (KEEP, UNKNOWN)
+            ]
+            rounds.append(Round.at(threshold, words, edits))
+            return [tags]
+
+        run_rounds([_Draft(sentence.words, self._labels, threshold)], record, self._config.rounds)
+        return Explanation(tuple(rounds))
 
     def forget(self) -> None:
         self._tagger.cache.clear()
@@ -94,9 +111,13 @@ class GectorPredictor:
         config, (labels, detections) = self._config, self._heads.run(batch)
         is_keep = np.arange(labels.shape[1]) == self._labels.index[KEEP]
         best = (labels + np.float32(config.keep_bias) * is_keep).argmax(1)
-        columns = best, labels[np.arange(len(best)), best], detections[:, config.incorrect]
+        if not config.imported:  # A word that the backbone cannot read is left alone.
+            is_read = [not word or self._knows(word) for words in batch for word in ("", *words)]
+            best = np.where(is_read, best, self._labels.index[KEEP])
+        chosen = labels[np.arange(len(best)), best]
+        columns = best, labels.max(1), chosen, detections[:, config.incorrect]
         ends, tags = [*accumulate(len(words) + 1 for words in batch)][:-1], []
-        for ids, values, errors in zip(*(np.split(c, ends) for c in columns), strict=True):
-            pairs, error = zip(ids.tolist(), values.tolist(), strict=True), errors.max().item()
-            tags.append([_Tag(config.labels[n], p, min(p, error)) for n, p in pairs])
+        for *parts, errors in zip(*(np.split(c, ends) for c in columns), strict=True):
+            rows, error = zip(*(part.tolist() for part in parts), strict=True), errors.max().item()
+            tags.append([_Tag(config.labels[n], top, min(p, error)) for n, top, p in rows])
         return tags

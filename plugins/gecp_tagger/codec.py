@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
-from tokenizers import Tokenizer
 
 from gecp.plugin import Toolkit
 from gecp_engine import Array, Subwords, read_config, read_tokenizer, text_limit
-from gecp_tagger.tags import GAP, TagSet
+from gecp_tagger.tags import TagSet
 from gecp_tagger.vocabulary import COMMON_WORDS, Vocabulary
 
 _CONTEXT = 16  # This many words on each side of a window are read but not tagged.
@@ -32,15 +31,6 @@ class TaggerConfig(BaseModel):
     def phrases(self) -> bool:
         """Whether the tagger inserts and moves whole phrases."""
         return self.mask is not None
-
-
-class GapSubwords(Subwords):
-    def __init__(self, tokenizer: Tokenizer, config: TaggerConfig) -> None:
-        super().__init__(tokenizer, config.unknown)
-        self._mask = config.mask
-
-    def split_word(self, word: str) -> tuple[int, ...]:
-        return (self._mask,) if word == GAP and self._mask is not None else super().split_word(word)
 
 
 @dataclass(frozen=True)
@@ -66,7 +56,7 @@ class TaggerCodec:
     def read(cls, folder: Path, toolkit: Toolkit) -> "TaggerCodec":
         config = TaggerConfig.model_validate_json((folder / "tagger.json").read_bytes())
         tags = TagSet(toolkit, config.transforms, config.phrases)
-        subwords = GapSubwords(read_tokenizer(folder), config)
+        subwords = Subwords(read_tokenizer(folder), config.unknown, config.mask)
         words = json.loads((folder / "labels.json").read_bytes())
         vocabulary = Vocabulary(words, toolkit.language.spelling)
         return cls(config, tags, subwords, vocabulary, read_config(folder))

@@ -8,9 +8,8 @@ from dataclasses import replace
 from math import sqrt
 
 from gecp.plugin import TokenEdit
-from gecp_engine import Words
+from gecp_engine import GAP, Words
 from gecp_tagger.proposals import PARTNER, without_overlap
-from gecp_tagger.tags import GAP
 
 Tag = Callable[[dict[int, Words]], list[list[TokenEdit]]]
 """A function that returns the proposals for each of some numbered sentences."""

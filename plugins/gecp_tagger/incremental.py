@@ -10,11 +10,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gecp.plugin import TokenEdit, changed_blocks
-from gecp_engine import MASKED, Array, Words, encoder_positions, pack_rows
+from gecp_engine import GAP, MASKED, Array, Words, encoder_positions, pack_rows
 from gecp_tagger.codec import TaggerCodec
 from gecp_tagger.heads import GraphHeads
 from gecp_tagger.proposals import MIN_CONFIDENCE, propose
-from gecp_tagger.tags import GAP
 
 NEAR = 2  # This many words on each side of an edit are encoded again.
 NEAR_THRESHOLD = 0.25  # A proposal with this share of the threshold may reach it next round.

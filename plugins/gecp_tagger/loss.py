@@ -7,14 +7,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gecp_engine import Draft
+from gecp_engine import GAP, Draft
 from gecp_tagger.extents import MAX_INSERTED, count_logits, length_logits
 from gecp_tagger.gaps import tentative_edits
 from gecp_tagger.heads import Slots
 from gecp_tagger.items import Item
 from gecp_tagger.network import Network
 from gecp_tagger.proposals import propose_everywhere
-from gecp_tagger.tags import GAP, KEEP, SWAP
+from gecp_tagger.tags import KEEP, SWAP
 from gecp_torch import to_device
 
 WORD_WEIGHT = 0.5  # The weight of choosing words and extents. Finding errors has the weight 1.

@@ -14,38 +14,11 @@ from gecp_tagger import extents
 from gecp_tagger.codec import TaggerCodec, TaggerConfig
 from gecp_tagger.tags import KEEP, REPLACE
 from gecp_tagger.vocabulary import UNRELATED, related_places
-from gecp_torch import MaskedLanguageModel, WordEncoder, to_device
+from gecp_torch import WordEncoder, WordHead, to_device
 
-TUNED_WORDS = 512  # The commonest words in edits get a trained offset to their embedding.
 # The initial bonus on a candidate's logit, by the distance of its spelling from the current word's:
 # identical, one typo, related, and unrelated.
 _SPELLING_PRIOR = (6.0, 4.0, 1.5, 0.0)
-
-
-class WordHead(nn.Module):
-    """Chooses a word. It starts as the backbone's masked-LM head, so it is useful before
-    training."""
-
-    def __init__(self, hidden: int, width: int, words: int) -> None:
-        super().__init__()
-        self.dense = nn.Linear(hidden, width)
-        self.norm = nn.LayerNorm(width)
-        self.bias = nn.Parameter(torch.zeros(words))
-        self.offsets = nn.Parameter(torch.zeros(min(TUNED_WORDS, words), width))
-
-    def start_from(self, backbone: MaskedLanguageModel, bias: Tensor) -> None:
-        backbone.copy_head(self.dense, self.norm)
-        self.bias.data.copy_(bias)
-
-    def query(self, states: Tensor) -> Tensor:
-        query: Tensor = self.norm(functional.gelu(self.dense(states)))
-        return query
-
-    def forward(self, query: Tensor, table: Tensor) -> Tensor:
-        """Return the logits of the words in `table`, which may hold only the first N words."""
-        tuned = len(self.offsets)
-        parts = query @ (table[:tuned] + self.offsets).T, query @ table[tuned:].T
-        return torch.cat(parts, 1).float() + self.bias[: len(table)]
 
 
 class Network(WordEncoder[TaggerConfig]):
@@ -95,13 +68,8 @@ class Network(WordEncoder[TaggerConfig]):
     def build_table(self) -> None:
         """Compute `table`, once the encoder has its weights. The embeddings are frozen, so it
         stays valid."""
-        table = self.per_word(self.encoder.get_input_embeddings().weight)
+        table = WordHead.pool(self.encoder.get_input_embeddings().weight, self._pieces)
         self.register_buffer("table", table, persistent=False)
-
-    def per_word(self, per_subword: Tensor) -> Tensor:
-        ids = torch.tensor([piece for pieces in self._pieces for piece in pieces])
-        sizes = torch.tensor([0, *map(len, self._pieces[:-1])])
-        return functional.embedding_bag(ids, per_subword.detach(), sizes.cumsum(0), mode="mean")
 
     def operation_logits(
         self, states: Tensor, first_pieces: Sequence[int], distances: Array

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from gecp.plugin import Sentence, TokenEdit
-from gecp_engine import Draft, SentenceCache, Words, run_rounds
+from gecp.plugin import Explanation, Sentence, TokenEdit
+from gecp_engine import Draft, SentenceCache, Words, record_rounds, run_rounds
 from gecp_tagger.codec import TaggerCodec, Window
 from gecp_tagger.gaps import Tag, propose_and_fill
 from gecp_tagger.heads import GraphHeads, Heads, Slots
@@ -37,6 +37,16 @@ class TaggerPredictor:
                 zip(distinct, (d.edits(self._toolkit.aligner) for d in drafts), strict=True)
             )
         return [list(edits[sentence.words]) for sentence in sentences]
+
+    def explain(self, sentence: Sentence, threshold: float) -> Explanation:
+        spaced = self._toolkit.language.spaced
+        rounds = record_rounds(
+            sentence.words,
+            lambda words: propose_and_fill({0: words}, self._propose_with_cache, threshold)[0],
+            lambda words, edits: select_confident(words, edits, threshold, spaced),
+            self._codec.config.rounds,
+        )
+        return Explanation(rounds)
 
     def forget(self) -> None:
         self._cache.clear()

@@ -9,12 +9,12 @@ import numpy as np
 
 from gecp.plugin import TokenEdit
 from gecp.plugin.text import tie_confidences
-from gecp_engine import Array, Words
+from gecp_engine import GAP, Array, Words
 from gecp_tagger.codec import TaggerCodec
 from gecp_tagger.extents import LEFT, RIGHT, count_logits, length_logits
 from gecp_tagger.heads import Slots
 from gecp_tagger.moves import Move
-from gecp_tagger.tags import DELETE, GAP, KEEP, REPLACE, SWAP
+from gecp_tagger.tags import DELETE, KEEP, REPLACE, SWAP
 
 MIN_CONFIDENCE = 0.05  # Below this probability no word is looked up, whatever the threshold.
 PARTNER = 0.5  # A proposal with this share of the threshold counts as the other half of an edit.

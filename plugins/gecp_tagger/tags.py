@@ -16,8 +16,6 @@ KEEP, DELETE, REPLACE, SWAP = range(4)
 """SWAP exchanges the phrase that ends at a word with the next phrase. The language's transforms
 follow these."""
 BASIC = ("keep", "delete", "replace", "swap")
-GAP = "_ _"
-"""The place of a missing word, which the encoder reads as its mask. No token has a space."""
 
 
 class Tag(NamedTuple):

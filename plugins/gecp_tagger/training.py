@@ -2,10 +2,9 @@
 
 from collections import Counter
 
-import torch
-
 from gecp.plugin import FitJob
-from gecp_tagger.codec import GapSubwords, TaggerCodec, TaggerConfig
+from gecp_engine import Subwords, writable_words
+from gecp_tagger.codec import TaggerCodec, TaggerConfig
 from gecp_tagger.items import Item, in_windows, tag_corpus
 from gecp_tagger.loss import batch_loss
 from gecp_tagger.network import Network
@@ -47,13 +46,12 @@ def build_network(job: FitJob) -> tuple[Network, list[Item]]:
     toolkit = job.toolkit
     name = job.backbone or toolkit.language.backbones["encoder"]
     backbone = load_masked_model(name)
-    mask = (backbone.unknown or 0) if backbone.mask is None else backbone.mask
     config = TaggerConfig(
         backbone=name,
         transforms=list(toolkit.language.transforms()),
         unknown=backbone.unknown,
         rounds=job.options.rounds,
-        mask=mask if job.options.phrases else None,
+        mask=backbone.mask if job.options.phrases else None,
     )
     tags = TagSet(toolkit, config.transforms, config.phrases)
     items = tag_corpus(job, tags)
@@ -61,17 +59,14 @@ def build_network(job: FitJob) -> tuple[Network, list[Item]]:
     replaced = Counter(tag.replacement for tag in used if tag.replacement)
     inserted = Counter(word for tag in used for word in tag.insertion)
 
-    subwords = GapSubwords(backbone.tokenizer, config)
-    vocabulary = Vocabulary.build(replaced + inserted, subwords, toolkit, job.options.words)
+    subwords = Subwords(backbone.tokenizer, config.unknown, config.mask)
+    words = writable_words(replaced + inserted, subwords, toolkit, job.options.words)
+    vocabulary = Vocabulary(words, toolkit.language.spelling)
     codec = TaggerCodec(config, tags, subwords, vocabulary, backbone.encoder.config.to_dict())
     network = Network(config, subwords, backbone.encoder, codec)
     network.build_table()
-    bias = torch.zeros(len(vocabulary.words))
-    if backbone.bias is not None:
-        bias = network.per_word(backbone.bias[:, None])[:, 0]
     for head, counts in ((network.replacement, replaced), (network.insertion, inserted)):
         # The backbone knows how to fill a gap, so the counts matter less there.
         prior = 0.25 if config.phrases and head is network.insertion else 0.5
-        seen = torch.tensor([counts[word] for word in vocabulary.words])
-        head.start_from(backbone, bias + prior * torch.log1p(10.0 * seen))
+        head.start_from(backbone, codec.pieces(), [counts[word] for word in words], prior)
     return network, items

@@ -1,18 +1,12 @@
 """The words that a tagger can write. They are fixed when it is first trained."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
-from gecp.plugin import Toolkit
-from gecp_engine import Subwords
-
-_FROM_DATA = 5000  # At most this many words come from the training edits.
 COMMON_WORDS = 4000  # The masked-LM margin is taken over this many of the commonest words.
 UNRELATED = 3  # Nearly every candidate has this distance.
 _MAX_CACHED = 4000  # The distances of this many words are cached.
@@ -28,21 +22,6 @@ class Vocabulary:
         self._spelling = spelling
         self._spellings = [spelling(word) for word in words]
         self._near: dict[int | None, dict[str, _Near]] = {}
-
-    @classmethod
-    def build(
-        cls, written: Counter[str], subwords: Subwords, toolkit: Toolkit, size: int
-    ) -> "Vocabulary":
-        """Take the words that the training edits write, commonest first, and then the backbone's
-        own."""
-        learned = (word for word, _ in written.most_common(_FROM_DATA) if subwords.knows(word))
-        pretrained = (
-            word
-            for word in subwords.whole_words()
-            if word.isalpha() and toolkit.language.can_write(word) and toolkit.words(word) == [word]
-        )
-        words = dict.fromkeys([*learned, *islice(pretrained, size)])
-        return cls(list(words)[:size], toolkit.language.spelling)
 
     def distances(self, words: Sequence[str], size: int | None = None) -> NDArray[np.uint8]:
         """Return, for each word, the spelling distance to each of the first `size` candidates.

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 import gecp
 from gecp.extensions.catalog import catalog
 from gecp_registry import Registry
-from support import by_heart
+from support import BASELINES, by_heart
 
-MODELS = ["tagger", "seq2seq", "esdesc"]
+MODELS = ["tagger", "seq2seq", "esdesc", *BASELINES]
 pytestmark = pytest.mark.parametrize("model", MODELS)
 both_languages = pytest.mark.parametrize("lang", ["en", "zh"])
 load = cache(gecp.load)
@@ -104,7 +104,7 @@ def test_its_recipes_run_at_tiny_size(backbone, encoder_decoders, pairs, write, 
         data = dict.fromkeys(("train", "dev", "tune"), pairs[lang])
         data["text"] = write("text.txt", texts[lang])
         tiny = {"steps": 2, "noise.pairs": 4}
-        sized = [each for each in MODELS if each != "tagger" and f"[{each}]" in recipes[name]]
+        sized = [each for each in ("seq2seq", "esdesc") if f"[{each}]" in recipes[name]]
         tiny |= {f"{each}.size": "tiny" for each in sized}
         if "ensemble.partners" in recipes[name]:
             tiny["ensemble.partners"] = [{"model": "dictionary", "settings": {"learns": 0}}]
@@ -134,3 +134,19 @@ def test_it_shows_its_weak_spots_to_an_attack(trained, pairs, model, lang):
     (report,) = gecp.robustness([trained(model, lang)], pairs[lang], **attacks)
     assert report.average < report.clean.value
     assert report.sets["atk-1"]["perturbations"] == report.sets["atk-1"]["sentences"]
+
+
+@both_languages
+def test_it_shows_the_rounds_that_lead_to_its_output(cli, trained, model, lang):
+    source, word = {"en": ("She go home.", "goes"), "zh": ("我门去公园。", "们")}[lang]
+    command = "explain", source, "--checkpoint", trained(model, lang)
+    shown = cli(*command, "--json").json
+    (sentence,) = shown["sentences"]
+    assert [e["words"] for step in sentence["rounds"] for e in step["applied"]] == [[word]]
+    assert shown["corrected"] == load(trained(model, lang)).correct([source])[0].corrected
+    assert bool(sentence["attention"]) == (model in ("seq2seq", "esdesc"))
+    for attention in sentence["attention"]:
+        assert word in attention["output"] and len(attention["weights"]) == len(attention["output"])
+        for row in attention["weights"]:
+            assert len(row) == len(attention["source"]) and sum(row) == pytest.approx(1)
+    assert f"{word}  " in cli(*command).out

@@ -11,7 +11,7 @@ import gecp
 from gecp import testing
 from gecp.extensions.catalog import catalog
 from gecp.testing.memoriser import Memoriser, Recall
-from support import by_heart
+from support import BASELINES, by_heart
 from support.dictionary import Dictionary
 
 NEEDS_A_DOWNLOAD = {"errant", "detection", "pkuseg", "scribendi"}
@@ -69,7 +69,19 @@ class TestCommands(testing.CommandContract):
 
 
 class TestModels(testing.ModelContract):
-    _component = each("model", but=("llm", "gector", "masked-lm", "ensemble"))
+    _component = each("model", but=("llm", "masked-lm", "ensemble"))
+
+    @pytest.fixture
+    def arguments(self, backbone):
+        return {"backbone": backbone, "settings": by_heart(self.name, 80)}
+
+
+class TestBaselinesInChinese(testing.ModelContract):
+    lang, pairs = "zh", CHINESE
+
+    @pytest.fixture(autouse=True, params=BASELINES)
+    def _component(self, request):
+        self.name = request.param
 
     @pytest.fixture
     def arguments(self, backbone):
@@ -104,7 +116,11 @@ class TestTrainers(testing.TrainerContract):
     _component = each("trainer")
 
     @pytest.fixture
-    def arguments(self, backbone, memoriser):
+    def arguments(self, backbone, memoriser, write):
+        if self.name == "bifi":
+            text = write("raw.txt", "".join(f"{side}\n" for pair in self.pairs for side in pair))
+            settings = {"bifi.critic": "banned:go tree"}
+            return {"model": memoriser, "unlabelled": text, "settings": settings}
         if self.name == "gradient":
             return {
                 "model": "tagger",

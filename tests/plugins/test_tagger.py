@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import gecp
 from gecp.checkpoints.checkpoint import checksums
 from gecp.plugin import Checkpoint, Sentence, Toolkit, apply_to_words
+from gecp_engine import GAP
 from gecp_registry.garbage import size_of
 from gecp_tagger import loss
 from gecp_tagger.codec import TaggerCodec
@@ -20,7 +21,7 @@ from gecp_tagger.incremental import IncrementalTagger
 from gecp_tagger.items import Item
 from gecp_tagger.moves import take_out_moves
 from gecp_tagger.network import Network
-from gecp_tagger.tags import DELETE, GAP, KEEP, REPLACE, SWAP, Tag, TagSet
+from gecp_tagger.tags import DELETE, KEEP, REPLACE, SWAP, Tag, TagSet
 
 PHRASES = [
     ("他很。", "他很高兴。"),

@@ -41,13 +41,12 @@ def test_a_real_backbone_learns_and_keeps_foreign_text(pairs, lang, model, backb
         assert gecp.apply(text, result.edits) == result.corrected
         assert all(survivor in result.corrected for survivor in survivors)
 
-    if backbone is None:  # T5 has no graphs
-        texts = [*(example.source for example in gecp.read_corpus(pairs[lang])), CASES[lang][0][0]]
-        ours, plain = (
-            [r.corrected for r in gecp.load(run.path, engine=engine).correct(texts)]
-            for engine in ("float32", "reference")
-        )
-        assert ours == plain
+    texts = [*(example.source for example in gecp.read_corpus(pairs[lang])), CASES[lang][0][0]]
+    ours, plain = (
+        [r.corrected for r in gecp.load(run.path, engine=engine).correct(texts)]
+        for engine in ("float32", "reference")
+    )
+    assert ours == plain
 
     if model == "seq2seq":
         gecp.export(run.path, folder := tmp_path / "plain", format="transformers")

@@ -22,6 +22,12 @@ from support.frozen import answers
 from support.published import write_hub_gector
 
 NETWORKS = {"tagger": {}, "esdesc": {"shared": False}, "esdesc-shared": {}}
+NETWORKS |= {
+    "lasertagger": {},
+    "pie": {},
+    "levenshtein": {},
+    "gector-new": {"new_rate": 1, "new_head_rate": 10},
+}
 
 
 def write_network(out, name):

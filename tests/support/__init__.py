@@ -6,6 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 
+BASELINES = ["lasertagger", "pie", "levenshtein", "gector"]
 NETWORKS = {
     "bert": {},
     "bart": {"train_embeddings": False},
@@ -37,6 +38,8 @@ def install_plugin(folder, name, module, requires="gecp"):
 def by_heart(model, steps=150, **more):
     """Settings with which a tiny model learns a few pairs."""
     options = {"learning_rate": 3e-3, "head_rate": 2, "warmup_steps": 5, "clean_share": 1} | more
-    if model != "tagger":  # random embeddings are too faint to write with
+    if model in ("seq2seq", "esdesc"):  # random embeddings are too faint to write with
         options.setdefault("train_embeddings", True)
+    if model == "gector":
+        options |= {"new_rate": 1, "new_head_rate": 10}
     return {"steps": steps, **{f"{model}.{key}": value for key, value in options.items()}}

@@ -66,6 +66,16 @@ class Lookup:
         return [[1 / (1 + len(word)) for word in sentence.words] for sentence in sentences]
 
 
+class Banned:
+    """A critic that rejects the sentences with any of some words."""
+
+    def __init__(self, model, toolkit):
+        self.words = set(model.split())
+
+    def passes(self, sentences):
+        return [self.words.isdisjoint(words) for words in sentences]
+
+
 def read_state(checkpoint):
     """The table, and the pairs that each stage so far trained on."""
     return json.loads((checkpoint / "table.json").read_text())
@@ -78,3 +88,8 @@ def corrector(lang, table):
 @hookimpl
 def gecp_models():
     return [Spec("dictionary", "support.dictionary:Dictionary")]
+
+
+@hookimpl
+def gecp_critics():
+    return [Spec("banned", "support.dictionary:Banned")]

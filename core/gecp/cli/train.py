@@ -41,7 +41,9 @@ _AS_SETTINGS = "metric", "licence", "max_false_alarms", "track", *options.READIN
         "Pre-train on synthetic errors in this clean text. It may repeat.", "FILE", list[str]
     ),
     teacher=flag("Learn from this checkpoint's corrections of the --unlabelled text.", "REF"),
-    unlabelled=flag("Have the teacher correct these sentences. It may repeat.", "FILE", list[str]),
+    unlabelled=flag(
+        "Have the teacher or bifi correct these sentences. It may repeat.", "FILE", list[str]
+    ),
     clean=flag("Count false alarms on these correct sentences, and limit them.", "FILE"),
     max_false_alarms=flag(
         "Choose a threshold that changes at most this share of the clean sentences, such as 2%.",

@@ -12,6 +12,8 @@ from gecp.checkpoints.hub import refuse_if_downloaded
 from gecp.corpora.corpus import Example
 from gecp.corpora.memory import is_frame
 from gecp.correction import protocols
+from gecp.correction.critics import load_critic
+from gecp.correction.explanations import Explanation
 from gecp.correction.inputs import RULE_CONFIDENCE
 from gecp.correction.jobs import CorrectionJob, Rules
 from gecp.correction.nbest import MAX_BEAM, combine_nbest
@@ -24,8 +26,6 @@ from gecp.system.errors import GecpError
 from gecp.system.options import Options, validate_options
 from gecp.text.edits import Alternative, Correction, ScoredWord, Sentence, apply
 from gecp.text.toolkit import Toolkit
-
-DEFAULT_CRITIC = "lm"
 
 _Scorer = Callable[[Sequence[Sentence]], list[list[float]]]
 
@@ -123,10 +123,7 @@ class Corrector:
         corrector = cls(predictor, toolkit, manifest.threshold, manifest.caution, manifest.reverse)
         corrector._checkpoint = checkpoint
         if critic:
-            kind, _, model = critic.partition(":")
-            if not (model and kind in catalog().specs("critic")):
-                kind, model = DEFAULT_CRITIC, critic
-            corrector._critic = critic, catalog().load("critic", kind)(model, toolkit)
+            corrector._critic = critic, load_critic(critic, toolkit)
         return corrector
 
     def limited(
@@ -374,6 +371,34 @@ class Corrector:
             raise _unsupported("detector")
         scored = self._words(self._predictor.detect, texts, tokenized)
         return [[word for word in words if word.probability >= threshold] for words in scored]
+
+    def explain(
+        self, text: str, *, tokenized: bool = False, threshold: float | None = None
+    ) -> list[Explanation]:
+        """Show the model's work on each sentence of a text.
+
+        Args:
+            text: The text to correct.
+            tokenized: Whether the text is a sentence whose tokens are separated by spaces.
+            threshold: The lowest confidence at which an edit is applied. The default is the
+                corrector's.
+
+        Returns:
+            For each sentence, the model's rounds and any decoder's attention.
+
+        Raises:
+            GecpError: The model cannot show its work. A decoder needs the engine `torch` for it.
+
+        Example:
+            ```python
+            (explanation,) = gecp.load("best", engine="torch").explain("She go home.")
+            print([edit.type for edit in explanation.rounds[0].applied])
+            ```
+        """
+        if not isinstance(self._predictor, protocols.ShowsWork):
+            raise _unsupported("way to show its work")
+        sentences = sentences_of(self._split([text], tokenized, self._repairs_at(threshold)))
+        return [self._predictor.explain(s, self._threshold(threshold)) for s in sentences]
 
     def outputs(
         self, examples: Sequence[Example], threshold: float | None = None, until_wrong: bool = False

@@ -6,6 +6,7 @@ A predictor has an ability if it defines the ability's member. It need not inher
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
+from gecp.correction.explanations import Explanation
 from gecp.correction.nbest import NBest
 from gecp.system.abilities import Ability
 from gecp.text.edits import Sentence, TokenEdit
@@ -16,7 +17,8 @@ class Predictor(Protocol):
     """A loaded model, which proposes edits for sentences. `Model.load` returns one.
 
     Only `predict` is required. The optional abilities are `HasDecoding`, `CountsFaults`,
-    `GivesAlternatives`, `GivesProbabilities`, `Detects`, `FindsMisses`, `Caches` and `IsRemote`.
+    `GivesAlternatives`, `GivesProbabilities`, `Detects`, `ShowsWork`, `FindsMisses`, `Caches` and
+    `IsRemote`.
 
     Example:
         ```python
@@ -101,6 +103,22 @@ class Detects(Protocol, metaclass=Ability):
 
         Returns:
             For each sentence, one probability per word.
+        """
+
+
+@runtime_checkable
+class ShowsWork(Protocol, metaclass=Ability):
+    """A predictor that shows how it reached its edits, which `gecp explain` needs."""
+
+    def explain(self, sentence: Sentence, threshold: float) -> Explanation:
+        """Correct one sentence as `predict` does, and record the steps.
+
+        Args:
+            sentence: The sentence to correct.
+            threshold: The lowest confidence at which an edit is applied.
+
+        Returns:
+            The rounds of correction, and any decoder's attention.
         """
 
 

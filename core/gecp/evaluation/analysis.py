@@ -39,6 +39,15 @@ class Comparison:
     p_value: float
     """The two-sided p-value: how often chance alone gives so large a difference."""
 
+    def describe(self) -> str:
+        """Say how the score moves from the second system to the first, and whether that counts."""
+        (new, old), (low, high) = self.values, self.interval
+        verdict = "a gain" if low > 0 else "a loss" if high < 0 else "no difference"
+        return (
+            f"{100 * old:.2f} to {100 * new:.2f}, {100 * self.difference:+.2f} "
+            f"(95% interval {100 * low:+.2f} to {100 * high:+.2f}), which is {verdict}."
+        )
+
 
 class Analysis:
     """One system's output on one benchmark, with its score. `gecp.analyze` makes analyses.

@@ -11,8 +11,7 @@ from gecp.corpora.memory import Data, as_corpus
 from gecp.evaluation.analysis import RESAMPLES, Analysis
 from gecp.evaluation.api import analyze_outputs, benchmark_for, checkpoint_for
 from gecp.evaluation.outputs import OutputCache
-from gecp.system.console import escape_controls
-from gecp.system.display import markdown_table
+from gecp.system.display import latex_table, markdown_table
 from gecp.system.errors import GecpError
 
 LEVEL = 0.05
@@ -69,15 +68,8 @@ class Table:
 
     def to_latex(self) -> str:
         """Return the table as a `tabular`, which needs no package."""
-        from pylatexenc.latexencode import unicode_to_latex
-
-        def line(row: Sequence[str]) -> str:
-            cells = (unicode_to_latex(escape_controls(t), unknown_char_warning=False) for t in row)
-            return " & ".join(f"{{{cell}}}" for cell in cells) + r" \\"
-
-        header, *rows = map(line, self.rows())
-        rule, start = r"\hline", rf"\begin{{tabular}}{{l{'r' * len(self.data)}}}"
-        return "\n".join([start, rule, header, rule, *rows, rule, r"\end{tabular}"])
+        header, *rows = self.rows()
+        return latex_table(header, rows)
 
     def _repr_markdown_(self) -> str:
         return self.to_markdown()

@@ -6,6 +6,8 @@ from gecp.checkpoints.lookup import find_checkpoint
 from gecp.checkpoints.store import Cycle
 from gecp.corpora.datasets import Dataset
 from gecp.corpora.scores import Counts, Verdict
+from gecp.correction.critics import load_critic
+from gecp.correction.explanations import Attention, Explanation, Round
 from gecp.correction.protocols import (
     Caches,
     CountsFaults,
@@ -17,6 +19,7 @@ from gecp.correction.protocols import (
     HasDecoding,
     IsRemote,
     Predictor,
+    ShowsWork,
 )
 from gecp.evaluation.protocols import (
     Attacker,
@@ -53,6 +56,7 @@ from gecp.training.protocols import (
     Importer,
     ImportJob,
     Model,
+    ReadsUnlabelled,
 )
 from gecp.training.published import PublishedCorrector
 from gecp.training.supervised import prepare_base, train_supervised
@@ -60,6 +64,7 @@ from gecp.training.supervised import prepare_base, train_supervised
 __all__ = [
     "Aligner",
     "Attacker",
+    "Attention",
     "Caches",
     "Checkpoint",
     "Context",
@@ -72,6 +77,7 @@ __all__ = [
     "Dataset",
     "Detects",
     "Explains",
+    "Explanation",
     "Exports",
     "ExportsTransformers",
     "FindsMisses",
@@ -97,9 +103,12 @@ __all__ = [
     "PublishedCorrector",
     "QuotationMarks",
     "Ranks",
+    "ReadsUnlabelled",
     "ReferenceFree",
+    "Round",
     "Scored",
     "Sentence",
+    "ShowsWork",
     "Spec",
     "Target",
     "TextFile",
@@ -118,6 +127,7 @@ __all__ = [
     "find_checkpoint",
     "home_folder",
     "hookimpl",
+    "load_critic",
     "log",
     "prepare_base",
     "train_supervised",

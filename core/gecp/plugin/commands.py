@@ -21,6 +21,7 @@ from gecp.cli.output import (
     print_text,
 )
 from gecp.system.console import format_duration
+from gecp.system.display import latex_table, markdown_table
 from gecp.system.options import parse_overrides, unique_pairs
 
 __all__ = [
@@ -32,6 +33,8 @@ __all__ = [
     "escape_formula",
     "escape_on_terminal",
     "format_duration",
+    "latex_table",
+    "markdown_table",
     "named_files",
     "parse_overrides",
     "percent",

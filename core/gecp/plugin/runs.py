@@ -9,6 +9,7 @@ from gecp.system.jsonfiles import read_json
 from gecp.system.locks import try_lock_exclusive
 from gecp.system.options import flatten_settings
 from gecp.training.deriving import copy_model_files, derive_checkpoint
+from gecp.training.reusing import train_once
 from gecp.training.settings import merge_settings
 from gecp.training.setup import check_settings, resolve_settings
 
@@ -31,5 +32,6 @@ __all__ = [
     "read_json",
     "resolve_settings",
     "run_id_of_name",
+    "train_once",
     "try_lock_exclusive",
 ]

@@ -35,7 +35,21 @@ def html_fields(fields: Mapping[str, object]) -> str:
 def markdown_table(
     header: Sequence[str], rows: Iterable[Iterable[object]], numeric: bool = False
 ) -> str:
-    """With `numeric`, the columns after the first are aligned right."""
+    """Lay out a table in Markdown.
+
+    Args:
+        header: The title of each column.
+        rows: The cells of each row, as plain text.
+        numeric: Whether the columns after the first are aligned right.
+
+    Returns:
+        The Markdown source.
+
+    Example:
+        ```python
+        print(markdown_table(["model", "F0.5"], [["tagger", "53.9"]]))
+        ```
+    """
     first, *body = ([*map(markdown_text, row)] for row in (header, *rows))
     rule = ["---", *["---:" if numeric else "---"] * len(header[1:])]
     return "\n".join(f"| {' | '.join(line)} |" for line in (first, rule, *body))
@@ -44,3 +58,28 @@ def markdown_table(
 def markdown_text(value: object) -> str:
     text = "-" if value is None else " ".join(escape_controls(str(value)).split())
     return re.sub(r"([\\`*_|<\[])", r"\\\1", text)
+
+
+def latex_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Lay out a `tabular`, which needs no package. All columns but the first are aligned right.
+
+    Args:
+        header: The title of each column.
+        rows: The cells of each row, as plain text.
+
+    Returns:
+        The LaTeX source.
+
+    Example:
+        ```python
+        Path("scores.tex").write_text(latex_table(["model", "F0.5"], [["tagger", "53.9"]]))
+        ```
+    """
+    from pylatexenc.latexencode import unicode_to_latex
+
+    def line(row: Sequence[str]) -> str:
+        cells = (unicode_to_latex(escape_controls(t), unknown_char_warning=False) for t in row)
+        return " & ".join(f"{{{cell}}}" for cell in cells) + r" \\"
+
+    rule, start = r"\hline", rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}"
+    return "\n".join([start, rule, line(header), rule, *map(line, rows), rule, r"\end{tabular}"])

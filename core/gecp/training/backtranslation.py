@@ -11,8 +11,8 @@ _FIT_SHARE = 0.5  # The share of the time for training the reverse model. Decodi
 
 def back_translate(context: Context, text: Corpus, seconds: float | None) -> Corpus:
     """Train a reverse model (the stage `reverse`), and decode the text (`backtranslate`)."""
-    noise, reversed_pairs = context.noise, context.data.train.reversed()
-    reverse = context.fit(REVERSE, None, reversed_pairs, seconds and seconds * _FIT_SHARE)
+    noise, fitting = context.noise, seconds and seconds * _FIT_SHARE
+    reverse = context.fit(REVERSE, None, context.data.train, fitting, reverse=True)
     clean = list(text)
     settings = {"beam": noise.beam, "noise": noise.beta, "seed": derive_seed(context.seed, REVERSE)}
     decoding = seconds and seconds * (1 - _FIT_SHARE)

@@ -29,6 +29,7 @@ from gecp.training.setup import Architecture, Setup
 from gecp.training.stages import Stages
 from gecp.training.tracking import Trackers
 
+_RESTORE = "Restore it from a copy, or start a new run."
 CLOSING_SECONDS = 8  # This much of a budget is kept for the last records and sample corrections.
 
 
@@ -159,6 +160,7 @@ class Context:
         steps: int | None = None,
         continued: bool = False,
         averaged: bool = False,
+        reverse: bool = False,
     ) -> Checkpoint:
         """Train weights for a later stage. They are not scored, and are removed when the run ends.
 
@@ -171,12 +173,15 @@ class Context:
             steps: A fixed number of training steps, which overrides `seconds`.
             continued: Whether another stage of ordinary training continues from these weights.
             averaged: Whether the model may end by averaging its weights with those of `start`.
+            reverse: Whether the model learns to make the pairs' errors. It then runs without the
+                guards against harmful edits.
 
         Returns:
             The temporary checkpoint.
         """
-        request = FitRequest(name, start, train, seconds, post_training, steps, scored=False)
-        self._fit(replace(request, continued=continued, averaged=averaged))
+        pairs = train.reversed() if reverse else train
+        request = FitRequest(name, start, pairs, seconds, post_training, steps, scored=False)
+        self._fit(replace(request, continued=continued, averaged=averaged, reverse=reverse))
         return Checkpoint.open(self.stages.path(name))
 
     def fit_and_score(
@@ -293,8 +298,26 @@ class Context:
             return {"sentences": len(outputs)}
 
         self.plan[f"{name}.sentences"] = self.stages.folder(name, fill)["sentences"]
-        advice = "Restore it from a copy, or start a new run."
-        return read_json(self.stages.path(name) / "outputs.json", list[str], advice)
+        return read_json(self.stages.path(name) / "outputs.json", list[str], _RESTORE)
+
+    def remember(self, name: str, compute: Callable[[], list[Any]]) -> list[Any]:
+        """Do other slow work once, so that a resumed run does not repeat it.
+
+        Args:
+            name: The stage's name, which must be unique in the run.
+            compute: Returns a list of JSON values. Only the leading rank calls it.
+
+        Returns:
+            The recorded list.
+        """
+
+        def fill(out: Path) -> Json:
+            if self._ranks.leads:
+                (out / "values.json").write_text(json.dumps(compute()), encoding="ascii")
+            return {}
+
+        self.stages.folder(name, fill)
+        return read_json(self.stages.path(name) / "values.json", list[Any], _RESTORE)
 
     def analyze(
         self, name: str, checkpoint: Checkpoint, attacked: Corpus | None = None

@@ -19,20 +19,11 @@ from gecp.training.noise.pairs import Noise
 from gecp.training.settings import NoiseOptions, Settings
 from gecp.training.starter import Starter, starter_clean_text
 from gecp.training.synthetic import noised, sample
-from gecp.training.teacher import Teacher
 
 HELD_OUT = 500  # Without --dev, a tenth of the training sources is held out, up to this many.
 _MAX_CANDIDATES = 100_000  # Beyond this many, only the sources that can be held out are kept.
 CLEAN_SAMPLE = 200  # Without a limit or --clean, at most this many sentences count false alarms.
 BACKTRANSLATION = "backtranslation"
-
-
-@dataclass(frozen=True)
-class Unlabelled:
-    """The text that a teacher is to correct."""
-
-    teacher: Checkpoint
-    text: Corpus
 
 
 @dataclass(frozen=True)
@@ -54,11 +45,14 @@ class RunData:
     fingerprints: dict[str, str]
     seen: bytes
     """The hashes of all the training sentences."""
-    unlabelled: Unlabelled | None = None
+    unlabelled: Corpus | None = None
+    """Sentences that may have errors, and have no references."""
+    teacher: Checkpoint | None = None
+    """The checkpoint that is to correct them."""
 
 
 def open_data(
-    settings: Settings, language: Language, seen: bytes, teacher: Teacher | None
+    settings: Settings, language: Language, seen: bytes, teacher: Checkpoint | None
 ) -> RunData:
     """Open a run's corpora. `seen` has the hashes that the starting checkpoint was trained on."""
     pairs: Callable[[str], Corpus] = partial(read_corpus, **settings.reading)
@@ -66,7 +60,7 @@ def open_data(
     texts = [read_text(path, encoding=settings.encoding) for path in settings.text]
     tune = pairs(settings.tune) if settings.tune else None
     dev = pairs(settings.dev) if settings.dev else None
-    to_correct = teacher.texts if teacher else ()
+    to_correct = [read_text(path, encoding=settings.encoding) for path in settings.unlabelled]
     for corpus in filter(None, [*given, *texts, *to_correct, tune]):
         if settings.licence and corpus.licence == "unknown":
             corpus.licence = settings.licence
@@ -85,7 +79,7 @@ def open_data(
     named = [*learned, *filter(None, [dev, clean])]
     fingerprints = {f"{n}:{c.name}": c.stats.fingerprint for n, c in enumerate(named)}
     fingerprints |= {f"u{n}:{c.name}": c.stats.fingerprint for n, c in enumerate(to_correct)}
-    inherited = teacher.checkpoint.manifest.corpora if teacher else ()
+    inherited = teacher.manifest.corpora if teacher else ()
     notes = tuple(dict.fromkeys([*map(CorpusNote.of, [*learned, *to_correct]), *inherited]))
 
     real = Corpus.joined([_trainable(corpus) for corpus in given]) if given else None
@@ -111,7 +105,7 @@ def open_data(
             noise = Noise(language.code, options.rate, kind, dev, None, *rules)
             dev = noise.pairs(dev, 1, settings.seed)
     text = sample(text, real, settings)
-    seen += read_seen(teacher.checkpoint.path) if teacher else b""
+    seen += read_seen(teacher.path) if teacher else b""
     seen = hash_sentences(Corpus.joined([c for c in (real, text, raw, tune, *added) if c]), seen)
     for held_out in filter(None, [dev, clean]):
         warn_of_overlap(seen, held_out)
@@ -120,7 +114,7 @@ def open_data(
     synthetic, real = noised(text if texts else None, real, by_rule, settings)
     if starter:
         real = Corpus.joined([*filter(None, [real]), starter.training_pairs(by_rule, settings)])
-    unlabelled = Unlabelled(teacher.checkpoint, raw) if teacher else None
+    unlabelled = raw if to_correct else None
     train = real or (raw if teacher else synthetic)
     assert train
     if settings.reverse:
@@ -129,7 +123,17 @@ def open_data(
     reversible = text if texts and BACKTRANSLATION in kinds else None
     pretrain = synthetic if real or teacher else None
     return RunData(
-        train, pretrain, reversible, tune, dev, clean, notes, fingerprints, seen, unlabelled
+        train,
+        pretrain,
+        reversible,
+        tune,
+        dev,
+        clean,
+        notes,
+        fingerprints,
+        seen,
+        unlabelled,
+        teacher,
     )
 
 

@@ -2,17 +2,17 @@
 
 from random import Random
 
+from gecp.checkpoints.checkpoint import Checkpoint
 from gecp.corpora.corpus import Corpus, Example
 from gecp.system.console import log
 from gecp.system.errors import GecpError
 from gecp.system.seeds import derive_seed
 from gecp.training.context import Context
-from gecp.training.data import Unlabelled
 
 
-def distil(context: Context, unlabelled: Unlabelled, seconds: float | None) -> Corpus:
+def distil(context: Context, teacher: Checkpoint, text: Corpus, seconds: float | None) -> Corpus:
     """Have the teacher correct the text, at its own threshold (the stage `teach`)."""
-    teacher, name, sentences = unlabelled.teacher, unlabelled.text.name, list(unlabelled.text)
+    name, sentences = text.name, list(text)
     Random(derive_seed(context.seed, "teach")).shuffle(sentences)
     outputs = context.predict("teach", teacher, sentences, seconds)
     if len(outputs) < len(sentences):

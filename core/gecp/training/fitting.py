@@ -20,7 +20,7 @@ from gecp.system.seeds import derive_seed
 from gecp.text.toolkit import Toolkit
 from gecp.training.protocols import DataParallel, FitJob, Model, Writer
 from gecp.training.scoring import Scorer
-from gecp.training.setup import REVERSE, Setup
+from gecp.training.setup import Setup
 from gecp.training.stages import Stages
 from gecp.training.threshold import DEFAULT
 from gecp.training.tracking import Trackers
@@ -39,6 +39,7 @@ class FitRequest:
     scored: bool
     continued: bool = False
     averaged: bool = False
+    reverse: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,9 @@ class Fitter:
             threshold, scoring = self._score(name, model, out, threshold)
             result |= scoring
             self._track_score(fitted.steps, result, threshold)
-        manifest = self._write_manifest(out, name, architecture.name, start, threshold, files)
+        manifest = self._write_manifest(
+            out, name, architecture.name, start, threshold, files, reverse=request.reverse
+        )
         if request.scored:
             self._write_card(out, manifest, result)
         elapsed = format_duration(time.monotonic() - started)
@@ -155,6 +158,7 @@ class Fitter:
         threshold: float,
         files: Json,
         others: Sequence[Checkpoint] = (),
+        reverse: bool = False,
     ) -> Manifest:
         parent, toolkit, data = start.id if start else None, self.setup.toolkit, self.setup.data
         if start and start.id in map(self._checkpoint_id, self.stages.temporary()):
@@ -170,7 +174,7 @@ class Fitter:
             run=self.run,
             parent=parent,
             other_parents=tuple(other.id for other in others),
-            reverse=self.setup.settings.reverse or name == REVERSE,
+            reverse=self.setup.settings.reverse or reverse,
             corpora=tuple(dict.fromkeys((*inherited, *data.notes))),
             files=files,
         )

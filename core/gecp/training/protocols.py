@@ -110,6 +110,15 @@ class DataParallel(Protocol, metaclass=Ability):
         """Whether every rank calls `fit`. Otherwise only the leading rank does."""
 
 
+@runtime_checkable
+class ReadsUnlabelled(Protocol, metaclass=Ability):
+    """A trainer that learns from `context.data.unlabelled` itself, and so needs no teacher."""
+
+    @property
+    def reads_unlabelled(self) -> object:
+        """Any value. A run of this trainer then requires `--unlabelled`."""
+
+
 @dataclass(frozen=True)
 class ImportJob:
     """A model from another toolkit, as `Importer.convert` receives it."""

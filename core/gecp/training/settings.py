@@ -124,10 +124,10 @@ class Settings(Options):
     teacher: str | None = None
     """The model learns from this checkpoint's corrections of the `unlabelled` text."""
     unlabelled: Annotated[tuple[str, ...], _OneOrMore] = ()
-    """The teacher corrects these files, which have one sentence on each line."""
+    """The teacher, or the method `bifi`, corrects these files of one sentence on each line."""
     starter: bool | None = None
     """If true, the language's starter corpus is added to the training pairs. By default, it is used
-    if there is no `train`, `text` or `unlabelled`."""
+    if there is no `train`, `text` or `teacher`."""
     clean: str | None = None
     """False alarms are counted on this file of correct sentences, which is never trained on. The
     default is the language's own, or else the references of the dev set."""
@@ -187,7 +187,7 @@ class Settings(Options):
     @property
     def has_data(self) -> bool:
         """Whether the user has named anything to learn from."""
-        return bool(self.train or self.text or self.unlabelled)
+        return bool(self.train or self.text or self.teacher)
 
     @property
     def reading(self) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from gecp.text.toolkit import Toolkit
 from gecp.training.data import BACKTRANSLATION, RunData, open_data
 from gecp.training.protocols import Model
 from gecp.training.settings import Settings, absolute_data_paths
-from gecp.training.teacher import Teacher
+from gecp.training.teacher import find_teacher
 from gecp.training.tracking import check_trackers
 
 DEFAULT_MODEL = "tagger"
@@ -142,8 +142,8 @@ def resolve_settings(values: dict[str, Any]) -> Setup:
         kind = "model" if name in catalog().specs("model") else "trainer"
         log.warning(f"This run does not use the {kind} {name!r}, so its settings have no effect.")
 
-    if teacher := Teacher.open(settings):
-        settings = settings.model_copy(update={"teacher": _lasting_name(teacher.checkpoint)})
+    if teacher := find_teacher(settings, trainer):
+        settings = settings.model_copy(update={"teacher": _lasting_name(teacher)})
     data = open_data(settings, toolkit.language, read_seen(start.path) if start else b"", teacher)
     benchmark = Benchmark(data.dev, toolkit, settings.metric)
     return Setup(settings, toolkit, start, architecture, by_stage, trainer_options, data, benchmark)

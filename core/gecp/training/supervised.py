@@ -46,9 +46,9 @@ def train_supervised(context: Context, share: float) -> Scored:
     made, train = [data.pretrain] if data.pretrain else [], data.train
     if data.to_back_translate:
         made.append(back_translate(context, data.to_back_translate, seconds(_DECODING_SHARE)))
-    if data.unlabelled:
-        taught = distil(context, data.unlabelled, seconds(_DECODING_SHARE))
-        if train is data.unlabelled.text:
+    if data.teacher and data.unlabelled:
+        taught = distil(context, data.teacher, data.unlabelled, seconds(_DECODING_SHARE))
+        if train is data.unlabelled:
             train = taught
         else:
             made.append(taught)

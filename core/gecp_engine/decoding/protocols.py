@@ -37,6 +37,9 @@ class Runner(Protocol):
 
     def start(self, sources: Sequence[Source]) -> Batch: ...
 
+    def attention(self, source: Source, tokens: Sequence[int]) -> list[list[float]]:
+        """Read `tokens`, and return the decoder's attention over the source at each."""
+
 
 def until_mismatch(choices: Sequence[Choice], expected: Sequence[int]) -> list[Choice]:
     """Cut `choices` off after the first one that is not the expected subword."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from gecp.correction.nbest import NBest, combine_nbest
-from gecp.plugin import Sentence, TokenEdit, Toolkit
+from gecp.plugin import Attention, Explanation, Round, Sentence, TokenEdit, Toolkit
 from gecp_engine.chunking import Chunk, shift_edits, split_into_chunks
 from gecp_engine.decoding.aggressive import aggressive_decode
 from gecp_engine.decoding.codec import Codec
@@ -52,6 +52,20 @@ class Rewriter:
             )
             for chunks in self._rewrite(sentences, count)
         ]
+
+    def explain(self, sentence: Sentence, threshold: float) -> Explanation:
+        """Return the edits, and the decoder's attention in each chunk of the sentence."""
+        codec, (edits,) = self.codec, self.predict([sentence], 0)
+        chunks = split_into_chunks(sentence.words, codec.vocabulary.cost, codec.limit)
+        maps = (self.attention(codec.encode_source(sentence.words[a:b])) for a, b in chunks)
+        return Explanation((Round.at(threshold, sentence.words, edits),), tuple(maps))
+
+    def attention(self, source: Source) -> Attention:
+        """Return the attention with which the decoder writes its best output for a source."""
+        ((best,),), name = self.generate([source]), self.codec.vocabulary.name
+        rows = self._runner.attention(source, [*self.codec.decoder_start, *best.ids[:-1]])
+        weights = tuple(map(tuple, rows[-len(best.ids) :]))
+        return Attention(tuple(map(name, source.ids)), tuple(map(name, best.ids)), weights)
 
     def forget(self) -> None:
         """Drop the cached hypotheses."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gecp.system.errors import GecpError
 from gecp_engine.decoding.cursor import Cursors
 from gecp_engine.decoding.protocols import Choice, Rows, until_mismatch
 from gecp_engine.decoding.values import Source
@@ -31,6 +32,9 @@ class GraphRunner:
 
     def lookahead(self, rows: int) -> int:
         return min(max(_SUBWORDS_PER_PASS // rows, _MIN_LOOKAHEAD), _MAX_LOOKAHEAD)
+
+    def attention(self, source: Source, tokens: Sequence[int]) -> list[list[float]]:
+        raise GecpError("A graph does not show its attention. Use the engine torch.")
 
     def start(self, sources: Sequence[Source]) -> "_Batch":
         return _Batch(self, sources)

@@ -111,6 +111,14 @@ class Vocabulary(Subwords):
         is_word = text and text.isprintable() and not {" ", NO_WORD} & set(text)
         return text if is_word and not is_fragment else None
 
+    def name(self, piece: int) -> str:
+        """Return a subword as a reader would write it. The ids after the last are span marks."""
+        if piece >= self.size:
+            number, closes = divmod(piece - self.size, 2)
+            return f"<{'/' * closes}s{number + 1}>"
+        text: str = self.tokenizer.decode([piece], skip_special_tokens=False).strip()
+        return text or str(self.tokenizer.id_to_token(piece))
+
     def _is_text(self, piece: int) -> bool:
         return piece < self.size and piece not in self._special
 

@@ -84,6 +84,15 @@ class HubNetwork(Network):
             logits = logits if subset is None else logits[..., subset]
         return logits.log_softmax(-1, dtype=torch.float32)
 
+    def attention(self, source: Source, tokens: Tensor) -> Tensor:
+        usual, ids = self.model.config._attn_implementation, tokens.new_tensor([source.ids])
+        self.model.set_attn_implementation("eager")  # Fused attention keeps no weights.
+        try:
+            output = self.model(input_ids=ids, decoder_input_ids=tokens, output_attentions=True)
+        finally:
+            self.model.set_attn_implementation(usual)
+        return torch.cat(output.cross_attentions).mean((0, 1))
+
     def prepare(self, options: EncoderDecoderOptions) -> bool:
         self._scale = self._find_scale()
         self.model.requires_grad_(True)

@@ -76,6 +76,11 @@ class Attention(nn.Module):
     def keys(self, states: Tensor) -> Tensor:
         return split_keys(self.key_value(states), self._heads)
 
+    def weights(self, states: Tensor, keys: Tensor) -> Tensor:
+        """Return the attention by row, head, query and key, for rows without padding."""
+        query: Tensor = self.query(states).unflatten(-1, (self._heads, -1)).transpose(1, 2)
+        return (query @ keys[:, 0].transpose(2, 3) / math.sqrt(query.shape[-1])).softmax(-1)
+
     def forward(self, states: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
         result: Tensor = self.out(attend(self.query(states), keys, mask))
         return result

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor, nn
 
+from gecp.system.errors import GecpError
 from gecp_engine.decoding.values import Source
 from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
 
@@ -40,6 +41,11 @@ class Network(nn.Module):
         sources.
         """
         raise NotImplementedError
+
+    def attention(self, source: Source, tokens: Tensor) -> Tensor:
+        """Read one row of `tokens`, and return the attention over the source at each, as the mean
+        of all layers and heads."""
+        raise GecpError("This kind of network does not show its attention. Use another checkpoint.")
 
     def config(self) -> dict[str, Any]:
         """Return the backbone's `config.json`, or `{}` if there is no backbone."""

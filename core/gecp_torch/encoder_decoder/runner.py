@@ -29,6 +29,11 @@ class TorchRunner:
     def start(self, sources: Sequence[Source]) -> "_Batch":
         return _Batch(self, sources)
 
+    def attention(self, source: Source, tokens: Sequence[int]) -> list[list[float]]:
+        with self.inference.running():
+            weights = self.network.attention(source, pad_rows([tokens], 0, self.network.device))
+        return (weights.float() / weights.float().sum(-1, keepdim=True)).tolist()
+
 
 class _Batch:
     """The cache is as long as the shortest row. The other rows' further tokens are read again."""

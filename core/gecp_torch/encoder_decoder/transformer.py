@@ -1,7 +1,9 @@
 """gecp's own encoder-decoder: from scratch, fused with BERT, or with BERT as its encoder."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,14 @@ from gecp_torch.backbone import (
 )
 from gecp_torch.batching import length_mask, pad_rows
 from gecp_torch.encoder_decoder.copying import Copier, EncodedDraft
-from gecp_torch.encoder_decoder.layers import DecoderLayer, KeyCache, Keys, Layer, sinusoids
+from gecp_torch.encoder_decoder.layers import (
+    Attention,
+    DecoderLayer,
+    KeyCache,
+    Keys,
+    Layer,
+    sinusoids,
+)
 from gecp_torch.encoder_decoder.network import Network, State
 from gecp_torch.encoder_decoder.options import EncoderDecoderOptions
 from gecp_torch.weights import save_tensors
@@ -147,6 +156,15 @@ class Transformer(Network):
         mixed: Tensor = self.copier(states, logits, subset, draft, costs)
         return mixed
 
+    def attention(self, source: Source, tokens: Tensor) -> Tensor:
+        maps: list[Tensor] = []
+        with ExitStack() as hooks:
+            for number in range(len(self.decoders)):
+                layer = self.get_submodule(f"decoders.{number}.rest.attention")
+                hooks.enter_context(layer.register_forward_pre_hook(partial(_record, maps)))
+            self.step(self.start([source]), tokens)
+        return torch.cat(maps).mean((0, 1))
+
     def _encode_draft(self, sources: Sequence[Source], ids: Tensor, memory: Tensor) -> EncodedDraft:
         drafts = [source.draft for source in sources]
         places = pad_rows(drafts, 0, self.device)
@@ -168,3 +186,8 @@ class Transformer(Network):
             states = states * width**0.5 + places
         result: Tensor = self.dropout(states)
         return result
+
+
+def _record(maps: list[Tensor], layer: Attention, inputs: tuple[Tensor, ...]) -> None:
+    states, keys, _ = inputs
+    maps.append(layer.weights(states, keys))

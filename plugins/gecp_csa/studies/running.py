@@ -1,20 +1,18 @@
 """Runs a study. A run's name is a hash of its settings and data, so a study can resume, grow, and
 share runs with other studies."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import gecp
-from gecp.plugin import catalog, find_checkpoint, log, unknown_name_error
+from gecp.plugin import find_checkpoint, log, unknown_name_error
 from gecp.plugin.attacks import check_attacks
 from gecp.plugin.runs import (
     check_settings,
     flatten_settings,
     merge_settings,
-    resolve_settings,
-    run_id_of_name,
+    train_once,
 )
 from gecp_csa.studies.summary import Result, Summariser
 from gecp_csa.studies.variants import BASE, Settings, expand, is_control, matched_variant, point_of
@@ -134,17 +132,7 @@ def _check(
 def _run(title: str, settings: Settings) -> gecp.Run:
     """Train, resume or reuse the run with these settings."""
     log.info(f"Study: {title}.")
-    # Other methods' settings are dropped, since they would give the same run another name.
-    unused = catalog().specs("trainer").keys() - {settings["method"]} | {"name"}
-    settings = {k: v for k, v in settings.items() if k.partition(".")[0] not in unused}
-    log.disabled, was_disabled = True, log.disabled  # The run itself logs these notices.
-    try:
-        setup = resolve_settings(merge_settings(None, {}, settings))
-    finally:
-        log.disabled = was_disabled
-    given = {k: v for k, v in flatten_settings(setup.to_json()).items() if k in settings}
-    identity = json.dumps([given, setup.data.fingerprints], sort_keys=True)
-    return gecp.train(name=f"study {run_id_of_name(identity)}", settings=settings)
+    return train_once("study", settings)
 
 
 def _reference(title: str, compared: Mapping[str, Settings]) -> str:

@@ -11,7 +11,9 @@ sys.modules["openvino_telemetry"] = None  # OpenVINO and NNCF then send nothing.
 
 import nncf
 import numpy as np
+import onnx
 import openvino
+from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 from optimum.onnxruntime import ORTModelForFeatureExtraction, ORTOptimizer, ORTQuantizer
 from optimum.onnxruntime.configuration import AutoQuantizationConfig, OptimizationConfig
 
@@ -21,9 +23,11 @@ model.save_pretrained(folder / "float32")
 ORTOptimizer.from_pretrained(model).optimize(OptimizationConfig(2), folder / "fused")
 has_vnni = "vnni" in Path("/proc/cpuinfo").read_text()
 kind = AutoQuantizationConfig.avx512_vnni if has_vnni else AutoQuantizationConfig.avx2
-ORTQuantizer.from_pretrained(folder / "fused").quantize(
-    kind(is_static=False, per_channel=True), folder / "int8"
-)
+settings = kind(is_static=False, per_channel=True)
+# ONNX cannot infer the types after fused operators, so the graph is told them.
+fused = next((folder / "fused").glob("*.onnx"))
+onnx.save(SymbolicShapeInference.infer_shapes(onnx.load(fused), auto_merge=True), fused)
+ORTQuantizer.from_pretrained(folder / "fused").quantize(settings, folder / "int8")
 
 rows = (np.array([ids]) for ids in json.loads((folder / "calibration.json").read_text()))
 feeds = nncf.Dataset([{"input_ids": ids, "attention_mask": np.ones_like(ids)} for ids in rows])
