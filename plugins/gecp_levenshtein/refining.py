@@ -11,8 +11,10 @@ from gecp_levenshtein.actions import with_placeholders, without
 from gecp_levenshtein.network import Network, Source
 from gecp_torch import Tagging
 
-MIN_CONFIDENCE = 0.2
-"""An iteration makes the edits that are at least this likely. The threshold filters the result."""
+MIN_ACTION = 0.2
+"""An iteration tries the deletions and insertions that are at least this likely."""
+MIN_CONFIDENCE = 0.1
+"""It makes the resulting edits that are at least this likely. The threshold filters the result."""
 
 Value = TypeVar("Value")
 
@@ -35,7 +37,7 @@ def iterate(
     its deletion, of its number of placeholders, and of its words."""
     deletions = _deletions(network, sources, drafts)
     kept = [
-        without(draft, [p >= MIN_CONFIDENCE for p in own])
+        without(draft, [p >= MIN_ACTION for p in own])
         for draft, own in zip(drafts, deletions, strict=True)
     ]
     counts = _counts(network, sources, kept)
@@ -59,7 +61,7 @@ def _counts(
     logits, lacks = network.placeholder_logits(sources, drafts)
     choices = []
     for probabilities, is_hole in zip(logits.softmax(-1).tolist(), lacks, strict=True):
-        is_tried = not is_hole and max(probabilities[1:]) >= MIN_CONFIDENCE
+        is_tried = not is_hole and max(probabilities[1:]) >= MIN_ACTION
         choices.append(max([*enumerate(probabilities)][is_tried:], key=lambda choice: choice[1]))
     return _split(choices, [len(draft) + 1 for draft in drafts])
 
@@ -85,7 +87,7 @@ def _edits(
     fills: Sequence[tuple[Words, float]],
 ) -> Iterator[TokenEdit]:
     """Join what happens between each two kept words into one edit."""
-    kept = [-1, *(n for n, p in enumerate(deletions) if p < MIN_CONFIDENCE), len(deletions)]
+    kept = [-1, *(n for n, p in enumerate(deletions) if p < MIN_ACTION), len(deletions)]
     written = _split(fills, [count for count, _ in counts])
     for (left, end), (_, probability), words in zip(pairwise(kept), counts, written, strict=True):
         factors = min(deletions[left + 1 : end], default=1), probability, *(p for _, p in words)
