@@ -35,7 +35,9 @@ def build_lattice(source: Sequence[str], hypothesis: Sequence[str]) -> Lattice:
             i, j = node
             diagonal = 0 if i and j and source[i - 1] == hypothesis[j - 1] else cost
             for a, b, step in (i - 1, j - 1, diagonal), (i - 1, j, 1), (i, j - 1, 1):
-                if a >= 0 and b >= 0 and distance(a, b) == here - step:
+                # A match is always on a cheapest path, and no distance is below the offset.
+                is_near = a >= 0 and b >= 0 and abs(a - b) <= here - step
+                if is_near and (not step or distance(a, b) == here - step):
                     onward = lattice.setdefault((a, b), {})
                     onward[node] = onward.get(node, 0) + 1
                     if (a, b) not in seen:

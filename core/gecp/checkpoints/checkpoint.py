@@ -22,7 +22,7 @@ _COMPONENT_KINDS = "model", "language", "tokenizer", "aligner"
 _BLOCK = 1 << 24  # bytes. Blocks are large, since hashing must retake the GIL after each.
 
 
-class CorpusNote(BaseModel, frozen=True):
+class CorpusNote(BaseModel, frozen=True, defer_build=True):
     """A manifest's record of a corpus that the checkpoint was trained on."""
 
     name: str
@@ -44,7 +44,7 @@ class CorpusNote(BaseModel, frozen=True):
         return cls(name=corpus.name, fingerprint=digest, sentences=size, licence=corpus.licence)
 
 
-class Manifest(BaseModel, frozen=True, extra="forbid"):
+class Manifest(BaseModel, frozen=True, extra="forbid", defer_build=True):
     format: int = FORMAT
     id: str
     model: str

@@ -33,6 +33,7 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = sys.argv[1:]
         # Searching the imported modules for garbage, now or at exit, is a tenth of a short command.
         gc.freeze()
+        gc.set_threshold(50_000)
         atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
