@@ -17,6 +17,7 @@ RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/expected
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 MODELS = "tagger", "seq2seq", "seq2seq-zh", "esdesc", "gector", "llm", "csa"
 LATER = "tagger", "export", "esdesc", "esdesc-shared", "ensemble", "gector", "masked-lm"
+LATER += "lasertagger", "pie", "levenshtein", "gector-new"
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)

@@ -40,6 +40,8 @@ def by_heart(model, steps=150, **more):
     options = {"learning_rate": 3e-3, "head_rate": 2, "warmup_steps": 5, "clean_share": 1} | more
     if model in ("seq2seq", "esdesc"):  # random embeddings are too faint to write with
         options.setdefault("train_embeddings", True)
+    if model == "pie":
+        options["head_rate"] = 10
     if model == "gector":
         options |= {"new_rate": 1, "new_head_rate": 10}
     return {"steps": steps, **{f"{model}.{key}": value for key, value in options.items()}}
