@@ -87,7 +87,12 @@ def study(
         log.warning(f"With --from no base is trained, so nothing uses {', '.join(unused)}.")
     # A threshold tuned anew on clean text would decide the comparison under attack.
     shared = {"threshold": start.manifest.threshold} | shared | {"from": str(start.path)}
-    sets: dict[str, Any] = {"attacks": attacks, "files": files, "train": attack_train}
+    sets: dict[str, Any] = {
+        "attacks": attacks,
+        "files": files,
+        "train": attack_train,
+        "reuse": True,
+    }
 
     def measured(paths: Sequence[Path]) -> list[gecp.Robustness]:
         return gecp.robustness(paths, scored_on, victim=start.path, decoding=decoding, **sets)
