@@ -1,6 +1,8 @@
 """A ready-made predictor for a network that proposes edits for the words of a sentence."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from gecp.plugin import Explanation, Sentence, TokenEdit, Toolkit
@@ -63,7 +65,8 @@ class TagPredictor:
         """Return the edits of each sentence whose confidence reaches the threshold."""
 
         def tag(active: dict[int, Words]) -> list[list[TokenEdit]]:
-            return [_confident(edits, threshold) for edits in self._propose([*active.values()])]
+            drafts = [*active.values()]
+            return [*map(partial(_select, threshold), drafts, self._propose(drafts))]
 
         drafts = [Draft(sentence.words) for sentence in sentences]
         run_rounds(drafts, tag, self._rounds)
@@ -74,7 +77,7 @@ class TagPredictor:
         rounds = record_rounds(
             sentence.words,
             lambda words: self._propose([words])[0],
-            lambda _, edits: _confident(edits, threshold),
+            partial(_select, threshold),
             self._rounds,
         )
         return Explanation(rounds)
@@ -107,5 +110,10 @@ class TagPredictor:
         return all(map(self._knows, words[edit.start : edit.end]))
 
 
-def _confident(edits: Sequence[TokenEdit], threshold: float) -> list[TokenEdit]:
-    return [edit for edit in edits if edit.confidence >= max(threshold, MIN_CONFIDENCE)]
+def _select(threshold: float, words: Words, edits: Sequence[TokenEdit]) -> list[TokenEdit]:
+    """Take the confident edits. Each copy of a doubled word looks redundant, but one must stay."""
+    confident = [edit for edit in edits if edit.confidence >= max(threshold, MIN_CONFIDENCE)]
+    deleted = {i for edit in confident if not edit.words for i in range(edit.start, edit.end)}
+    spared = {i for i in deleted if i + 1 in deleted and words[i] == words[i + 1]}
+    trimmed = (e if e.words else replace(e, start=e.start + (e.start in spared)) for e in confident)
+    return [edit for edit in trimmed if edit.words or edit.start < edit.end]

@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 from tokenizers import processors
 
 import gecp
-from gecp.plugin import apply_to_words
+from gecp.plugin import Sentence, TokenEdit, Toolkit, apply_to_words
 from gecp_engine import GAP, Subwords
 from gecp_lasertagger import network as lasertagger
 from gecp_lasertagger.tags import KEEP, KEEP_AND_ADD, Tag, derive_tags
@@ -17,7 +17,7 @@ from gecp_lasertagger.training import choose_phrases
 from gecp_levenshtein.actions import Anchor, anchors, expert, with_placeholders, without
 from gecp_pie.edits import COPY, EditSet, choose_suffixes
 from gecp_pie.streams import encode_streams
-from gecp_torch import load_masked_model
+from gecp_torch import Tagging, TagPredictor, load_masked_model
 from support import by_heart
 
 sentences = st.lists(st.sampled_from(["a", "go", "goes", "Go", "going", "to"]), max_size=6).map(
@@ -154,3 +154,15 @@ def test_gector_trains_from_xlnet(xlnet, write):
     given = {"train": data, "dev": data, "backbone": xlnet, "settings": by_heart("gector", 80)}
     run = gecp.train("en", model="gector", **given)
     assert gecp.load(run.path).correct(["go home."])[0].corrected == "I go home."
+
+
+@pytest.mark.parametrize("spans", [[(2, 3), (3, 4)], [(2, 4)], [(2, 3)], [(3, 4)]])
+def test_one_copy_of_a_doubled_word_stays(trained, spans):
+    def tag(batch):
+        return [Tagging([TokenEdit(*span, ()) for span in spans], []) for _ in batch]
+
+    network = lasertagger.read_network(trained("lasertagger", "en"))
+    predictor = TagPredictor(network, tag, Toolkit.create("en"), "torch", rounds=1)
+    words = "They", "came", "to", "to", "school"
+    (edits,) = predictor.predict([Sentence(" ".join(words), words)], 0.5)
+    assert apply_to_words(words, edits) == ["They", "came", "to", "school"]
