@@ -135,8 +135,12 @@ class Rewriter:
             decoded = aggressive_decode(runner, chosen, *rules, wanted)
             return [[best] if best else [] for best in decoded]
 
-        lengths = [len(source.ids) for source in sources]
-        return runner.batching.map(decode, lengths, decoding.batch_size, max(decoding.beam, count))
+        lengths, size = [len(source.ids) for source in sources], decoding.batch_size
+        # The text between spans makes rows drift apart. A runner that cannot afford drafts in a
+        # batch cannot afford that either.
+        if size is None and codec.config.context and runner.lookahead(2) == 1:
+            size = 1
+        return runner.batching.map(decode, lengths, size, max(decoding.beam, count))
 
     def _rewrite(self, sentences: Sequence[Sentence], count: int) -> Iterator[list[Chunk[_Scored]]]:
         codec, vocabulary = self.codec, self.codec.vocabulary
