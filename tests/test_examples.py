@@ -50,6 +50,7 @@ NOT_RUN = {
     "OWNER/NAME": "downloads",
     "registry copy": "needs PostgreSQL",
     "gecp reproduce": "trains many networks",
+    "--method bifi": "needs a language model",
 }
 OTHER_PAGES = {
     "docs/architecture.md": "has no examples for users",

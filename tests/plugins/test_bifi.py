@@ -4,6 +4,7 @@ import pytest
 
 import gecp
 from gecp.plugin import find_checkpoint
+from gecp_registry import Registry
 from support.dictionary import Banned, read_state
 
 TEXT = "He go out.\nThey sees tree.\nIt goes well.\nThe sea is wide.\n"
@@ -63,6 +64,14 @@ def test_it_trains_a_neural_model(trained, pairs, write, model):
     settings = {"bifi.critic": "banned:go", "steps": 2}
     run = gecp.train(method="bifi", start=trained(model, "en"), settings=settings, **data)
     assert run.cycles[1].trained_on >= 1
+
+
+def test_a_study_takes_the_text_as_a_setting_of_the_variant(cli, pairs, write):
+    variant = f"bifi method=bifi unlabelled={write('raw.txt', TEXT)} bifi.critic=banned:go"
+    data = "--train", pairs["en"], "--dev", pairs["en"], "--attack", "synonym", "--seeds", 1
+    result = cli("study", "--lang", "en", "--model", "dictionary", *data, "--variant", variant)
+    assert result.status == 0, result.err
+    assert sorted(run.method for run in Registry().runs()) == ["bifi", "supervised"]
 
 
 def test_what_it_lacks_is_named_before_any_training(train_dictionary, write):
